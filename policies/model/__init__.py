@@ -1,0 +1,1 @@
+"""Resources, values and findings as plain Python. Nothing here knows the policy SDK."""

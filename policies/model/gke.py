@@ -1,0 +1,86 @@
+"""Where a GKE field can be written, and which cluster a pool belongs to."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from .kinds import Kind
+from .resource import Resource
+from .stack import Stack
+from .value import Value
+from .version import Version
+
+# Fixes that several rules share, so that their findings can be followed together.
+DROP_INLINE_POOLS = "delete nodePools, which replaces nothing, and import each pool that exists as a NodePool."
+USE_GENERATED_NAME = (
+    'remove name. On a deployed pool, in the same update, add "name" to ignoreChanges '
+    "and set deleteBeforeReplace: false, so that it stays as it is."
+)
+
+_CLUSTER_ID = re.compile(r"(?:.*/)?projects/([^/]+)/(?:locations|zones)/([^/]+)/clusters/([^/]+)")
+
+
+def inline_pools(cluster: Resource) -> list[Value]:
+    return [pool for pool in cluster.inputs["nodePools"].elements() if pool.is_map or pool.unknown]
+
+
+def pools(resource: Resource) -> list[Value]:
+    """A NodePool's own inputs, or each of a cluster's inline pools."""
+    return [resource.inputs] if resource.kind is Kind.NODE_POOL else inline_pools(resource)
+
+
+def node_configs(resource: Resource) -> list[Value]:
+    """Every `nodeConfig` that makes nodes. Autopilot ignores the cluster's."""
+    holders = pools(resource)
+    if resource.kind is Kind.CLUSTER and resource.inputs["enableAutopilot"].flag is not True:
+        holders = [resource.inputs, *holders]
+    return [config for holder in holders if (config := holder["nodeConfig"]).is_map]
+
+
+def is_autoscaled(pool: Value) -> bool:
+    return bool(pool["autoscaling"].items())
+
+
+def under_deletion_protection(cluster: Value, version: Version) -> bool:
+    """On unless turned off, since pulumi-gcp 7."""
+    setting = cluster["deletionProtection"]
+    return setting.flag is True or (setting.absent and version >= (7,))
+
+
+def protection_warning(deleted_first: bool) -> str:
+    """What `deletionProtection` does to a cluster's replacement, as a sentence to append."""
+    if deleted_first:
+        return " deletionProtection stops that halfway, after its node pools are deleted."
+    return " deletionProtection stops that halfway, leaving two clusters."
+
+
+def replaced(resource: Resource) -> str:
+    """`replaces cluster "prod".`, with what really happens under `deletionProtection`."""
+    protected = resource.kind is Kind.CLUSTER and under_deletion_protection(resource.inputs, resource.provider_version)
+    return f"replaces {resource.label}.{protection_warning(resource.is_deleted_first) if protected else ''}"
+
+
+def _place(resource: Resource) -> tuple[str | None, str | None]:
+    project = resource.inputs["project"]
+    return (resource.settings["project"] if project.absent else project).text, resource.inputs["location"].text
+
+
+def pools_with_clusters(stack: Stack) -> Iterator[tuple[Resource, Resource]]:
+    """Each NodePool whose cluster is in this stack, linked by dependency, name or id."""
+    by_name: dict[str, list[Resource]] = defaultdict(list)
+    for cluster in stack.of_kind(Kind.CLUSTER):
+        if name := cluster.physical_name.text:
+            by_name[name].append(cluster)
+    for pool in stack.of_kind(Kind.NODE_POOL):
+        candidates = stack.sources(pool, "cluster", Kind.CLUSTER)
+        if len(candidates) != 1:
+            reference = pool.inputs["cluster"].text or ""
+            as_id = _CLUSTER_ID.fullmatch(reference)
+            name, place = (as_id[3], (as_id[1], as_id[2])) if as_id else (reference, _place(pool))
+            candidates = [
+                cluster
+                for cluster in by_name.get(name, ())
+                if all(not ours or not its or ours == its for ours, its in zip(place, _place(cluster), strict=True))
+            ]
+        if len(candidates) == 1:
+            yield pool, candidates[0]

@@ -1,0 +1,34 @@
+"""What a resource's `ignoreChanges` silences."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from .path import Path, PathError, covers, format_path, parse_path
+from .text import inert, listing
+
+
+class IgnoreChanges:
+    __slots__ = ("_patterns", "texts")
+
+    def __init__(self, texts: Iterable[str] = ()) -> None:
+        self.texts = tuple(texts)
+        self._patterns = []
+        for text in self.texts:
+            with suppress(PathError):
+                self._patterns.append(parse_path(text))
+
+    def covers_edit(self, path: Path) -> bool:
+        """The engine restores old inputs through any valid path, wildcards included."""
+        return any(covers(pattern, path) for pattern in self._patterns)
+
+    def covers_rewrite(self, path: Path) -> bool:
+        """A difference from what GKE returned is dropped by the provider, which matches only its own spelling."""
+        return bool(self.texts) and any(
+            format_path(path[:length], before_key=".") in self.texts for length in range(1, len(path) + 1)
+        )
+
+
+def ignoring(*paths: Path) -> str:
+    """The words of a fix that ignores these paths."""
+    quoted = (inert(repr(text) if '"' in text else f'"{text}"') for text in map(format_path, paths))
+    return f"add {listing(quoted)} to ignoreChanges"

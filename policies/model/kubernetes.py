@@ -1,0 +1,20 @@
+"""Readers for the Kubernetes objects that the rules share."""
+
+from .ignore import ignoring
+from .resource import Resource
+from .value import Value
+
+IGNORE_CLAIM_TEMPLATES = ignoring(("spec", "volumeClaimTemplates"))
+
+
+def claim_templates(stateful_set: Resource) -> list[Value]:
+    templates = stateful_set.inputs["spec"]["volumeClaimTemplates"].elements()
+    return [template for template in templates if template.is_map or template.unknown]
+
+
+def namespace_of(inputs: Value, settings: Value) -> str | None:
+    """The object's namespace, else its provider's, else `default`. None when it is not known."""
+    for candidate in (inputs["metadata"]["namespace"], settings["namespace"]):
+        if not candidate.empty:
+            return candidate.text
+    return "default"

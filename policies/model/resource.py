@@ -1,0 +1,127 @@
+"""A resource as the program declares it."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from .ignore import IgnoreChanges
+from .kinds import GCP_KINDS, RENDERER_KINDS, Kind, kind_of, label, lineage, name_of
+from .text import quote
+from .value import Value
+from .version import NEWEST, Version, parse_version
+
+_DEFAULT_PROVIDER = re.compile(r"default(_[0-9].*)?", re.DOTALL)
+_GENERATED_GCP_NAME = re.compile(r".+-[0-9a-f]{7}", re.DOTALL)
+
+
+class Options(NamedTuple):
+    protect: bool = False
+    ignore_changes: IgnoreChanges = IgnoreChanges()
+    delete_before_replace: bool | None = None
+    aliases: tuple[str, ...] = ()
+
+
+class Resource:
+    """`read_inputs` is called at most once, and only if a rule asks for the inputs."""
+
+    __slots__ = ("_inputs", "kind", "name_was_defaulted", "options", "provider", "type", "urn")
+
+    def __init__(
+        self,
+        resource_type: str,
+        urn: str,
+        read_inputs: Callable[[], Value],
+        options: Options,
+        provider: "Resource | None" = None,
+        name_was_defaulted: bool | None = None,
+    ) -> None:
+        self.type = resource_type
+        self.kind = kind_of(resource_type)
+        self.urn = urn
+        self._inputs: Value | Callable[[], Value] = read_inputs
+        self.options = options
+        self.provider = provider
+        self.name_was_defaulted = name_was_defaulted
+
+    @property
+    def inputs(self) -> Value:
+        inputs = self._inputs
+        if not isinstance(inputs, Value):
+            inputs = self._inputs = inputs()
+        return inputs
+
+    @property
+    def name(self) -> str:
+        return name_of(self.urn)
+
+    @property
+    def quoted(self) -> str:
+        return quote(self.name)
+
+    @property
+    def label(self) -> str:
+        return label(self.urn)
+
+    @property
+    def is_default_provider(self) -> bool:
+        return is_default_provider(self.urn)
+
+    @property
+    def settings(self) -> Value:
+        """The configuration of the resource's provider, or its own if it is one."""
+        if self.kind is Kind.KUBERNETES_PROVIDER:
+            return self.inputs
+        return self.provider.inputs if self.provider else Value()
+
+    @property
+    def provider_version(self) -> Version:
+        version = parse_version(self.settings["version"].text)
+        provider = self.provider or self
+        if version == NEWEST and provider.is_default_provider:
+            return parse_version(provider.name.removeprefix("default_"))
+        return version
+
+    @property
+    def unchecked(self) -> bool:
+        """A provider with unknown settings is not asked to check inputs, so they have no defaults and no name."""
+        return not self.settings.fully_known
+
+    @property
+    def renderer(self) -> Kind | None:
+        """The kind of the outermost chart or manifest that this resource comes from."""
+        return next((kind for kind in lineage(self.urn)[:-1] if kind in RENDERER_KINDS), None)
+
+    @property
+    def physical_name(self) -> Value:
+        at_top = self.kind in GCP_KINDS or self.kind is Kind.RELEASE
+        return self.inputs["name"] if at_top else self.inputs["metadata"]["name"]
+
+    @property
+    def has_generated_name(self) -> bool | None:
+        """Whether the program left the name to Pulumi. None when that cannot be told."""
+        name = self.physical_name
+        if self.inputs.empty:  # An update with --target shows no inputs for a new resource that it skips.
+            return None
+        if self.kind in GCP_KINDS:
+            if self.name_was_defaulted is None:
+                return name.absent or bool(_GENERATED_GCP_NAME.fullmatch(name.text or ""))
+            return name.absent or self.name_was_defaulted
+        return generated_kubernetes_name(self.inputs)
+
+    @property
+    def is_deleted_first(self) -> bool:
+        """Whether a replacement deletes before it creates. Both providers ask for that under a fixed name."""
+        if self.options.delete_before_replace is not None:
+            return self.options.delete_before_replace
+        return self.kind not in (Kind.RELEASE, Kind.KUBERNETES_PROVIDER) and self.has_generated_name is False
+
+
+def is_default_provider(urn: str) -> bool:
+    return bool(_DEFAULT_PROVIDER.fullmatch(name_of(urn)))
+
+
+def generated_kubernetes_name(inputs: Value) -> bool | None:
+    metadata = inputs["metadata"]
+    if metadata.unknown:
+        return None
+    return metadata["name"].empty or metadata["annotations"]["pulumi.com/autonamed"].flag is True

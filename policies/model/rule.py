@@ -1,0 +1,53 @@
+"""What a rule is. The docstring of a rule's module is its manual page."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from .finding import Finding
+from .history import History
+from .kinds import Kind
+from .resource import Resource
+from .stack import Stack
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Rule:
+    name: str
+    description: str
+    """One line. Pulumi prints it above every finding."""
+    severity: Literal["critical", "high", "medium", "low"]
+    tags: tuple[str, ...]
+    remediation: str
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ResourceRule(Rule):
+    kinds: frozenset[Kind]
+    check: Callable[[Resource], Iterable[Finding]]
+    remediates: bool = False
+    """Its findings carry edits."""
+    superseded_by: str | None = None
+    """The rule is silent while this other one is on."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StackRule(Rule):
+    check: Callable[[Stack], Iterable[Finding]]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ResourceGuard(Rule):
+    """A guard compares with the prior state. It starts disabled, and does no work until it is enabled."""
+
+    kinds: frozenset[Kind]
+    check: Callable[[Resource, History], Iterable[Finding]]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StackGuard(Rule):
+    check: Callable[[Stack, History], Iterable[Finding]]
+
+
+def is_guard(rule: Rule) -> bool:
+    return isinstance(rule, ResourceGuard | StackGuard)

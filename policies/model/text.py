@@ -1,0 +1,30 @@
+"""Puts users' text into a message so that it stays text."""
+
+import json
+from collections.abc import Iterable
+
+MAX_SHOWN = 120
+MAX_LISTED = 6
+
+
+def inert(text: str) -> str:
+    """Escape control characters and Pulumi's colour directives. The escapes are JSON's, so JSON stays valid."""
+    if not text.isprintable():
+        text = "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in text)
+    return text.replace("\x7f", "\\u007f").replace("<{%", "<{\\u0025").replace("%}>", "\\u0025}>")
+
+
+def shorten(text: str, limit: int = MAX_SHOWN) -> str:
+    return text if len(text) <= limit else f"{text[:limit]}..."
+
+
+def quote(text: str) -> str:
+    return inert(json.dumps(shorten(text), ensure_ascii=False))
+
+
+def listing(items: Iterable[str]) -> str:
+    """`a, b and c`, without repeats. A long list ends in `and 4 more`."""
+    words = list(dict.fromkeys(items))
+    if len(words) > MAX_LISTED:
+        words[MAX_LISTED - 1 :] = [f"{len(words) - MAX_LISTED + 1} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
