@@ -1,0 +1,1 @@
+"""What the providers do, as generated tables and the code that reads them."""

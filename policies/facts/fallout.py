@@ -1,0 +1,45 @@
+"""What else goes when a deployed resource is replaced or deleted."""
+
+from ..model.kinds import Kind
+from ..model.prior import Deployed, PriorState
+from ..model.version import NEWEST
+from .gcp_fields import TABLES, replacing_fields
+from .kubernetes_changes import CONNECTION_SETTINGS, DATA_PATHS, REPLACING_PATHS, mutable_flag
+
+
+def lost_with(prior: PriorState, root: Deployed, deleted_first: bool) -> dict[str, Deployed]:
+    """Everything that goes down with `root`, by URN, nearest first."""
+    lost = {root.urn: root}
+    queue = [root]
+    for resource in queue:
+        following = list(prior.contents.get(resource.urn, ()))
+        if deleted_first:
+            users = prior.users.get(resource.urn, ())
+            following += [user for user, field in users if _replaced_when_unknown(prior, user, field)]
+        for one in following:
+            if one.urn not in lost:
+                lost[one.urn] = one
+                queue.append(one)
+    del lost[root.urn]
+    return lost
+
+
+def _replaced_when_unknown(prior: PriorState, resource: Deployed, field: str) -> bool:
+    """Before it deletes something first, the engine asks about each user with the whole top-level property unknown."""
+    if resource.kind in TABLES:
+        known = replacing_fields(resource.kind, NEWEST).get(field)
+        return known is not None and known.change == "replace"
+    if resource.kind is Kind.KUBERNETES_PROVIDER:
+        if resource.inputs["clusterIdentifier"].absent:
+            return field in CONNECTION_SETTINGS
+        return field == "clusterIdentifier"
+    if resource.kind is Kind.RELEASE:
+        return field in ("name", "namespace")
+    paths = REPLACING_PATHS.get(resource.kind, ())
+    if flag := mutable_flag(resource.kind):
+        provider = prior.resources.get(resource.provider)
+        if provider is None or provider.inputs[flag].off or resource.inputs["immutable"].flag:
+            paths += DATA_PATHS[resource.kind]
+    if resource.kind is Kind.SERVICE and resource.inputs["spec"]["clusterIP"].absent:
+        paths = ()
+    return field == "metadata" or any(path[0] == field for path in paths)

@@ -1,0 +1,97 @@
+"""Compares a GCP resource's new inputs with its state, as the provider's planner does."""
+
+import json
+from collections.abc import Iterator
+
+from ..model.kinds import Kind
+from ..model.resource import Resource
+from ..model.value import Value
+from .change import Change
+from .gcp_fields import Field, replacing_fields
+from .gcp_spellings import SCOPE_PREFIX, canonical, same_text, scope_urls, shrinks
+
+_PROVISIONING_SCOPES = ("clusterAutoscaling", "autoProvisioningDefaults", "oauthScopes")
+_AUTOPILOT_DNS_DOMAIN = ("dnsConfig", "additiveVpcScopeDnsDomain")
+
+
+def gcp_changes(resource: Resource, state: Value) -> Iterator[Change]:
+    inputs = resource.inputs
+    for change in _within(replacing_fields(resource.kind, resource.provider_version), state, inputs):
+        if not _suppressed(change, state, inputs):
+            yield change
+    if inputs["enableAutopilot"].flag:
+        old, new = state.at(_AUTOPILOT_DNS_DOMAIN), inputs.at(_AUTOPILOT_DNS_DOMAIN)
+        if not old.unknown and not new.unknown and (old.text or "") != (new.text or ""):
+            yield Change(old, new)
+    # Every resource here but a cluster follows its provider to another project.
+    if resource.kind is not Kind.CLUSTER and inputs["project"].absent:
+        old, new = state["project"], resource.settings["project"]
+        if old.text and new.text and old.text != new.text:
+            yield Change(old, new)
+
+
+def _within(fields: dict[str, Field], old: Value, new: Value) -> Iterator[Change]:
+    for name, field in fields.items():
+        before, after = old[name], new[name]
+        if before.unknown or after.unknown or (after.absent and (before.absent or field.drop == "keep")):
+            continue
+        if field.is_block:
+            yield from _block_changes(name, field, before, after)
+        elif _leaf_replaces(name, field, before, after):
+            yield Change(before, after)
+
+
+def _blocks(field: Field, value: Value) -> list[Value]:
+    if field.type == "block":
+        return [value] if value.is_map else []
+    if field.type == "blockset":
+        return sorted(value.elements(), key=lambda one: json.dumps(one.plain()))
+    return value.elements()
+
+
+def _block_changes(name: str, field: Field, old: Value, new: Value) -> Iterator[Change]:
+    before, after = _blocks(field, old), _blocks(field, new)
+    if name == "guestAccelerators":  # GKE does not keep an entry that asks for none.
+        counted = [one for one in after if one["count"].number != 0]
+        after = counted if len(counted) == len(before) else after
+    if not after and field.drop == "keep":
+        return
+    if len(before) != len(after) and (field.change if after else field.drop) == "replace":
+        yield Change(old, new)
+    elif field.type == "block":
+        yield from _within(field.children, old, new)
+    elif field.type != "blockset" or new.fully_known:
+        for old_item, new_item in zip(before, after, strict=False):
+            yield from _within(field.children, old_item, new_item)
+
+
+def _leaf_replaces(name: str, field: Field, old: Value, new: Value) -> bool:
+    if not old.fully_known or not new.fully_known:
+        return False
+    if field.drop == "keep" and new.empty and field.type in ("string", "set", "list"):
+        return False
+    before, after = (canonical(name, field, field.default if one.absent else one.plain()) for one in (old, new))
+    if before == after:
+        return False
+    if field.change == "one-way":
+        return shrinks(field, before, after)
+    return not (isinstance(before, str) and isinstance(after, str) and same_text(field, before, after))
+
+
+def _suppressed(change: Change, state: Value, inputs: Value) -> bool:
+    """The provider's exceptions that depend on a particular value or on another field."""
+    name, old, new = change.path[-1], change.old, change.new
+    if change.path == ("name",):
+        return new.absent  # Not checked yet: the provider will keep the name that it generated.
+    if name == "datapathProvider":
+        return old.empty and new.text == "DATAPATH_PROVIDER_UNSPECIFIED"
+    if name == "confidentialInstanceType":
+        return old.text == "SEV" and new.empty and not inputs.at(change.path[:-1])["enabled"].off
+    if name == "privateEndpointSubnetwork":
+        ranges = (side["privateClusterConfig"]["masterIpv4CidrBlock"] for side in (state, inputs))
+        return new.empty and any(not one.empty for one in ranges)
+    if name == "oauthScopes":
+        # Meant for auto-provisioning, to which GKE adds this scope, but wired to every nodeConfig of a cluster.
+        had, asked = (scope_urls(side.at(_PROVISIONING_SCOPES).plain()) for side in (state, inputs))
+        return had == (asked or had) | {SCOPE_PREFIX + "monitoring.write"}
+    return False

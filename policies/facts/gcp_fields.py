@@ -1,0 +1,51 @@
+"""The fields that replace a GCP resource on one provider version. docs/contributing.md describes the tables."""
+
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from ..model.kinds import Kind
+from ..model.version import Version, parse_version
+from .table_files import load_table
+
+TABLES = {Kind.CLUSTER: "Cluster", Kind.NODE_POOL: "NodePool", Kind.NETWORK: "Network", Kind.SUBNETWORK: "Subnetwork"}
+
+
+class Field(NamedTuple):
+    type: str
+    change: str
+    """replace, one-way (replaces when it is turned off or shrinks) or update"""
+    drop: str
+    """What leaving it out does: replace, update, or keep what GKE has."""
+    default: Any
+    same: tuple[str, ...]
+    """The other spellings that the provider accepts: link, netmask, case."""
+    children: dict[str, "Field"]
+
+    @property
+    def is_block(self) -> bool:
+        return self.type.startswith("block")
+
+
+def record_at(history: list[dict[str, Any]], version: Version) -> dict[str, Any]:
+    """The record in force. The first also stands for older releases, whose beta provider may have had the field."""
+    return next((record for record in history[:0:-1] if parse_version(record["since"]) <= version), history[0])
+
+
+@lru_cache(maxsize=64)
+def replacing_fields(kind: Kind, version: Version) -> dict[str, Field]:
+    """The tree of the fields that can replace the resource, with the blocks that lead to them."""
+    records = {path: record_at(history, version) for path, history in load_table(TABLES[kind]).items()}
+    tree: dict[str, Field] = {}
+    for path, record in records.items():
+        if record["change"] != "update":
+            level, names = tree, path.split(".")
+            for depth, name in enumerate(names, 1):
+                if name not in level:
+                    level[name] = _field(records[".".join(names[:depth])])
+                level = level[name].children
+    return tree
+
+
+def _field(record: dict[str, Any]) -> Field:
+    drop = record.get("drop", record["change"])  # A required field has no entry: it can only go with its block.
+    return Field(record["type"], record["change"], drop, record.get("default"), tuple(record.get("same", ())), {})

@@ -1,0 +1,20 @@
+"""Kubernetes quantities, in which 1024Mi is 1Gi."""
+
+import re
+from fractions import Fraction
+from typing import Any
+
+_QUANTITY = re.compile(
+    r"([+-]?(?:[0-9]{1,30}\.?[0-9]{0,30}|\.[0-9]{1,30}))(?:([KMGTPE]i)|([numkMGTPE])|[eE]([+-]?[0-9]{1,2}))?"
+)
+
+
+def amount(quantity: Any) -> Fraction | None:
+    match = _QUANTITY.fullmatch(str(quantity))
+    if match is None:
+        return None
+    number, binary, decimal, exponent = match.groups()
+    if binary:
+        return Fraction(number) * Fraction(1024) ** ("KMGTPE".index(binary[0]) + 1)
+    power = 3 * ("num kMGTPE".index(decimal) - 3) if decimal else int(exponent or 0)
+    return Fraction(number) * Fraction(10) ** power

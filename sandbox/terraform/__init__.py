@@ -1,0 +1,1 @@
+"""Drives Google's real Terraform provider, the code inside pulumi-gcp, with values in Pulumi's shape."""

@@ -1,0 +1,101 @@
+"""Finds or installs the real programs that the sandbox drives. Everything lands in `.tools/`."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+TOOLS = ROOT / ".tools"
+
+
+class MissingProgramError(Exception):
+    """A program is not there and could not be installed. The message says what to install."""
+
+
+def say(text: str) -> None:
+    print(f"==> {text}", file=sys.stderr, flush=True)
+
+
+def _conda() -> str | None:
+    return next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+
+
+def _create(prefix: Path, packages: tuple[str, ...], cache: Path) -> None:
+    conda = _conda()
+    if conda is None:
+        raise MissingProgramError(f"Install micromamba, mamba or conda, to get {', '.join(packages)} from conda-forge.")
+    command = [conda, "create", "-y", "-q", "-p", str(prefix), "--override-channels", "-c", "conda-forge", *packages]
+    done = subprocess.run(command, env=os.environ | {"CONDA_PKGS_DIRS": str(cache)}, capture_output=True, text=True)
+    if done.returncode:
+        raise MissingProgramError(f"conda-forge did not supply {', '.join(packages)}:\n{done.stderr.strip()}")
+
+
+def from_conda_forge(*packages: str) -> Path:
+    """The prefix that holds these packages, installed on first use."""
+    prefix = TOOLS / packages[0].replace("=", "-")
+    finished = prefix / ".installed"
+    if not finished.exists():
+        say(f"Installing {', '.join(packages)} from conda-forge into {prefix.relative_to(ROOT)} (once)")
+        shutil.rmtree(prefix, ignore_errors=True)
+        _create(prefix, packages, TOOLS / "conda-cache")
+        finished.touch()
+    return prefix
+
+
+def _google_binary(prefix: Path) -> Path:
+    return next(prefix.glob("plugins/**/terraform-provider-google_v*"))
+
+
+def google_provider(version: str) -> Path:
+    return _google_binary(from_conda_forge(f"terraform-provider-google={version}"))
+
+
+@contextmanager
+def borrowed_google_provider(version: str) -> Iterator[Path]:
+    """A provider that is deleted after use: `make facts` visits dozens, at up to 180 MB each."""
+    TOOLS.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=TOOLS) as folder:
+        prefix = Path(folder, "prefix")
+        _create(prefix, (f"terraform-provider-google={version}",), Path(folder, "cache"))
+        yield _google_binary(prefix)
+
+
+def pulumi() -> Path:
+    """The Pulumi CLI: the one on PATH, else conda-forge's, else the one from Pulumi's own installer."""
+    if found := shutil.which("pulumi"):
+        return Path(found)
+    failures = []
+    for install in (_pulumi_from_conda_forge, _pulumi_from_its_installer):
+        try:
+            return install()
+        except MissingProgramError as error:
+            failures.append(str(error))
+    raise MissingProgramError(
+        "The Pulumi CLI is not on PATH and could not be installed. Install it (https://www.pulumi.com/docs/install/) "
+        "and try again. What was tried:\n- " + "\n- ".join(failures)
+    )
+
+
+def _pulumi_from_conda_forge() -> Path:
+    if _conda() is None:
+        raise MissingProgramError("conda-forge: there is no micromamba, mamba or conda on PATH.")
+    return from_conda_forge("pulumi-core", "pulumi-sdk-python") / "bin" / "pulumi"
+
+
+def _pulumi_from_its_installer() -> Path:
+    from pulumi.automation import PulumiCommand
+
+    root = TOOLS / "pulumi"
+    program = root / "bin" / "pulumi"
+    if not program.exists():
+        say(f"Installing the Pulumi CLI with its own installer into {root.relative_to(ROOT)} (once)")
+        try:
+            PulumiCommand.install(root=str(root))
+        except Exception as error:  # The installer has no error type of its own.
+            raise MissingProgramError(f"Pulumi's installer: {error}") from error
+    return program

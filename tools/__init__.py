@@ -1,0 +1,1 @@
+"""Generators of the facts and the docs, and the benchmark."""
