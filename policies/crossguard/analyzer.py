@@ -1,0 +1,146 @@
+"""Answers the engine's three calls about resources, from their bytes."""
+
+from functools import partial
+from typing import Any
+
+from pulumi.runtime.proto import analyzer_pb2
+
+from ..model.finding import Recorded
+from ..model.ignore import IgnoreChanges
+from ..model.kinds import GCP_KINDS, STACK_TYPE, Kind, kind_of
+from ..model.path import Path
+from ..model.resource import Options, Resource
+from ..model.rule import ResourceRule
+from ..model.stack import GRAPH_KINDS, Census, Member
+from ..model.value import SIGNATURE, Value
+from ..run.evaluator import Run
+from .envelopes import RemediateReply, ResourceRequest, StackRequest, decode, replace_properties
+from .metadata import PACK_NAME, PLACEHOLDER_VERSION
+
+# A remediation sends the whole resource back, and there can be two. Past this the finding is reported instead.
+MAX_REMEDIATED_BYTES = 1_500_000
+
+_NO_OPTIONS = Options()
+_NAMED_BY_DEFAULTS = GCP_KINDS - {Kind.OTHER_GCP}
+_PACK = {"policyPackName": PACK_NAME, "policyPackVersion": PLACEHOLDER_VERSION}
+
+
+class Analyzer:
+    """Each call takes a serialised request and returns a serialised reply."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._remediating = [rule for rule in run.rules.values() if isinstance(rule, ResourceRule) and rule.remediates]
+        self._providers: dict[str, Resource] = {}
+        self._name_was_defaulted: dict[str, bool] = {}
+
+    def remediate(self, data: bytes) -> bytes:
+        request = ResourceRequest.FromString(data)
+        kind = kind_of(request.type)
+        if kind not in _NAMED_BY_DEFAULTS:
+            return b""
+        # Only this call is told which inputs the provider filled in.
+        defaults = decode(request.properties, only="__defaults").get("__defaults")
+        if isinstance(defaults, list):
+            self._name_was_defaulted[request.urn] = "name" in defaults
+        reply = RemediateReply()
+        for rule in self._remediating:
+            wanted = kind in rule.kinds and self._run.settings[rule.name].level == "remediate"
+            if (
+                wanted
+                and len(data) <= MAX_REMEDIATED_BYTES
+                and (edits := self._run.edits(rule, self._resource(request)))
+            ):
+                request.properties = _edited(request.properties, edits)
+                reply.remediations.add(
+                    policyName=rule.name, description=rule.description, properties=request.properties, **_PACK
+                )
+        result: bytes = reply.SerializeToString()
+        return result
+
+    def analyze(self, data: bytes) -> bytes:
+        self._run.before_step()
+        request = ResourceRequest.FromString(data)
+        if kind_of(request.type) is Kind.FOREIGN:
+            return b""
+        return self._reply(self._run.check_resource(self._resource(request)), request.urn)
+
+    def analyze_stack(self, data: bytes) -> bytes:
+        urn, members, types, parents = "", [], set(), set()
+        for resource in StackRequest.FromString(data).resources:
+            resource_type = resource.type
+            types.add(resource_type)
+            parents.add(resource.parent)
+            if resource_type == STACK_TYPE:
+                urn = resource.urn
+            elif kind_of(resource_type) in GRAPH_KINDS:
+                uses = {field: tuple(used.urns) for field, used in resource.propertyDependencies.items()}
+                aliases = tuple(resource.options.aliases)
+                members.append(Member(resource_type, resource.urn, aliases, uses, partial(_read, resource.properties)))
+        return self._reply(self._run.check_stack(Census(urn, members, types, parents)), urn)
+
+    def _resource(self, request: Any) -> Resource:
+        urn = request.urn
+        return Resource(
+            request.type,
+            urn,
+            partial(_read, request.properties),
+            _options(request.options),
+            self._provider(request.provider) if request.HasField("provider") else None,
+            self._name_was_defaulted.get(urn),
+        )
+
+    def _provider(self, provider: Any) -> Resource:
+        urn = provider.urn
+        if urn not in self._providers:
+            self._providers[urn] = Resource(provider.type, urn, partial(_read, provider.properties), _NO_OPTIONS)
+        return self._providers[urn]
+
+    def _reply(self, found: list[Recorded], urn: str) -> bytes:
+        if not found:
+            return b""
+        reply = analyzer_pb2.AnalyzeResponse()
+        for name in filter(self._run.is_on, dict.fromkeys(one.rule for one in found)):
+            rule = self._run.rules[name]
+            # What a remediation leaves behind blocks, as it does in the SDK.
+            level = analyzer_pb2.ADVISORY if self._run.settings[name].level == "advisory" else analyzer_pb2.MANDATORY
+            for violation in self._run.violations(rule, found, urn):
+                reply.diagnostics.add(
+                    policyName=name,
+                    description=rule.description,
+                    message=f"{rule.description}\n{violation.message}",
+                    urn=violation.urn,
+                    enforcementLevel=level,
+                    severity=f"POLICY_SEVERITY_{rule.severity.upper()}",
+                    **_PACK,
+                )
+        return reply.SerializeToString()
+
+
+def _read(bag: bytes) -> Value:
+    return Value(decode(bag))
+
+
+def _options(options: Any) -> Options:
+    if not (options.protect or options.ignoreChanges or options.deleteBeforeReplaceDefined or options.aliases):
+        return _NO_OPTIONS
+    delete_first = options.deleteBeforeReplace if options.deleteBeforeReplaceDefined else None
+    return Options(options.protect, IgnoreChanges(options.ignoreChanges), delete_first, tuple(options.aliases))
+
+
+def _edited(bag: bytes, edits: list[tuple[Path, str]]) -> bytes:
+    properties = decode(bag)
+    for path, value in edits:
+        _with_edit(properties, path, value)
+    return replace_properties(bag, {str(path[0]): properties[str(path[0])] for path, _ in edits})
+
+
+def _with_edit(node: Any, path: Path, value: str) -> Any:
+    """Write in place, inside any secret wrappers, which stay as they are."""
+    if isinstance(node, dict) and SIGNATURE in node:
+        path = ("value", *path)
+    if not path:
+        return value
+    key = path[0]
+    node[key] = _with_edit(node.get(key) if isinstance(node, dict) else node[key], path[1:], value)
+    return node

@@ -1,0 +1,132 @@
+"""The policy server. This is the one module that touches the SDK's private servicer, whose version is pinned."""
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, cast
+
+import grpc
+from google.protobuf import empty_pb2, json_format
+from pulumi.runtime.proto import analyzer_pb2
+from pulumi_policy import EnforcementLevel, Policy
+from pulumi_policy.policy import _PolicyAnalyzerServicer
+
+from ..model.rule import Rule
+from ..rules import RULES
+from ..run.evaluator import Run
+from ..run.invocation import Invocation, from_environment
+from ..run.settings import ConfigurationError, Level, read_settings, refuse_unknown
+from .analyzer import Analyzer
+from .envelopes import RemediateReply, ResourceRequest
+from .metadata import PACK_DESCRIPTION, PACK_NAME, PLACEHOLDER_VERSION
+from .sdk_policies import SdkAdapter
+
+MAX_REQUEST_BYTES = 400 * 1024 * 1024
+"""The same as the SDK's."""
+
+Call = Callable[[bytes], bytes]
+
+
+def serve(extra_policies: Iterable[Policy] = ()) -> None:
+    """Run the pack until Pulumi ends it. `extra_policies` run beside its rules as they would in a `PolicyPack`."""
+    listen(Pack(RULES, list(extra_policies)).calls())
+
+
+def _sdk_servicer(policies: list[Policy]) -> Any:
+    level = EnforcementLevel.ADVISORY
+    return _PolicyAnalyzerServicer(PACK_NAME, PLACEHOLDER_VERSION, policies, level, description=PACK_DESCRIPTION)
+
+
+class Pack:
+    """The SDK describes every policy and runs the extra ones. The analyzer runs the pack's own."""
+
+    def __init__(self, rules: Sequence[Rule], extra_policies: list[Policy]) -> None:
+        if not all(isinstance(policy, Policy) for policy in extra_policies):
+            raise TypeError("extra_policies must hold ResourceValidationPolicy or StackValidationPolicy objects")
+        everything = SdkAdapter(rules).policies() + extra_policies
+        self._names = [policy.name for policy in everything]
+        if repeated := sorted({name for name in self._names if self._names.count(name) > 1}):
+            raise ValueError(f"more than one policy is named {', '.join(repeated)}")
+        self._described = _sdk_servicer(everything)
+        self._extras = _sdk_servicer(extra_policies) if extra_policies else None
+        self._run = Run(rules, from_environment())
+        self._analyzer = Analyzer(self._run)
+
+    def calls(self) -> dict[str, Call]:
+        return {
+            "GetAnalyzerInfo": lambda data: _ask(self._described.GetAnalyzerInfo, empty_pb2.Empty, data),
+            "GetPluginInfo": lambda data: _ask(self._described.GetPluginInfo, empty_pb2.Empty, data),
+            "ConfigureStack": self._configure_stack,
+            "Configure": self._configure,
+            "Remediate": self._remediate,
+            "Analyze": self._analyze,
+            "AnalyzeStack": self._analyze_stack,
+        }
+
+    def _configure_stack(self, data: bytes) -> bytes:
+        request = analyzer_pb2.AnalyzerStackConfigureRequest.FromString(data)
+        self._run.invocation = Invocation(
+            request.organization, request.project, request.stack, request.dry_run, dict(request.tags), True
+        )
+        return self._ask_extras("ConfigureStack", analyzer_pb2.AnalyzerStackConfigureRequest, data)
+
+    def _configure(self, data: bytes) -> bytes:
+        entries = analyzer_pb2.ConfigureAnalyzerRequest.FromString(data).policyConfig
+        refuse_unknown(entries, [*self._names, "all"], "there is no rule")
+        for name in sorted(entries):
+            properties = json_format.MessageToDict(entries[name].properties)
+            if name == "all":
+                refuse_unknown(properties, (), "all: only enforcementLevel reaches the rules, not")
+            elif name in self._run.rules:
+                level = cast(Level, analyzer_pb2.EnforcementLevel.Name(entries[name].enforcementLevel).lower())
+                self._run.settings[name] = read_settings(self._run.rules[name], level, properties)
+        return self._ask_extras("Configure", analyzer_pb2.ConfigureAnalyzerRequest, data)
+
+    # Two serialised replies, end to end, are one reply that holds both.
+
+    def _remediate(self, data: bytes) -> bytes:
+        reply = self._analyzer.remediate(data)
+        if reply and self._extras:
+            request = ResourceRequest.FromString(data)
+            request.properties = RemediateReply.FromString(reply).remediations[-1].properties
+            data = request.SerializeToString()
+        return reply + self._ask_extras("Remediate", analyzer_pb2.AnalyzeRequest, data)
+
+    def _analyze(self, data: bytes) -> bytes:
+        return self._analyzer.analyze(data) + self._ask_extras("Analyze", analyzer_pb2.AnalyzeRequest, data)
+
+    def _analyze_stack(self, data: bytes) -> bytes:
+        reply = self._analyzer.analyze_stack(data)
+        return reply + self._ask_extras("AnalyzeStack", analyzer_pb2.AnalyzeStackRequest, data)
+
+    def _ask_extras(self, method: str, request_type: Any, data: bytes) -> bytes:
+        return _ask(getattr(self._extras, method), request_type, data) if self._extras else b""
+
+
+def _ask(method: Callable[[Any, None], Any], request_type: Any, data: bytes) -> bytes:
+    reply: bytes = method(request_type.FromString(data), None).SerializeToString()
+    return reply
+
+
+def _handler(call: Call) -> "grpc.RpcMethodHandler[bytes, bytes]":
+    def handle(data: bytes, context: grpc.ServicerContext) -> bytes:
+        try:
+            return call(data)
+        except ConfigurationError as error:
+            context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error))
+
+    return grpc.unary_unary_rpc_method_handler(handle)
+
+
+def listen(calls: dict[str, Call]) -> None:
+    server = grpc.server(ThreadPoolExecutor(4), options=[("grpc.max_receive_message_length", MAX_REQUEST_BYTES)])
+    handlers: dict[str, Any] = {name: _handler(call) for name, call in calls.items()}
+    server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler("pulumirpc.Analyzer", handlers)])
+    port = server.add_insecure_port("127.0.0.1:0")
+    server.start()
+    sys.stdout.buffer.write(f"{port}\n".encode())  # The engine reads it from the first line.
+    sys.stdout.buffer.flush()
+    with suppress(KeyboardInterrupt):
+        server.wait_for_termination()
+    server.stop(0)

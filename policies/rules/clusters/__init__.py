@@ -1,0 +1,1 @@
+"""Rules about a cluster's own fields."""

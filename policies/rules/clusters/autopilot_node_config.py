@@ -1,0 +1,83 @@
+"""Autopilot chooses its own node settings and reports them back. The provider compares those with the program's
+`nodeConfig`, finds a difference in a create-only field, and plans a new cluster with no edit at all. `oauthScopes` is
+the usual trigger, but even an empty block does it, because GKE also reports a `reservationAffinity`.
+
+## Example
+
+```python
+gcp.container.Cluster("prod", enable_autopilot=True, node_config={"oauth_scopes": [scope]})
+```
+
+## Silent on
+
+- Scopes and service accounts in `clusterAutoscaling.autoProvisioningDefaults`.
+- A `nodeConfig` that only restates what GKE returns: `NO_RESERVATION`, the six default scopes, the default account.
+
+## What it rests on
+
+The real planner, against the fake GKE. That Autopilot returns the six scopes and `NO_RESERVATION` is an assumption of
+the fake, reported in [pulumi-gcp#2247](https://github.com/pulumi/pulumi-gcp/issues/2247).
+"""
+
+from collections.abc import Iterator
+
+from ...facts.gcp_fields import replacing_fields
+from ...facts.gcp_spellings import GKE_DEFAULT_SCOPES, scope_urls
+from ...model.finding import Finding
+from ...model.gke import replaced
+from ...model.kinds import Kind
+from ...model.resource import Resource
+from ...model.rule import ResourceRule
+from ...model.text import listing
+from ...model.value import Value
+
+
+def _restates_gke(name: str, value: Value, provisioning: Value) -> bool:
+    if name == "reservationAffinity":
+        kind = value["consumeReservationType"]
+        return kind.unknown or kind.text == "NO_RESERVATION"
+    if value.empty or not value.fully_known or provisioning[name].unknown:
+        return True
+    if name == "oauthScopes":
+        return scope_urls(value.plain()) in (GKE_DEFAULT_SCOPES, scope_urls(provisioning[name].plain()))
+    if name == "serviceAccount":
+        return value.text == (provisioning[name].text or "default")
+    return name == "metadata" and value.plain() == {"disable-legacy-endpoints": "true"}
+
+
+def check(cluster: Resource) -> Iterator[Finding]:
+    config = cluster.inputs["nodeConfig"]
+    if cluster.inputs["enableAutopilot"].flag is not True or not config.is_map:
+        return
+    provisioning = cluster.inputs["clusterAutoscaling"]["autoProvisioningDefaults"]
+    fields = dict(config.items()) | {"reservationAffinity": config["reservationAffinity"]}
+    differing = [value for name, value in fields.items() if not _restates_gke(name, value, provisioning)]
+    ignored = cluster.options.ignore_changes
+    differing = [value for value in differing if not ignored.covers_rewrite(value.path)]
+    if not differing:
+        return
+    create_only = replacing_fields(Kind.CLUSTER, cluster.provider_version)["nodeConfig"].children
+    replacing = [value for value in differing if value.path[-1] in create_only]
+    outcome = replaced(cluster) if replacing else f"shows a change to {cluster.label} that never takes effect."
+    yield Finding(
+        cluster.urn,
+        f"On Autopilot, GKE reports its own {listing(value.where for value in replacing or differing)}, "
+        f"so every `pulumi up` {outcome}",
+        "remove nodeConfig, which replaces nothing. "
+        "Scopes and the service account go in clusterAutoscaling.autoProvisioningDefaults.",
+        paths=tuple(value.path for value in differing),
+        rewritten_by_gke=True,
+        replaces_by_itself=bool(replacing),
+    )
+
+
+RULE = ResourceRule(
+    name="autopilot-node-config",
+    description="Autopilot clusters must not set nodeConfig.",
+    severity="critical",
+    tags=("gke", "cluster"),
+    remediation="Remove `nodeConfig`, which replaces nothing. "
+    "Put scopes and the service account in `clusterAutoscaling.autoProvisioningDefaults`.",
+    kinds=frozenset({Kind.CLUSTER}),
+    check=check,
+)

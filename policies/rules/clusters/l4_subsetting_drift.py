@@ -1,0 +1,55 @@
+"""GKE turns on internal load balancer subsetting for a dual-stack cluster. The setting cannot be turned off, so a
+program that says `false` replaces the cluster on every run. Before pulumi-gcp 9.7, leaving it out also meant `false`.
+
+## Example
+
+```python
+gcp.container.Cluster("prod", enable_l4_ilb_subsetting=False, ip_allocation_policy={"stack_type": "IPV4_IPV6"})
+```
+
+## Silent on
+
+- An IPv4 cluster.
+- Leaving the field out, from pulumi-gcp 9.7.
+
+## What it rests on
+
+The real planner, against the fake GKE. That dual stack turns subsetting on is an assumption of the fake, from reports.
+"""
+
+from collections.abc import Iterator
+
+from ...facts.gcp_fields import replacing_fields
+from ...model.finding import Finding
+from ...model.gke import replaced
+from ...model.kinds import Kind
+from ...model.resource import Resource
+from ...model.rule import ResourceRule
+
+
+def check(cluster: Resource) -> Iterator[Finding]:
+    subsetting = cluster.inputs["enableL4IlbSubsetting"]
+    if cluster.inputs["ipAllocationPolicy"]["stackType"].text != "IPV4_IPV6" or not subsetting.off:
+        return
+    field = replacing_fields(Kind.CLUSTER, cluster.provider_version)["enableL4IlbSubsetting"]
+    if not (subsetting.absent and field.drop == "keep"):
+        yield Finding(
+            cluster.urn,
+            "GKE turns enableL4IlbSubsetting on for a dual-stack cluster, and it cannot be turned off in place, "
+            f"so every `pulumi up` {replaced(cluster)}",
+            "set enableL4IlbSubsetting: true, which replaces nothing.",
+            paths=(subsetting.path,),
+            rewritten_by_gke=True,
+            replaces_by_itself=True,
+        )
+
+
+RULE = ResourceRule(
+    name="l4-subsetting-drift",
+    description="A dual-stack cluster must not have enableL4IlbSubsetting off.",
+    severity="high",
+    tags=("gke", "cluster"),
+    remediation="Set `enableL4IlbSubsetting` to true, which replaces nothing.",
+    kinds=frozenset({Kind.CLUSTER}),
+    check=check,
+)

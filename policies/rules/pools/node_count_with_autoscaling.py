@@ -1,0 +1,57 @@
+"""The provider reads a pool's size from its instance groups. Once the autoscaler has moved it and a refresh has seen
+that, `pulumi up` resizes the pool back to `nodeCount`, removing nodes that are in use.
+
+## Example
+
+```python
+gcp.container.NodePool("workers", cluster=cluster.name, node_count=2, autoscaling={"max_node_count": 9})
+```
+
+## Silent on
+
+- `ignoreNodeCountChanges`, from pulumi-gcp 9.29. For inline pools it counts from 9.35, on the pool or on the cluster.
+- `initialNodeCount` with `autoscaling`.
+
+## What it rests on
+
+The real planner, against the fake GKE. `ignoreNodeCountChanges` is newer than that planner, and is read in the source.
+"""
+
+from collections.abc import Iterator
+
+from ...model.finding import Finding
+from ...model.gke import is_autoscaled, pools
+from ...model.kinds import GKE_KINDS, Kind
+from ...model.resource import Resource
+from ...model.rule import ResourceRule
+
+_OPT_OUT_SINCE = {Kind.NODE_POOL: (9, 29, 0), Kind.CLUSTER: (9, 35, 0)}
+
+
+def check(resource: Resource) -> Iterator[Finding]:
+    for pool in pools(resource):
+        count = pool["nodeCount"]
+        if count.absent or not is_autoscaled(pool):
+            continue
+        opted_out = not all(holder["ignoreNodeCountChanges"].off for holder in (pool, resource.inputs))
+        if not (opted_out and resource.provider_version >= _OPT_OUT_SINCE[resource.kind]):
+            yield Finding(
+                resource.urn,
+                f"After a refresh, `pulumi up` undoes the autoscaler's work on {resource.label} "
+                f"and resizes the pool to {count.where}.",
+                f"remove {count.where}, which changes nothing on a deployed pool. "
+                "Only a new pool takes initialNodeCount: 1 in its place; on a deployed one that can replace it.",
+                paths=(count.path,),
+                rewritten_by_gke=True,
+            )
+
+
+RULE = ResourceRule(
+    name="node-count-with-autoscaling",
+    description="An autoscaled node pool should not set nodeCount.",
+    severity="medium",
+    tags=("gke", "node-pool"),
+    remediation="Remove `nodeCount`, or add it to `ignoreChanges`.",
+    kinds=GKE_KINDS,
+    check=check,
+)

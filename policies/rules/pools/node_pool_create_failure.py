@@ -1,0 +1,75 @@
+"""Some pools pass preview and then fail to be created. That also happens when a deployed pool is next replaced, which
+for a pool with a fixed name is after the old one has been deleted.
+
+- Both `initialNodeCount` and `nodeCount` are above zero.
+- `namePrefix` is set as well as `name`. Pulumi generates a `name` for a NodePool that has none.
+- The name is one that GKE refuses. A generated name is the logical name and eight more characters.
+
+## Example
+
+```python
+gcp.container.NodePool("GPU_workers", cluster=cluster.name, initial_node_count=1, node_count=2)
+```
+
+## Silent on
+
+- Either count alone, or a count of zero.
+- `namePrefix` alone on an inline pool, which Pulumi does not name.
+
+## What it rests on
+
+The real provider refuses the two counts and the two names itself. That Pulumi generates a name beside `namePrefix` is
+read in the source. GKE's rule for names (lower case, digits and hyphens, at most 40) is reported, and is not tested.
+"""
+
+import re
+from collections.abc import Iterator
+
+from ...model.finding import Finding
+from ...model.gke import is_autoscaled, pools
+from ...model.kinds import GKE_KINDS, Kind
+from ...model.resource import Resource
+from ...model.rule import ResourceRule
+from ...model.value import Value
+
+_VALID_NAME = re.compile(r"[a-z]([-a-z0-9]{0,38}[a-z0-9])?")
+
+
+def _faults(resource: Resource, pool: Value) -> Iterator[tuple[str, str]]:
+    initial, count, name, prefix = (pool[key] for key in ("initialNodeCount", "nodeCount", "name", "namePrefix"))
+    generated = resource.kind is Kind.NODE_POOL and resource.has_generated_name
+    if initial.number and count.number:
+        extra = count if is_autoscaled(pool) else initial
+        yield (
+            f"the provider refuses {initial.where} together with {count.where}",
+            f"remove {extra.where}, from ignoreChanges too if it is there. That replaces nothing.",
+        )
+    if prefix.text and not name.empty:
+        other = "the name that Pulumi generates" if generated else "name"
+        yield (
+            f"the provider refuses {prefix.where} together with {other}",
+            f"remove {prefix.where}, which replaces nothing.",
+        )
+    if name.text and not _VALID_NAME.fullmatch(name.text):
+        subject, limit = ("the logical name", 32) if generated else (name.where, 40)
+        yield (
+            f"GKE refuses the {'generated ' if generated else ''}name {name.show()}",
+            f"make {subject} lower-case letters, digits and hyphens, starting with a letter and at most {limit} long.",
+        )
+
+
+def check(resource: Resource) -> Iterator[Finding]:
+    for pool in pools(resource):
+        for fault, fix in _faults(resource, pool):
+            yield Finding(resource.urn, f"Creating or replacing {resource.label} will fail: {fault}.", fix)
+
+
+RULE = ResourceRule(
+    name="node-pool-create-failure",
+    description="A node pool must not have inputs that pass preview and fail at create.",
+    severity="high",
+    tags=("gke", "node-pool"),
+    remediation="Keep one of the two counts, remove `namePrefix`, and use a name that GKE accepts.",
+    kinds=GKE_KINDS,
+    check=check,
+)

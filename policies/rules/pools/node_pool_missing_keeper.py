@@ -1,0 +1,73 @@
+"""A pool that takes a random suffix gets a new name only when one of the suffix's `keepers` changes. If a create-only
+field is not among them, editing it replaces the pool under its old name: the update fails with "already exists" or,
+if the pool is deleted first, there is an outage. Which fields are create-only depends on the provider's version:
+`gcfsConfig` counts before pulumi-gcp 8.1.
+
+## Example
+
+```python
+suffix = random.RandomId("suffix", byte_length=2, keepers={"machine_type": "e2-medium"})
+gcp.container.NodePool("workers", name=suffix.hex.apply("workers-{}".format), node_config={"spot": True})
+```
+
+## Silent on
+
+- A keeper that matches by its key, in any case or spelling, or by a distinctive value. A boolean is never distinctive.
+- A keeper that cannot be read, such as a hash or an unknown value.
+- Fields at their default, and `cluster`, `location` and `project`.
+
+## What it rests on
+
+The tables that the real planner gave, and the real provider against the fake GKE for the failed create. That a changed
+keeper makes a new suffix is the documented purpose of `keepers`; the random provider was not run.
+"""
+
+from collections.abc import Iterator
+
+from ...facts.create_only import create_only_values
+from ...facts.keepers import Keepers
+from ...model.finding import Finding
+from ...model.kinds import Kind
+from ...model.rule import StackRule
+from ...model.stack import Stack
+from ...model.text import listing
+
+# A pool that moves cannot collide with its predecessor.
+_NEED_NO_KEEPER = ("name", "namePrefix", "cluster", "location", "project")
+
+
+def check(stack: Stack) -> Iterator[Finding]:
+    for pool in stack.of_kind(Kind.NODE_POOL):
+        suffixes = stack.sources(pool, "name", Kind.RANDOM)
+        if not suffixes or (keepers := Keepers(suffixes)).opaque:
+            continue
+        missing = [
+            value
+            for value in create_only_values(pool)
+            if value.path[0] not in _NEED_NO_KEEPER
+            and not keepers.track(value)
+            and not pool.options.ignore_changes.covers_edit(value.path)
+        ]
+        if missing:
+            outcome = "deletes its nodes first" if pool.is_deleted_first else 'fails with "already exists"'
+            yield Finding(
+                pool.urn,
+                f"The keepers of {listing(suffix.quoted for suffix in suffixes)} miss "
+                f"{listing(value.where for value in missing)}. An edit there replaces {pool.label} "
+                f"under the same name, and {outcome}.",
+                "add each to the keepers. On a deployed pool that changes the suffix and replaces the pool once; "
+                'to replace nothing, remove name instead, add "name" to ignoreChanges '
+                "and set deleteBeforeReplace: false.",
+            )
+
+
+RULE = StackRule(
+    name="node-pool-missing-keeper",
+    description="The keepers behind a node pool's name should hold every create-only field that it sets.",
+    severity="medium",
+    tags=("gke", "node-pool"),
+    remediation="Add the fields to `keepers`. On a deployed pool that replaces the pool once. To replace nothing, "
+    "remove `name`, add `name` to `ignoreChanges` and set `deleteBeforeReplace` to false: "
+    "a generated name needs no keepers.",
+    check=check,
+)

@@ -1,0 +1,53 @@
+"""`deleteBeforeReplace: false` creates the new pool while the old one exists. With a literal name both have the same
+name, and the update fails with "already exists".
+
+## Example
+
+```python
+gcp.container.NodePool(
+    "workers", name="workers", cluster=cluster.name, opts=pulumi.ResourceOptions(delete_before_replace=False)
+)
+```
+
+## Silent on
+
+- A name that comes from another resource, such as a random suffix.
+- An ignored `name`. The pack cannot see whether the program still sets it, so remove it too.
+
+## What it rests on
+
+The real provider, against the fake GKE: the provider itself refuses to create a pool that exists.
+"""
+
+from collections.abc import Iterator
+
+from ...model.finding import Finding
+from ...model.gke import USE_GENERATED_NAME
+from ...model.kinds import Kind
+from ...model.rule import StackRule
+from ...model.stack import Stack
+
+
+def check(stack: Stack) -> Iterator[Finding]:
+    for pool in stack.of_kind(Kind.NODE_POOL):
+        if pool.options.delete_before_replace is not False or pool.has_generated_name:
+            continue
+        if pool.physical_name.text and not stack.source_urns(pool, "name"):
+            yield Finding(
+                pool.urn,
+                f"The successor of {pool.label} would be created first under the same name, "
+                'so any edit that replaces it fails with "already exists".',
+                USE_GENERATED_NAME,
+                paths=(("name",),),
+            )
+
+
+RULE = StackRule(
+    name="node-pool-name-collision",
+    description="A node pool that is created before its predecessor is deleted needs a name that changes.",
+    severity="medium",
+    tags=("gke", "node-pool"),
+    remediation="Remove `name`. On a deployed pool, also add `name` to `ignoreChanges` and keep "
+    "`deleteBeforeReplace` false.",
+    check=check,
+)

@@ -1,0 +1,1 @@
+"""Rules about providers and which one a resource is on."""

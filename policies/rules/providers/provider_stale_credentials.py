@@ -1,0 +1,69 @@
+"""`pulumi refresh` and `pulumi destroy` configure a provider from the state and do not run the program. A token that
+has expired by then makes the cluster unreachable. The `gcp` auth provider fails outright from pulumi-kubernetes 3.24.
+
+## Example
+
+```python
+user = {"token": gcp.organizations.get_client_config().access_token}  # in the kubeconfig
+```
+
+## Silent on
+
+- `exec`, `tokenFile`, client certificates and tokens that do not expire.
+- A user that the active context does not use.
+- A kubeconfig that is unknown, as in a first preview, or that is a path.
+
+## What it rests on
+
+The real API server answers 401 to a token that it no longer accepts. What the provider makes of that, and the removal
+of the auth provider, are read in its source. That refresh uses the state's credentials is reported.
+"""
+
+import base64
+import json
+from collections.abc import Iterator
+
+from ...model.finding import Finding
+from ...model.kinds import Kind
+from ...model.kubeconfig import active_user
+from ...model.resource import Resource
+from ...model.rule import ResourceRule
+
+
+def _expires(token: str) -> bool:
+    """Google's access tokens do, and so does a JSON Web Token that says so."""
+    if token.startswith("ya29."):
+        return True
+    try:
+        _, claims, _ = token.split(".")
+        return "exp" in json.loads(base64.urlsafe_b64decode(f"{claims}==="))
+    except (ValueError, TypeError, RecursionError):
+        return False
+
+
+def check(provider: Resource) -> Iterator[Finding]:
+    user = active_user(provider.inputs)
+    if _expires(user["token"].text or ""):
+        problem = "holds a token that expires. After that, refresh and destroy cannot reach the cluster."
+    elif user["auth-provider"]["name"].text == "gcp" and provider.provider_version >= (3, 24, 0):
+        problem = "uses the gcp auth provider, which was removed, so it cannot reach the cluster."
+    else:
+        return
+    yield Finding(
+        provider.urn,
+        f"The kubeconfig of {provider.label} {problem}",
+        "give its user an exec entry that runs gke-gcloud-auth-plugin. Leave the cluster entry as it is, "
+        "and nothing is replaced.",
+    )
+
+
+RULE = ResourceRule(
+    name="provider-stale-credentials",
+    description="A Kubernetes provider's kubeconfig should hold credentials that stay valid.",
+    severity="medium",
+    tags=("kubernetes", "provider"),
+    remediation="Authenticate with `exec` and `gke-gcloud-auth-plugin`, "
+    "and leave the kubeconfig's cluster entry untouched.",
+    kinds=frozenset({Kind.KUBERNETES_PROVIDER}),
+    check=check,
+)

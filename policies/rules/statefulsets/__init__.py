@@ -1,0 +1,1 @@
+"""Rules about StatefulSets and their claims."""

@@ -1,0 +1,75 @@
+"""A ConfigMap, Secret or StorageClass with a fixed name is deleted before it is replaced. The engine first deletes
+whatever would be replaced if its outputs changed, and it judges that with the dependant's whole `spec` unknown. So
+editing one value in a ConfigMap deletes the StatefulSet that mounts it, and editing a StorageClass deletes a claim and
+its data.
+
+## Example
+
+```python
+settings = k8s.core.v1.ConfigMap("settings", metadata={"name": "settings"}, data={...})
+volume = {"name": "settings", "config_map": {"name": settings.metadata.name}}  # in the StatefulSet's spec
+```
+
+## Silent on
+
+- A dependency with a generated name, or one that was read with `.get`.
+- The name as a literal string, with or without `dependsOn`.
+- `enableConfigMapMutable` or `enableSecretMutable` on the dependency's provider, unless the object is `immutable`.
+- A Service, whose fields rarely force a replacement.
+
+## What it rests on
+
+The order of the steps was measured on the real CLI with a stand-in provider. The provider's answers are read in its
+source.
+"""
+
+from collections.abc import Iterator
+
+from ...facts.kubernetes_changes import DATA_PATHS, REPLACING_PATHS, data_replaces
+from ...model.finding import Finding
+from ...model.kinds import Kind
+from ...model.resource import Resource
+from ...model.rule import StackRule
+from ...model.stack import Stack
+from ...model.text import listing
+
+
+def _an_edit_deletes_it_first(dependency: Resource) -> bool:
+    if dependency.kind in DATA_PATHS and not data_replaces(dependency):
+        return False
+    paths = DATA_PATHS.get(dependency.kind) or REPLACING_PATHS[dependency.kind]
+    written = [path for path in paths if not dependency.inputs.at(path).absent]
+    if written and all(map(dependency.options.ignore_changes.covers_edit, written)):
+        return False
+    return dependency.is_deleted_first
+
+
+def check(stack: Stack) -> Iterator[Finding]:
+    for resource in stack.of_kind(Kind.STATEFUL_SET, Kind.CLAIM):
+        sources = stack.sources(resource, "spec", Kind.CONFIG_MAP, Kind.SECRET, Kind.STORAGE_CLASS)
+        if causes := [source.label for source in sources if _an_edit_deletes_it_first(source)]:
+            if resource.options.protect:
+                outcome = f"needs {resource.label} deleted, so under protect it fails every preview"
+            else:
+                outcome = f"deletes {resource.label} " + ("and its data" if resource.kind is Kind.CLAIM else "first")
+            roll = (
+                "" if resource.kind is Kind.CLAIM else " A checksum annotation on the pod template then rolls the pods."
+            )
+            yield Finding(
+                resource.urn,
+                f"Its spec takes an output of {listing(causes)}, which is deleted before it is replaced. "
+                f"An edit there {outcome}.",
+                f"write the same name as a literal string and add dependsOn, which replaces nothing.{roll}",
+            )
+
+
+RULE = StackRule(
+    name="named-dependency-cascade",
+    description="A StatefulSet or claim should not take outputs of a fixed-name ConfigMap, Secret or StorageClass.",
+    severity="medium",
+    tags=("kubernetes", "statefulset"),
+    remediation="Pass the name as a literal and add `dependsOn`. "
+    "For a ConfigMap or a Secret you can instead let Pulumi "
+    "name it, or set `enableConfigMapMutable` or `enableSecretMutable` on its provider.",
+    check=check,
+)

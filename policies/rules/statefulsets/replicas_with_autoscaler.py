@@ -1,0 +1,75 @@
+"""Once an autoscaler has scaled a StatefulSet, it owns `spec.replicas`. The next apply that sets the field fails with a
+conflict or, if forced or applied client-side, resets the count. Simply removing the field scales the StatefulSet to one
+while Pulumi is still its only owner.
+
+## Example
+
+```python
+redis = k8s.apps.v1.StatefulSet("redis", metadata={"name": "redis"}, spec={"replicas": 3, ...})
+target = {"api_version": "apps/v1", "kind": "StatefulSet", "name": "redis"}
+k8s.autoscaling.v2.HorizontalPodAutoscaler("scaler", spec={"max_replicas": 9, "scale_target_ref": target})
+```
+
+## Silent on
+
+- `replicas` only in the outputs.
+- An autoscaler (a HorizontalPodAutoscaler or a KEDA ScaledObject) of another kind, name, namespace or provider.
+
+## What it rests on
+
+The real API server: the conflict, and the fall to one replica. That ignoring the field works from pulumi-kubernetes 4.3
+is read in its changelog.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ...model.finding import Finding
+from ...model.ignore import ignoring
+from ...model.kinds import Kind
+from ...model.kubernetes import namespace_of
+from ...model.resource import Resource
+from ...model.rule import StackRule
+from ...model.stack import Stack
+
+
+def _address(stack: Stack, resource: Resource, name: str | None) -> tuple[object, ...]:
+    """An unknown namespace is told by the resource that it comes from."""
+    namespace = namespace_of(resource.inputs, resource.settings) or stack.source_urns(resource, "metadata") or resource
+    return resource.provider and resource.provider.urn, namespace, name
+
+
+def check(stack: Stack) -> Iterator[Finding]:
+    by_address = {_address(stack, one, one.physical_name.text): one for one in stack.of_kind(Kind.STATEFUL_SET)}
+    scalers: dict[Resource, list[Resource]] = defaultdict(list)
+    for scaler in stack.of_kind(Kind.AUTOSCALER):
+        target = scaler.inputs["spec"]["scaleTargetRef"]
+        if target["kind"].text == "StatefulSet" and (target["apiVersion"].text or "apps/").startswith("apps/"):
+            name = target["name"].text
+            sources = stack.sources(scaler, "spec", Kind.STATEFUL_SET)
+            found = by_address.get(_address(stack, scaler, name)) if name else None
+            for stateful_set in (
+                [found] if found else [one for one in sources if name in (None, one.physical_name.text)]
+            ):
+                scalers[stateful_set].append(scaler)
+    for stateful_set, (scaler, *_) in scalers.items():
+        replicas = stateful_set.inputs["spec"]["replicas"]
+        if not replicas.absent:
+            upgrade = " That needs pulumi-kubernetes 4.3." if (4,) <= stateful_set.provider_version < (4, 3) else ""
+            yield Finding(
+                stateful_set.urn,
+                f"Once {scaler.label} has scaled {stateful_set.label}, "
+                "an update conflicts on spec.replicas or resets the count.",
+                f"{ignoring(replicas.path)}.{upgrade} Do not just remove replicas: that can scale it down to one.",
+                paths=(replicas.path,),
+            )
+
+
+RULE = StackRule(
+    name="replicas-with-autoscaler",
+    description="A StatefulSet that an autoscaler targets should have spec.replicas ignored.",
+    severity="medium",
+    tags=("kubernetes", "statefulset"),
+    remediation="Add `spec.replicas` to `ignoreChanges`. Removing the field can scale the StatefulSet down to one.",
+    check=check,
+)

@@ -1,0 +1,52 @@
+"""With `whenDeleted: Delete`, Kubernetes deletes a StatefulSet's claims along with it. A replacement is a deletion, so
+an edit to a selector or a claim template wipes the data.
+
+## Example
+
+```python
+spec = {"persistent_volume_claim_retention_policy": {"when_deleted": "Delete"}, "volume_claim_templates": [data], ...}
+```
+
+## Silent on
+
+- `Retain`, no claim templates, or `whenScaled` alone.
+- `protect`, or the annotation `pulumi.com/deletionPropagationPolicy: orphan` from pulumi-kubernetes 4.12.
+
+## What it rests on
+
+The real API server and controller: the claims go with the StatefulSet, survive an orphan deletion, and the setting can
+be changed in place. No report of an incident was found.
+"""
+
+from collections.abc import Iterator
+
+from ...model.finding import Finding
+from ...model.kinds import Kind
+from ...model.kubernetes import claim_templates
+from ...model.resource import Resource
+from ...model.rule import ResourceRule
+
+
+def check(stateful_set: Resource) -> Iterator[Finding]:
+    retention = stateful_set.inputs["spec"]["persistentVolumeClaimRetentionPolicy"]["whenDeleted"]
+    if retention.text != "Delete" or stateful_set.options.protect or not claim_templates(stateful_set):
+        return
+    propagation = stateful_set.inputs["metadata"]["annotations"]["pulumi.com/deletionPropagationPolicy"]
+    orphans = propagation.unknown or (propagation.text or "").lower() == "orphan"
+    if not (orphans and stateful_set.provider_version >= (4, 12, 0)):
+        yield Finding(
+            stateful_set.urn,
+            f"whenDeleted is Delete, so any replacement of {stateful_set.label} deletes its claims and their data.",
+            f'set {retention.where} to "Retain", which is an update in place.',
+        )
+
+
+RULE = ResourceRule(
+    name="statefulset-claims-deleted",
+    description="A StatefulSet's claims should outlive it.",
+    severity="medium",
+    tags=("kubernetes", "statefulset"),
+    remediation="Set `spec.persistentVolumeClaimRetentionPolicy.whenDeleted` to `Retain`. Waive it for scratch data.",
+    kinds=frozenset({Kind.STATEFUL_SET}),
+    check=check,
+)

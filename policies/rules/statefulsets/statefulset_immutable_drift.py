@@ -1,0 +1,75 @@
+"""The API server rewrites a claim template's `apiVersion` and `kind`. pulumi-kubernetes 4 compares what the program
+wrote with what the server holds, so any other value replaces the StatefulSet on every run. Providers before 1.0 could
+also see the server's defaults as a difference, in any template.
+
+## Example
+
+```python
+data = {"api_version": "core/v1", "metadata": {"name": "data"}, "spec": {...}}
+k8s.apps.v1.StatefulSet("redis", spec={"volume_claim_templates": [data], ...})
+```
+
+## Silent on
+
+- Plain templates, `1024Mi` and empty maps, on pulumi-kubernetes 1.0 and later.
+- A wrong `apiVersion` or `kind` on versions 1 to 3, which compare inputs with inputs.
+
+## What it rests on
+
+The real API server rewrites both fields and adds defaults. How each version of the provider compares is read in its
+source. The replacements before 1.0 are reported in
+[pulumi-kubernetes#619](https://github.com/pulumi/pulumi-kubernetes/issues/619); the comparison changed several times
+during 0.25, so the rule does not tell those releases apart.
+"""
+
+from collections.abc import Iterator
+
+from ...model.finding import Finding
+from ...model.kinds import Kind
+from ...model.kubernetes import IGNORE_CLAIM_TEMPLATES, claim_templates
+from ...model.resource import Resource
+from ...model.rule import ResourceRule
+from ...model.text import listing
+
+_SERVER_VALUES = {"apiVersion": "v1", "kind": "PersistentVolumeClaim"}
+
+
+def check(stateful_set: Resource) -> Iterator[Finding]:
+    templates, version = claim_templates(stateful_set), stateful_set.provider_version
+    if templates and version < (1,):
+        yield Finding(
+            stateful_set.urn,
+            "pulumi-kubernetes before 1.0 can take the API server's defaults in a claim template for an edit, "
+            f"and then `pulumi up` replaces {stateful_set.label}.",
+            f"upgrade the provider, or {IGNORE_CLAIM_TEMPLATES}.",
+            paths=tuple(template.path for template in templates),
+            replaces_by_itself=True,
+        )
+    wrong = [
+        (value, right)
+        for template in templates
+        for field, right in _SERVER_VALUES.items()
+        if (value := template[field]).text and value.text != right
+    ]
+    if wrong and version >= (4,):
+        corrections = listing(f'{value.path[-1]} to "{right}"' for value, right in wrong)
+        yield Finding(
+            stateful_set.urn,
+            f"The API server rewrites {listing(value.where for value, _ in wrong)}, "
+            f"so every `pulumi up` replaces {stateful_set.label}.",
+            f"set {corrections}. That is what the server has, so it replaces nothing.",
+            paths=tuple(value.path for value, _ in wrong),
+            replaces_by_itself=True,
+        )
+
+
+RULE = ResourceRule(
+    name="statefulset-immutable-drift",
+    description="A claim template must not hold values that the API server rewrites.",
+    severity="high",
+    tags=("kubernetes", "statefulset"),
+    remediation="Set the template's `apiVersion` to `v1` and its `kind` to `PersistentVolumeClaim`. "
+    "On a provider before 1.0, upgrade it or add `spec.volumeClaimTemplates` to `ignoreChanges`.",
+    kinds=frozenset({Kind.STATEFUL_SET}),
+    check=check,
+)

@@ -1,0 +1,1 @@
+"""One preview or update: findings, then waivers, then violations."""

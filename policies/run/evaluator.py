@@ -1,0 +1,135 @@
+"""The one evaluator behind `serve()` and `policies()`."""
+
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+from ..model.finding import Finding, Recorded
+from ..model.history import History
+from ..model.kinds import Kind
+from ..model.path import Path
+from ..model.resource import Resource
+from ..model.rule import ResourceGuard, ResourceRule, Rule, StackGuard, StackRule, is_guard
+from ..model.stack import REMEMBERED_KINDS, Census, Stack
+from ..state.source import StateSource
+from .invocation import Invocation
+from .messages import Violation, capped, compose
+from .settings import Settings, default_level
+from .verdicts import Verdicts
+
+
+class Run:
+    """Holds the inputs by URN, the findings so far and the prior state.
+
+    Findings are recorded whatever their rule's level and before waivers, so that later rules can build on them.
+    """
+
+    def __init__(self, rules: Sequence[Rule], invocation: Invocation) -> None:
+        self.rules = {rule.name: rule for rule in rules}
+        self.invocation = invocation
+        self.settings = {rule.name: Settings(default_level(rule)) for rule in rules}
+        self._guards = [rule for rule in rules if is_guard(rule)]
+        per_resource = [rule for rule in rules if isinstance(rule, ResourceRule | ResourceGuard)]
+        self._by_kind = {kind: [rule for rule in per_resource if kind in rule.kinds] for kind in Kind}
+        self._declared: dict[str, Resource] = {}
+        self._findings: dict[str, list[Recorded]] = {}
+        self._condemned: dict[str, str] = {}
+        self._sources: dict[str, StateSource] = {}
+        self._sources_lock = threading.Lock()
+
+    def is_on(self, name: str) -> bool:
+        return name in self.settings and self.settings[name].level != "disabled"
+
+    def before_step(self) -> None:
+        """Call for every resource, of any type: an update must not change the state before it has been exported."""
+        for guard in self._guards:
+            if self.is_on(guard.name):
+                source = self._source(guard)
+                if not self.invocation.preview:
+                    source.wait()
+
+    def check_resource(self, resource: Resource) -> list[Recorded]:
+        if resource.kind in REMEMBERED_KINDS:
+            self._declared[resource.urn] = resource
+        found = []
+        for rule in self._by_kind[resource.kind]:
+            if isinstance(rule, ResourceGuard):
+                if self.is_on(rule.name):
+                    found += self._record(rule, partial(rule.check, resource, self._history(rule)), resource.urn)
+            elif not (rule.superseded_by and self.is_on(rule.superseded_by)):
+                found += self._record(rule, partial(rule.check, resource), resource.urn)
+        if found:
+            self._findings[resource.urn] = found
+        return found
+
+    def check_stack(self, census: Census) -> list[Recorded]:
+        stack = Stack(census, self._declared, self._findings, self.invocation.preview)
+        found = []
+        for rule in self.rules.values():
+            if isinstance(rule, StackRule):
+                recorded = self._record(rule, partial(rule.check, stack), stack.urn)
+            elif isinstance(rule, StackGuard) and self.is_on(rule.name):
+                recorded = self._record(rule, partial(rule.check, stack, self._history(rule)), stack.urn)
+            else:
+                continue
+            for one in recorded:
+                stack.findings[one.finding.urn].append(one)
+            found += recorded
+        return found
+
+    def edits(self, rule: ResourceRule, resource: Resource) -> list[tuple[Path, str]]:
+        """The rule's remediation, for the findings that are neither ignored nor waived."""
+        findings = (one.finding for one in self._record(rule, partial(rule.check, resource), resource.urn))
+        verdicts = self._verdicts(rule)
+        return [
+            edit
+            for finding in findings
+            if not _is_ignored(finding, resource) and not verdicts.waives(finding)
+            for edit in finding.edits
+        ]
+
+    def violations(self, rule: Rule, found: list[Recorded], urn: str) -> list[Violation]:
+        """What the rule reports of these findings. `urn` is the resource or the stack that the call was about."""
+        verdicts = self._verdicts(rule)
+        findings = [one.finding for one in found if one.rule == rule.name]
+        reported = (
+            Violation(finding.urn, compose(finding, self._declared.get(finding.urn), verdicts.notes(finding)))
+            for finding in findings
+            if not verdicts.waives(finding)
+        )
+        return capped(list(dict.fromkeys(reported)), urn)
+
+    def _verdicts(self, rule: Rule) -> Verdicts:
+        guards = [self.settings[guard.name] for guard in self._guards]
+        return Verdicts(self.settings[rule.name], guards, self.invocation.tags)
+
+    def _record(self, rule: Rule, check: Callable[[], Iterable[Finding]], urn: str) -> list[Recorded]:
+        found = []
+        try:
+            for finding in check():
+                if not _is_ignored(finding, self._declared.get(finding.urn)):
+                    found.append(Recorded(rule.name, finding))
+        except Exception as error:  # Only the type is shown, as the text could quote a secret.
+            problem = f"This rule failed with {type(error).__name__}, so its check is incomplete."
+            fix = "report this to the pack's maintainers, and waive the rule for this resource meanwhile."
+            found.append(Recorded(rule.name, Finding(urn, problem, fix)))
+        return found
+
+    def _source(self, guard: Rule) -> StateSource:
+        location, invocation = self.settings[guard.name].prior_state, self.invocation
+        with self._sources_lock:
+            if location not in self._sources:
+                self._sources[location] = StateSource(
+                    location, invocation.organization, invocation.project, invocation.stack
+                )
+            return self._sources[location]
+
+    def _history(self, guard: Rule) -> History:
+        return History(self._source(guard).read, self._declared, self._condemned, self.invocation.recent_engine)
+
+
+def _is_ignored(finding: Finding, resource: Resource | None) -> bool:
+    if resource is None or not finding.paths:
+        return False
+    ignored = resource.options.ignore_changes
+    return all(map(ignored.covers_rewrite if finding.rewritten_by_gke else ignored.covers_edit, finding.paths))

@@ -1,0 +1,62 @@
+"""Turns findings into the text that Pulumi prints, within the size of one reply."""
+
+import glob
+import json
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from ..model.finding import Finding, Loss
+from ..model.kinds import Kind, name_of
+from ..model.path import format_path
+from ..model.resource import Resource
+from ..model.text import inert, quote, shorten
+from ..model.value import UNKNOWN_MARKERS
+
+# For each rule in each reply. No call runs more than 14 rules, so a reply stays under gRPC's 4 MB.
+MAX_BYTES = 256 * 1024
+MAX_LINE_CHARS = 4000
+OFFERED_APPROVAL_DAYS = 7
+
+
+class Violation(NamedTuple):
+    urn: str
+    message: str
+
+
+def compose(finding: Finding, resource: Resource | None, notes: list[str]) -> str:
+    fix = finding.fix
+    if resource and resource.renderer is Kind.CHART:
+        fix += " It comes from a chart, so make the change through a chart value or a transform."
+    elif resource and resource.renderer:
+        fix += " It comes from a manifest, so edit that, and set options through a transform."
+    ignored = resource.options.ignore_changes if resource and finding.rewritten_by_gke else None
+    if ignored and any(ignored.covers_edit(path) and not ignored.covers_rewrite(path) for path in finding.paths):
+        fix += " The path now in ignoreChanges is not enough: against GKE, wildcards and quoted keys do not count."
+    text = "\n".join(shorten(line, MAX_LINE_CHARS) for line in (finding.problem, f"Fix: {fix}", *notes))
+    for marker in UNKNOWN_MARKERS:
+        text = text.replace(marker, "[unknown]")
+    return text
+
+
+def offer_approval(loss: Loss, approval_tag: str | None, today: date) -> str:
+    expires = (today + timedelta(OFFERED_APPROVAL_DAYS)).isoformat()
+    waiver: dict[str, object] = {"resource": glob.escape(loss.subject), "reason": "SAY WHY", "expires": expires}
+    if loss.paths:
+        waiver["paths"] = list(dict.fromkeys(map(format_path, loss.paths)))
+    offer = f"To approve it, add to this rule's waivers: {inert(json.dumps(waiver, ensure_ascii=False))}"
+    if approval_tag:
+        name = glob.escape(name_of(loss.subject)).replace(",", "?")
+        offer += f" or set the stack tag {quote(approval_tag)} to {quote(f'{name}@{expires}')}."
+    return offer
+
+
+def capped(violations: list[Violation], urn: str) -> list[Violation]:
+    """The first of one rule's violations that fit, then one on `urn`, at the same level, that counts the rest."""
+    size = 0
+    for count, violation in enumerate(violations):
+        # Each diagnostic also carries the rule's name and, twice, its description.
+        size += len(violation.message.encode()) + len(violation.urn.encode()) + 400
+        if size > MAX_BYTES:
+            rest = f"{len(violations) - count} more findings of this rule were left out, to keep the reply small."
+            return [*violations[:count], Violation(urn, f"{rest}\nFix: deal with those shown, and run again.")]
+    return violations

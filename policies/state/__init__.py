@@ -1,0 +1,1 @@
+"""Gets and reads a stack's prior state."""
