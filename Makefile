@@ -1,0 +1,68 @@
+PYTHON ?= python3
+EXAMPLE ?= autopilot-scopes
+
+# `venv` holds only what a governed machine installs. The SDKs and the test tools go in a second one.
+PACK := venv/.installed
+TOOLS := .tools/venv
+RUN := $(TOOLS)/bin/python
+PIP := -m pip install --quiet --disable-pip-version-check
+
+.PHONY: help setup demo test lint evidence facts docs bench clean
+
+help:
+	@echo "make demo [EXAMPLE=name]  preview a broken example, then the fixed one, with the real Pulumi CLI"
+	@echo "make setup                install the pack's requirements, to use it on your own stack"
+	@echo "make test                 run the tests"
+	@echo "make lint                 run ruff and mypy"
+	@echo "make evidence             hold the rules to the real Google provider and Kubernetes API server"
+	@echo "make facts                regenerate policies/facts/tables"
+	@echo "make docs                 regenerate the rule pages, the field table and config/"
+	@echo "make bench                measure what the pack costs"
+	@echo "make clean                remove everything that the targets above installed"
+
+setup: $(PACK)
+
+demo: $(PACK) $(TOOLS)/.examples
+	@$(RUN) -m sandbox.demo "$(EXAMPLE)"
+
+test: $(PACK) $(TOOLS)/.dev
+	$(RUN) -m pytest -n 2 --ignore tests/evidence
+
+evidence: $(PACK) $(TOOLS)/.dev
+	$(RUN) -m pytest -n 2 --dist loadfile tests/evidence
+
+lint: $(TOOLS)/.dev
+	$(RUN) -m ruff check .
+	$(RUN) -m ruff format --check .
+	$(RUN) -m mypy
+
+facts: $(TOOLS)/.dev
+	$(RUN) -m tools.facts
+	$(RUN) -m tools.docs
+
+docs: $(TOOLS)/.dev
+	$(RUN) -m tools.docs
+
+bench: $(PACK) $(TOOLS)/.dev
+	$(RUN) -m tools.bench
+
+clean:
+	rm -rf venv .tools
+
+$(PACK): requirements.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10) and "Python 3.10 or later is needed: set PYTHON.")'
+	@echo "==> Installing the pack's requirements into venv (once, about half a minute)"
+	@$(PYTHON) -m venv venv
+	@venv/bin/python $(PIP) -r requirements.txt
+	@touch $@
+
+$(TOOLS)/.examples: requirements.txt requirements-examples.txt | $(PACK)
+	@echo "==> Installing the GCP, Kubernetes and random SDKs for the examples into $(TOOLS) (once, about a minute)"
+	@$(PYTHON) -m venv $(TOOLS)
+	@$(RUN) $(PIP) --no-compile -r requirements-examples.txt
+	@touch $@
+
+$(TOOLS)/.dev: requirements-dev.txt $(TOOLS)/.examples
+	@echo "==> Installing the test tools into $(TOOLS) (once)"
+	@$(RUN) $(PIP) --no-compile -r requirements-dev.txt
+	@touch $@

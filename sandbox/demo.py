@@ -1,0 +1,57 @@
+"""`make demo`: runs the real Pulumi CLI, with the pack, on an example's broken program and then on its fixed one."""
+
+import sys
+from pathlib import Path
+
+from .toolchain import ROOT, MissingProgramError, pulumi, say
+from .workspace import Workspace, workspace
+
+EXAMPLES = ROOT / "examples"
+
+
+def example_names() -> list[str]:
+    return sorted({program.parent.name for program in EXAMPLES.glob("*/*.py")})
+
+
+def _show(stack: Workspace, program: Path, *command: str, config: Path | None = None) -> int:
+    shown = f" --policy-pack-config {config.relative_to(ROOT)}" if config else ""
+    say(f"{program.relative_to(ROOT)}: pulumi {' '.join(command)} --policy-pack .{shown}")
+    stack.use(program.read_text(encoding="utf-8"))
+    color = "--color=always" if sys.stdout.isatty() else "--color=never"
+    result = stack.with_pack(*command, color, "--suppress-progress", config=config)
+    print(result.output, flush=True)
+    return result.code
+
+
+def _play(stack: Workspace, folder: Path) -> bool:
+    """Whether every step ended as it should."""
+    deployed = folder / "deployed.py"
+    if not deployed.exists():
+        programs = [folder / name for name in ("broken.py", "fixed.py", "healthy.py") if (folder / name).exists()]
+        return not any([_show(stack, program, "preview") for program in programs])
+    say(f"{deployed.relative_to(ROOT)}: pulumi up, to have something to lose")
+    stack.deploy(deployed.read_text(encoding="utf-8"))
+    update = ("up", "--yes", "--skip-preview")
+    blocked = _show(stack, folder / "broken.py", *update, config=folder / "guarded.json")
+    fixed = _show(stack, folder / "fixed.py", "preview", config=folder / "guarded.json")
+    approved = _show(stack, folder / "broken.py", *update, config=folder / "approved.json")
+    return bool(blocked) and not fixed and not approved
+
+
+def main(name: str) -> str | None:
+    if name not in example_names():
+        return f"There is no example {name!r}. Pick one of: {', '.join(example_names())}"
+    try:
+        cli = pulumi()
+    except MissingProgramError as error:
+        return str(error)
+    say("The CLI, the SDKs and the pack are real. The providers are stand-ins, and the stack is a temporary one.")
+    with workspace(cli) as stack:
+        if not _play(stack, EXAMPLES / name):
+            return "The demo did not go as it should: see Pulumi's output above."
+    say(f"Try another with `make demo EXAMPLE=NAME`: {', '.join(one for one in example_names() if one != name)}")
+    return None
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1]))

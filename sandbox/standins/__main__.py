@@ -1,0 +1,20 @@
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+from pulumi.runtime.proto import provider_pb2_grpc
+
+from .gcp import Gcp
+from .kubernetes import Kubernetes
+from .plugin import Plugin
+from .random import Random
+
+if __name__ == "__main__":
+    package, version = sys.argv[1:3]
+    stand_in = {"gcp": Gcp, "kubernetes": Kubernetes, "random": Random}[package]()
+    server = grpc.server(ThreadPoolExecutor(4))
+    provider_pb2_grpc.add_ResourceProviderServicer_to_server(Plugin(stand_in, version), server)
+    port = server.add_insecure_port("127.0.0.1:0")
+    server.start()
+    print(port, flush=True)
+    server.wait_for_termination()

@@ -1,0 +1,105 @@
+"""A throwaway Pulumi project, run by the real CLI on stand-in plugins, with a home and a backend of its own."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from . import loopback
+from .standins.cloud import FOLDER_VARIABLE, Cloud
+from .toolchain import ROOT
+
+PROJECT, STACK = "demo", "dev"
+_INHERITED = ("PATH", "LANG", "LC_ALL", "TERM", "TMPDIR", "LD_LIBRARY_PATH")
+
+
+class Result(NamedTuple):
+    code: int
+    output: str
+
+
+class Workspace:
+    def __init__(self, folder: Path, cli: Path, refusing_server: str) -> None:
+        self.folder = folder
+        self.project = folder / "project"
+        for name in ("project", "state", "cloud", "bin"):
+            (folder / name).mkdir()
+        self.cloud = Cloud(folder / "cloud")
+        self._cli = cli
+        self.env = {
+            **{name: os.environ[name] for name in _INHERITED if name in os.environ},
+            **loopback.confinement(refusing_server),
+            # Last, so that the Python that conda puts beside the CLI shadows nothing.
+            "PATH": os.pathsep.join([str(folder / "bin"), os.environ["PATH"], str(cli.parent)]),
+            "HOME": str(folder),
+            "USER": "demo",
+            "PULUMI_HOME": str(folder / "home"),
+            "PULUMI_BACKEND_URL": f"file://{folder / 'state'}",
+            "PULUMI_CONFIG_PASSPHRASE": "not-a-secret",
+            "PULUMI_SKIP_UPDATE_CHECK": "true",
+            "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
+            FOLDER_VARIABLE: str(folder / "cloud"),
+        }
+        (folder / "bin" / "pulumi").symlink_to(cli.resolve())  # The guards run whichever is first on PATH.
+        for package in ("gcp", "kubernetes", "random"):
+            self._install_stand_in(package)
+        runtime = {"name": "python", "options": {"toolchain": "pip", "virtualenv": sys.prefix}}
+        (self.project / "Pulumi.yaml").write_text(json.dumps({"name": PROJECT, "runtime": runtime}))
+        (self.project / f"Pulumi.{STACK}.yaml").write_text("config:\n  gcp:project: acme\n")
+        self.must("stack", "init", STACK)
+
+    def _install_stand_in(self, package: str) -> None:
+        sdk = version(f"pulumi-{package}")
+        plugin = self.folder / "home" / "plugins" / f"resource-{package}-v{sdk}" / f"pulumi-resource-{package}"
+        plugin.parent.mkdir(parents=True)
+        command = shlex.join(["env", f"PYTHONPATH={ROOT}", sys.executable, "-m", "sandbox.standins", package, sdk])
+        plugin.write_text(f"#!/bin/sh\nexec {command}\n")
+        plugin.chmod(0o755)
+
+    def use(self, program: str) -> None:
+        (self.project / "__main__.py").write_text(program, encoding="utf-8")
+
+    def run(self, *arguments: str, cwd: Path | None = None) -> Result:
+        done = subprocess.run(
+            [str(self._cli), *arguments, "--non-interactive"],
+            cwd=cwd or self.project,
+            env=self.env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            timeout=600,
+        )
+        return Result(done.returncode, done.stdout)
+
+    def must(self, *arguments: str) -> str:
+        result = self.run(*arguments)
+        if result.code:
+            raise RuntimeError(f"`pulumi {shlex.join(arguments)}` failed:\n{result.output}")
+        return result.output
+
+    def with_pack(self, *arguments: str, config: dict[str, Any] | Path | None = None, pack: Path = ROOT) -> Result:
+        if isinstance(config, dict):
+            file = self.folder / "policy-config.json"
+            file.write_text(json.dumps(config))
+            config = file
+        configured = ("--policy-pack-config", str(config)) if config else ()
+        return self.run(*arguments, "--policy-pack", str(pack), *configured)
+
+    def deploy(self, program: str) -> None:
+        """Bring the stack to this program, with no policy in the way."""
+        self.use(program)
+        self.must("up", "--yes", "--skip-preview")
+
+
+@contextmanager
+def workspace(cli: Path) -> Iterator[Workspace]:
+    with tempfile.TemporaryDirectory(prefix="gke-drift-guard-") as folder, loopback.serving() as address:
+        yield Workspace(Path(folder), cli, address)
