@@ -29,7 +29,7 @@ test: $(PACK) $(TOOLS)/.dev
 	$(RUN) -m pytest -n 2 --ignore tests/evidence
 
 evidence: $(PACK) $(TOOLS)/.dev
-	$(RUN) -m pytest -n 2 --dist loadfile tests/evidence
+	$(RUN) -m pytest -n 2 tests/evidence
 
 lint: $(TOOLS)/.dev
 	$(RUN) -m ruff check .
@@ -65,4 +65,6 @@ $(TOOLS)/.examples: requirements.txt requirements-examples.txt | $(PACK)
 $(TOOLS)/.dev: requirements-dev.txt $(TOOLS)/.examples
 	@echo "==> Installing the test tools into $(TOOLS) (once)"
 	@$(RUN) $(PIP) --no-compile -r requirements-dev.txt
+	@# The packaging tests install from these, so that no test needs a network.
+	@$(RUN) -m pip download --quiet --disable-pip-version-check -d .tools/wheels -r requirements.txt hatchling
 	@touch $@

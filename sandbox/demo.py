@@ -28,7 +28,7 @@ def _play(stack: Workspace, folder: Path) -> bool:
     deployed = folder / "deployed.py"
     if not deployed.exists():
         programs = [folder / name for name in ("broken.py", "fixed.py", "healthy.py") if (folder / name).exists()]
-        return not any([_show(stack, program, "preview") for program in programs])
+        return all(_show(stack, program, "preview") == 0 for program in programs)
     say(f"{deployed.relative_to(ROOT)}: pulumi up, to have something to lose")
     stack.deploy(deployed.read_text(encoding="utf-8"))
     update = ("up", "--yes", "--skip-preview")

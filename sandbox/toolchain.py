@@ -1,5 +1,6 @@
 """Finds or installs the real programs that the sandbox drives. Everything lands in `.tools/`."""
 
+import fcntl
 import os
 import shutil
 import subprocess
@@ -39,11 +40,14 @@ def from_conda_forge(*packages: str) -> Path:
     """The prefix that holds these packages, installed on first use."""
     prefix = TOOLS / packages[0].replace("=", "-")
     finished = prefix / ".installed"
-    if not finished.exists():
-        say(f"Installing {', '.join(packages)} from conda-forge into {prefix.relative_to(ROOT)} (once)")
-        shutil.rmtree(prefix, ignore_errors=True)
-        _create(prefix, packages, TOOLS / "conda-cache")
-        finished.touch()
+    TOOLS.mkdir(exist_ok=True)
+    with (TOOLS / "install.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # Tests run in several processes.
+        if not finished.exists():
+            say(f"Installing {', '.join(packages)} from conda-forge into {prefix.relative_to(ROOT)} (once)")
+            shutil.rmtree(prefix, ignore_errors=True)
+            _create(prefix, packages, TOOLS / "conda-cache")
+            finished.touch()
     return prefix
 
 

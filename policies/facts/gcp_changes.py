@@ -23,8 +23,8 @@ def gcp_changes(resource: Resource, state: Value) -> Iterator[Change]:
         old, new = state.at(_AUTOPILOT_DNS_DOMAIN), inputs.at(_AUTOPILOT_DNS_DOMAIN)
         if not old.unknown and not new.unknown and (old.text or "") != (new.text or ""):
             yield Change(old, new)
-    # Every resource here but a cluster follows its provider to another project.
-    if resource.kind is not Kind.CLUSTER and inputs["project"].absent:
+    # A project that is left out stays as it is, but an empty one means the provider's.
+    if resource.kind is not Kind.CLUSTER and inputs["project"].text == "":
         old, new = state["project"], resource.settings["project"]
         if old.text and new.text and old.text != new.text:
             yield Change(old, new)
@@ -58,6 +58,8 @@ def _block_changes(name: str, field: Field, old: Value, new: Value) -> Iterator[
         return
     if len(before) != len(after) and (field.change if after else field.drop) == "replace":
         yield Change(old, new)
+    elif after and not before and any(_is_left_to_gke(child) for child in field.children.values()):
+        yield Change(old, new)  # Inside a new block, one that is left to GKE becomes unknown, which is a change.
     elif field.type == "block":
         yield from _within(field.children, old, new)
     elif field.type != "blockset" or new.fully_known:
@@ -65,10 +67,14 @@ def _block_changes(name: str, field: Field, old: Value, new: Value) -> Iterator[
             yield from _within(field.children, old_item, new_item)
 
 
+def _is_left_to_gke(field: Field) -> bool:
+    return field.is_block and field.change == "replace" and field.drop == "keep"
+
+
 def _leaf_replaces(name: str, field: Field, old: Value, new: Value) -> bool:
     if not old.fully_known or not new.fully_known:
         return False
-    if field.drop == "keep" and new.empty and field.type in ("string", "set", "list"):
+    if field.drop == "keep" and new.text == "":
         return False
     before, after = (canonical(name, field, field.default if one.absent else one.plain()) for one in (old, new))
     if before == after:

@@ -60,7 +60,7 @@ def suggest(kind: Kind, text: str, loosely: bool) -> Path | None:
         return None
     for slips in (0, 1, 2) if loosely else (0, 1):
         for prefix, shape in _starting_points(ROOTS[kind]):
-            if (repaired := _repair(shape, segments, slips)) is not None:
+            if repaired := _repair(shape, segments, slips):
                 return (*prefix, *repaired)
     return None
 

@@ -19,6 +19,8 @@ class Rule:
     severity: Literal["critical", "high", "medium", "low"]
     tags: tuple[str, ...]
     remediation: str
+    auditable: bool = True
+    """`pulumi policy analyze` can feed it. That gives no stack name and no `deleteBeforeReplace`."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

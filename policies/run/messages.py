@@ -12,8 +12,8 @@ from ..model.resource import Resource
 from ..model.text import inert, quote, shorten
 from ..model.value import UNKNOWN_MARKERS
 
-# For each rule in each reply. No call runs more than 14 rules, so a reply stays under gRPC's 4 MB.
-MAX_BYTES = 256 * 1024
+# For each rule in each reply. No call runs more than 16 rules, so a reply stays under gRPC's 4 MB.
+MAX_BYTES = 200 * 1024
 MAX_LINE_CHARS = 4000
 OFFERED_APPROVAL_DAYS = 7
 

@@ -52,8 +52,8 @@ class StateSource:
 
     def _from_file(self) -> PriorState:
         path = Path(self._location)
-        if path.exists() and not path.is_file():
-            raise StateError("it is not a regular file")
+        if not path.is_file():
+            raise StateError("it is not a regular file" if path.exists() else "it does not exist")
         with path.open("rb") as file:
             return read_export(file, self._project, self._stack)
 

@@ -6,12 +6,14 @@ from pulumi.runtime.proto import provider_pb2_grpc
 
 from .gcp import Gcp
 from .kubernetes import Kubernetes
-from .plugin import Plugin
+from .plugin import Plugin, StandIn
 from .random import Random
+
+STAND_INS: dict[str, type[StandIn]] = {"gcp": Gcp, "kubernetes": Kubernetes, "random": Random}
 
 if __name__ == "__main__":
     package, version = sys.argv[1:3]
-    stand_in = {"gcp": Gcp, "kubernetes": Kubernetes, "random": Random}[package]()
+    stand_in = STAND_INS[package]()
     server = grpc.server(ThreadPoolExecutor(4))
     provider_pb2_grpc.add_ResourceProviderServicer_to_server(Plugin(stand_in, version), server)
     port = server.add_insecure_port("127.0.0.1:0")

@@ -45,6 +45,10 @@ def _plain(properties: struct_pb2.Struct) -> Json:
     return json_format.MessageToDict(properties)
 
 
+def _struct(properties: Json) -> struct_pb2.Struct:
+    return json_format.ParseDict(properties, struct_pb2.Struct())
+
+
 class Plugin(provider_pb2_grpc.ResourceProviderServicer):
     def __init__(self, stand_in: StandIn, version: str) -> None:
         self._stand_in = stand_in
@@ -78,7 +82,7 @@ class Plugin(provider_pb2_grpc.ResourceProviderServicer):
             )
         except RefusedError as error:
             context.abort(grpc.StatusCode.UNKNOWN, str(error))
-        return provider_pb2.CheckResponse(inputs=checked)
+        return provider_pb2.CheckResponse(inputs=_struct(checked))
 
     def Diff(self, request: Any, context: Any) -> Any:
         old, new = _plain(request.old_inputs), _plain(request.news)
@@ -86,8 +90,9 @@ class Plugin(provider_pb2_grpc.ResourceProviderServicer):
         replaces = self._stand_in.replaces(resource, old, _plain(request.olds))
         edited = {key for key in old | new if old.get(key) != new.get(key) and not key.startswith("__")}
         same_name = resource.physical_name.plain() == Value(old).at(resource.physical_name.path).plain()
-        return provider_pb2.DiffResponse(
-            changes="DIFF_SOME" if replaces or edited else "DIFF_NONE",
+        response = provider_pb2.DiffResponse
+        return response(
+            changes=response.DIFF_SOME if replaces or edited else response.DIFF_NONE,
             diffs=sorted(edited.union(replaces)),
             replaces=sorted(set(replaces)),
             deleteBeforeReplace=resource.is_deleted_first and (same_name or resource.type.startswith("gcp:")),
@@ -101,19 +106,19 @@ class Plugin(provider_pb2_grpc.ResourceProviderServicer):
             )
         except RefusedError as error:
             context.abort(grpc.StatusCode.UNKNOWN, str(error))
-        return provider_pb2.CreateResponse(id="" if request.preview else identifier, properties=outputs)
+        return provider_pb2.CreateResponse(id="" if request.preview else identifier, properties=_struct(outputs))
 
     def Update(self, request: Any, context: Any) -> Any:
         inputs = _plain(request.news)
         resource = self._resource(request.urn, inputs)
         _, outputs = self._stand_in.write(resource, inputs, _plain(request.olds), request.preview)
-        return provider_pb2.UpdateResponse(properties=outputs)
+        return provider_pb2.UpdateResponse(properties=_struct(outputs))
 
     def Read(self, request: Any, context: Any) -> Any:
         outputs = self._stand_in.read(request.id, _plain(request.properties))
         if outputs is None:
             return provider_pb2.ReadResponse()
-        return provider_pb2.ReadResponse(id=request.id, properties=outputs, inputs=request.inputs)
+        return provider_pb2.ReadResponse(id=request.id, properties=_struct(outputs), inputs=request.inputs)
 
     def Delete(self, request: Any, context: Any) -> Any:
         try:

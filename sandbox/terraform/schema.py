@@ -73,6 +73,8 @@ def _read_type(name: str, cty_type: Any, block_kind: str) -> Field:
         return Field(name, container, element=str(element))
     # The protocol hides an attribute's item limit. Those nested in another attribute all have a limit of one.
     children = [_read_type(key, child, "block") for key, child in sorted(element[1].items())]
+    for child in children:  # It also hides what is required, which for accelerators is every leaf but one.
+        child.required = not child.is_block and child.terraform_name != "gpu_partition_size"
     return Field(name, block_kind, children={child.name: child for child in children})
 
 
@@ -84,7 +86,7 @@ def to_terraform(block: Field, value: Json) -> Json:
     for name, child in block.children.items():
         item: Any = value.get(name)
         if child.is_block and item is None:
-            item = None if child.is_attribute and not block.is_attribute else []
+            item = None if child.is_attribute else []
         elif child.is_block:
             item = [to_terraform(child, one) for one in ([item] if child.type == "block" else item)]
         result[child.terraform_name] = item

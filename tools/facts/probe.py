@@ -98,9 +98,7 @@ class Prober:
     def _block(self, chain: Chain) -> Json:
         inputs, state = self.settled(chain)
         added = self._plan(put(state, chain, None), inputs)
-        # Provider 5 blames an added accelerator, which it declares as an attribute, on the item's own fields.
-        blamed = dotted(chain) in added.replaces or (chain[-1].is_attribute and bool(added.replaces))
-        record = {"change": "replace" if blamed else "update"}
+        record = {"change": "replace" if dotted(chain) in added.replaces else "update"}
         if not chain[-1].required:
             dropped = self._plan(state, put(inputs, chain, None))
             if dotted(chain) in dropped.replaces:

@@ -23,6 +23,7 @@ RELEASES: dict[str, str] = json.loads((HERE / "releases.json").read_text())["rel
 # Where conda-forge lacks the release that made a change, the planner only sees it in a later one.
 # (end of the path, release in which the planner first sees it) -> release in which the source has it
 _EXACT_RELEASES = {
+    ("guestAccelerators.gpuDriverInstallationConfig", "7.37.0"): "7.35.0",
     ("nodeConfig.confidentialNodes", "8.30.0"): "8.28.0",
     ("nodeConfig.confidentialNodes.enabled", "8.30.0"): "8.28.0",
     ("nodeConfig.gvnic", "8.30.0"): "8.29.0",

@@ -24,7 +24,6 @@ the other rule's claim.
 from collections.abc import Iterator
 
 from ...model.finding import Finding
-from ...model.ignore import ignoring
 from ...model.kinds import Kind
 from ...model.rule import StackRule
 from ...model.stack import Stack
@@ -37,12 +36,11 @@ def check(stack: Stack) -> Iterator[Finding]:
             continue
         if causes := [one for one in stack.findings[resource.urn] if one.finding.replaces_by_itself]:
             rules = listing(one.rule for one in causes)
-            paths = (path for one in causes for path in one.finding.paths)
             yield Finding(
                 resource.urn,
                 f"Pulumi will want to replace {resource.label} with no edit (see {rules}), "
                 "and protect turns that into a failure of every preview and update.",
-                f"keep protect, and follow the fix of {rules}. To get moving at once, {ignoring(*paths)}.",
+                f"keep protect, and follow the fix of {rules}.",
             )
 
 

@@ -49,12 +49,11 @@ def check(stack: Stack) -> Iterator[Finding]:
             and not pool.options.ignore_changes.covers_edit(value.path)
         ]
         if missing:
-            outcome = "deletes its nodes first" if pool.is_deleted_first else 'fails with "already exists"'
             yield Finding(
                 pool.urn,
                 f"The keepers of {listing(suffix.quoted for suffix in suffixes)} miss "
                 f"{listing(value.where for value in missing)}. An edit there replaces {pool.label} "
-                f"under the same name, and {outcome}.",
+                'under the same name, so creating its successor first fails with "already exists".',
                 "add each to the keepers. On a deployed pool that changes the suffix and replaces the pool once; "
                 'to replace nothing, remove name instead, add "name" to ignoreChanges '
                 "and set deleteBeforeReplace: false.",

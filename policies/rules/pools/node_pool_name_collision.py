@@ -50,4 +50,5 @@ RULE = StackRule(
     remediation="Remove `name`. On a deployed pool, also add `name` to `ignoreChanges` and keep "
     "`deleteBeforeReplace` false.",
     check=check,
+    auditable=False,
 )

@@ -54,4 +54,5 @@ RULE = ResourceRule(
     "The pool keeps its name; its successor gets a generated one.",
     kinds=frozenset({Kind.NODE_POOL}),
     check=check,
+    auditable=False,
 )

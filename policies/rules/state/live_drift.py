@@ -44,6 +44,7 @@ def check(stack: Stack) -> Iterator[Finding]:
         if resource.inputs.empty or live.empty or live["id"].unknown or live["id"].text == "":
             continue
         known = [path for _, found in stack.findings[resource.urn] if found.replaces_by_itself for path in found.paths]
+        known.append(("name",))  # A replacement gets a new generated name after the policies have seen its inputs.
         changes = [
             change
             for change in replacing_changes(resource, resource.inputs, live)

@@ -117,4 +117,5 @@ RULE = StackGuard(
     remediation="Give a renamed or moved resource an alias. "
     "Approve a real deletion with the waiver that the finding offers.",
     check=check,
+    auditable=False,
 )

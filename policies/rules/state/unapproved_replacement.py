@@ -113,4 +113,5 @@ RULE = ResourceGuard(
     remediation="Undo the change, or approve it with the waiver that the finding offers.",
     kinds=(CLOUD_KINDS | {Kind.KUBERNETES_PROVIDER}) - {Kind.OTHER_GCP, Kind.OTHER_KUBERNETES, Kind.AUTOSCALER},
     check=check,
+    auditable=False,
 )

@@ -1,0 +1,128 @@
+"""A real Kubernetes API server and controller manager on loopback, with no nodes."""
+
+import json
+import socket
+import ssl
+import subprocess
+import tempfile
+import time
+import urllib.error
+import urllib.request
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import rsa
+
+from . import loopback
+from .toolchain import from_conda_forge
+
+T = TypeVar("T")
+
+_TOKEN = "not-a-secret"
+_CONTROLLERS = "statefulset,garbagecollector,pvc-protection,serviceaccount,namespace"
+
+
+def programs() -> Path:
+    return from_conda_forge("kubernetes-server=1.34.3", "etcd=3.4.16") / "bin"
+
+
+def eventually(look: Callable[[], T], seconds: float = 120) -> T:
+    """The first truthy thing that `look` returns."""
+    deadline = time.monotonic() + seconds
+    while not (seen := look()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"nothing came of {look} in {seconds} seconds")
+        time.sleep(0.1)
+    return seen
+
+
+class ApiServer:
+    def __init__(self, port: int) -> None:
+        self.url = f"https://127.0.0.1:{port}"
+        trusting = ssl.create_default_context()  # It makes a certificate for itself.
+        trusting.check_hostname, trusting.verify_mode = False, ssl.CERT_NONE
+        direct = urllib.request.ProxyHandler({})
+        self._opener = urllib.request.build_opener(direct, urllib.request.HTTPSHandler(context=trusting))
+
+    @property
+    def kubeconfig(self) -> str:
+        return json.dumps(
+            {
+                "current-context": "local",
+                "contexts": [{"name": "local", "context": {"cluster": "local", "user": "admin"}}],
+                "clusters": [{"name": "local", "cluster": {"server": self.url, "insecure-skip-tls-verify": True}}],
+                "users": [{"name": "admin", "user": {"token": _TOKEN}}],
+            }
+        )
+
+    def call(
+        self, method: str, path: str, body: Any = None, content: str = "json", token: str = _TOKEN
+    ) -> tuple[int, Any]:
+        headers = {"Authorization": f"Bearer {token}", "Content-Type": f"application/{content}"}
+        data = None if body is None else json.dumps(body).encode()
+        try:
+            with self._opener.open(
+                urllib.request.Request(self.url + path, data, headers, method=method), timeout=30
+            ) as reply:
+                return reply.status, json.load(reply)
+        except urllib.error.HTTPError as error:
+            return error.code, json.load(error)
+
+    def is_ready(self) -> bool:
+        try:
+            return self.call("GET", "/api/v1/namespaces/default")[0] == 200
+        except (OSError, ValueError):
+            return False
+
+
+def _free_ports(count: int) -> list[int]:
+    with ExitStack() as held:
+        return [held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+
+
+@contextmanager
+def api_server(bin_folder: Path) -> Iterator[ApiServer]:
+    with ExitStack() as running:
+        folder = Path(running.enter_context(tempfile.TemporaryDirectory()))
+        env = {"HOME": str(folder), **loopback.confinement(running.enter_context(loopback.serving()))}
+
+        def start(program: str, flags: dict[str, object]) -> None:
+            log = running.enter_context((folder / f"{program}.log").open("w"))
+            command = [str(bin_folder / program), *(f"--{name}={value}" for name, value in flags.items())]
+            child = running.enter_context(subprocess.Popen(command, cwd=folder, env=env, stdout=log, stderr=log))
+            running.callback(child.kill)
+
+        client_port, peer_port, port = _free_ports(3)
+        etcd, peer, server = f"http://127.0.0.1:{client_port}", f"http://127.0.0.1:{peer_port}", ApiServer(port)
+        pem = (serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+        (folder / "sa.key").write_bytes(rsa.generate_private_key(65537, 2048).private_bytes(*pem))
+        (folder / "tokens.csv").write_text(f'{_TOKEN},admin,1,"system:masters"\n')
+        (folder / "kubeconfig").write_text(server.kubeconfig)
+        start(
+            "etcd",
+            {"data-dir": "etcd", "listen-client-urls": etcd, "advertise-client-urls": etcd, "listen-peer-urls": peer},
+        )
+        start(
+            "kube-apiserver",
+            {
+                "etcd-servers": etcd,
+                "cert-dir": "certs",
+                "secure-port": port,
+                "bind-address": "127.0.0.1",
+                "advertise-address": "127.0.0.1",
+                "endpoint-reconciler-type": "none",
+                "service-account-key-file": "sa.key",
+                "service-account-signing-key-file": "sa.key",
+                "service-account-issuer": "https://sandbox.invalid",
+                "token-auth-file": "tokens.csv",
+            },
+        )
+        eventually(server.is_ready)
+        start(
+            "kube-controller-manager",
+            {"kubeconfig": "kubeconfig", "secure-port": 0, "leader-elect": "false", "controllers": _CONTROLLERS},
+        )
+        yield server

@@ -1,0 +1,84 @@
+from policies.facts.gcp_spellings import GKE_DEFAULT_SCOPES
+from policies.model.value import UNKNOWN
+
+from ..builders import CLOUD_PLATFORM, autopilot, bare_cluster, cluster, pool, scoped_autopilot, secret
+from .case import fires, silent
+
+RESTATED = {"reservationAffinity": {"consumeReservationType": "NO_RESERVATION"}, "spot": False}
+INLINE = bare_cluster(name="main", nodePools=[{"name": "a"}])
+DUAL_STACK = {"ipAllocationPolicy": {"stackType": "IPV4_IPV6"}}
+
+
+def window(start, **fields):
+    return cluster(maintenancePolicy={"recurringWindow": {"startTime": start}}, **fields)
+
+
+CASES = {
+    "autopilot-node-config": [
+        fires("scopes", scoped_autopilot(), says=("oauthScopes", "autoProvisioningDefaults", "two clusters")),
+        fires("a fixed name", scoped_autopilot(name="prod"), says="after its node pools are deleted"),
+        fires("an empty block", autopilot(nodeConfig={}), says="reservationAffinity"),
+        fires("a secret block", autopilot(nodeConfig=secret({"oauthScopes": ["hush"]})), says="oauthScopes"),
+        fires("an unknown beside it", autopilot(nodeConfig={"serviceAccount": UNKNOWN})),
+        fires("only the scopes ignored", scoped_autopilot(ignore=["nodeConfig.oauthScopes"]), says="reservation"),
+        fires("a wildcard", scoped_autopilot(ignore=["nodeConfig.*"]), says="wildcards"),
+        fires("a quoted key", scoped_autopilot(ignore=['["nodeConfig"]'])),
+        fires("an updatable field", autopilot(nodeConfig=RESTATED | {"tags": ["a"]}), says="never takes effect"),
+        silent("the block ignored", scoped_autopilot(ignore=["nodeConfig"])),
+        silent("both ignored", scoped_autopilot(ignore=["nodeConfig.oauthScopes", "nodeConfig.reservationAffinity"])),
+        silent("restated", autopilot(nodeConfig=RESTATED | {"oauthScopes": sorted(GKE_DEFAULT_SCOPES)})),
+        silent("the right place", autopilot(clusterAutoscaling={"autoProvisioningDefaults": {"oauthScopes": ["a"]}})),
+        silent("unknown mode", scoped_autopilot(enableAutopilot=UNKNOWN)),
+        silent("a standard cluster", bare_cluster(nodeConfig={"oauthScopes": [CLOUD_PLATFORM]})),
+    ],
+    "removed-default-pool-node-config": [
+        fires("a service account", cluster(nodeConfig={"serviceAccount": UNKNOWN}), says="ignoreChanges"),
+        fires("one field ignored", cluster(nodeConfig={"spot": True}, ignore=["nodeConfig.spot"])),
+        silent("ignored", cluster(nodeConfig={"spot": True}, ignore=["nodeConfig"])),
+        silent("the pool kept", cluster(nodeConfig={"spot": True}, removeDefaultNodePool=False)),
+        silent("only in the outputs", cluster(live={"nodeConfig": {"spot": True}})),
+    ],
+    "inline-node-pools": [
+        fires("one pool", INLINE),
+        fires("only one field ignored", bare_cluster(nodePools=[{}], ignore=["nodePools[*].nodeCount"])),
+        silent("an empty list", bare_cluster(nodePools=[])),
+        silent("ignored", bare_cluster(nodePools=[{}], ignore=["nodePools"])),
+    ],
+    "mixed-node-pools": [
+        fires("by dependency", INLINE, pool(on=INLINE, cluster=UNKNOWN), on="prod", says="workers"),
+        fires("by name", INLINE, pool(cluster="main"), on="prod"),
+        fires("by id", INLINE, pool(cluster="projects/acme/locations/us-central1/clusters/main"), on="prod"),
+        silent("the same name elsewhere", INLINE, pool(cluster="main", location="europe-west1")),
+        silent("an id elsewhere", INLINE, pool(cluster="projects/acme/locations/asia-east1/clusters/main")),
+        silent("another cluster's pool", INLINE, other := cluster("other"), pool(on=other)),
+        silent("only in the outputs", deployed := cluster(live={"nodePools": [{"name": "a"}]}), pool(on=deployed)),
+    ],
+    "inline-node-pools-conflict": [
+        fires("a removed default pool", cluster(nodePools=[{"name": "default-pool"}]), says="default-pool"),
+        fires("auto-provisioning", bare_cluster(nodePools=[{}], clusterAutoscaling={"enabled": True})),
+        silent("a kept default pool", bare_cluster(nodePools=[{"name": "default-pool"}])),
+        silent("a profile", bare_cluster(nodePools=[{}], clusterAutoscaling={"autoscalingProfile": "BALANCED"})),
+        silent("no inline pools", cluster(clusterAutoscaling={"enabled": True})),
+    ],
+    "l4-subsetting-drift": [
+        fires("off", cluster(enableL4IlbSubsetting=False, **DUAL_STACK)),
+        fires("unset before 9.7", cluster(sdk="9.6.0", **DUAL_STACK)),
+        silent("unset from 9.7", cluster(sdk="9.7.0", **DUAL_STACK)),
+        silent("on", cluster(enableL4IlbSubsetting=True, **DUAL_STACK)),
+        silent("IPv4", cluster(enableL4IlbSubsetting=False)),
+    ],
+    "maintenance-time-drift": [
+        fires("an offset", window("2026-01-01T01:00:00+02:00"), says="2025-12-31T23:00:00Z"),
+        fires("a zero offset", window("2026-01-01T01:00:00.500+00:00"), says="2026-01-01T01:00:00.5Z"),
+        fires("a secret", window(secret("2026-01-01T01:00:00+02:00")), says="the same instant"),
+        fires(
+            "an exclusion",
+            cluster(maintenancePolicy={"maintenanceExclusions": [{}, {"endTime": "2026-03-01T00:00:00-05:00"}]}),
+            says="maintenanceExclusions[1].endTime",
+        ),
+        silent("UTC", window("2026-01-01T01:00:00Z")),
+        silent("no such time", window("0001-01-01T00:00:00+02:00")),
+        silent("ignored", window("2026-01-01T01:00:00+02:00", ignore=["maintenancePolicy"])),
+        silent("a daily window", cluster(maintenancePolicy={"dailyMaintenanceWindow": {"startTime": "03:00"}})),
+    ],
+}

@@ -1,0 +1,131 @@
+from policies.model.value import UNKNOWN
+
+from ..builders import autopilot, bare_cluster, cluster, pool, random_id
+from .case import fires, silent
+
+AUTOSCALED = {"autoscaling": {"maxNodeCount": 5}}
+FULL = "1.31.1-gke.1678000"
+NAMED = cluster(name="main")
+TEAM = {"metadata": {"team": "data"}}
+LEGACY_OFF = {"metadata": {"disable-legacy-endpoints": "true"}}
+
+
+def suffixed(keepers, config, **fields):
+    suffix = random_id(keepers)
+    return suffix, pool(
+        **{"name": UNKNOWN, "delete_first": False, **fields}, nodeConfig=config, uses={"name": [suffix]}
+    )
+
+
+def machine(name, **config):
+    return {"nodeConfig": {"machineType": name, **config}}
+
+
+CASES = {
+    "initial-node-count": [
+        fires("a kept default pool", cluster(removeDefaultNodePool=None), says="even removing it replaces"),
+        fires("above one", cluster(initialNodeCount=2)),
+        fires("a pool", pool(initialNodeCount=3), says="nodeCount"),
+        fires("an autoscaled pool", pool(initialNodeCount=3, **AUTOSCALED), says="ignoreChanges"),
+        fires("an inline pool", bare_cluster(nodePools=[{"initialNodeCount": 2}]), says="nodePools[0]"),
+        silent("the usual idiom", cluster(), pool(initialNodeCount=1, **AUTOSCALED)),
+        silent("Autopilot", autopilot(initialNodeCount=3)),
+        silent("unknown removal", cluster(removeDefaultNodePool=UNKNOWN)),
+        silent(
+            "a wildcard", bare_cluster(nodePools=[{"initialNodeCount": 2}], ignore=["nodePools[*].initialNodeCount"])
+        ),
+    ],
+    "node-pool-replace-outage": [
+        fires("a name", pool(name="workers"), says='add "name" to ignoreChanges'),
+        fires("an unknown name", pool(name=UNKNOWN), says="deleteBeforeReplace: false"),
+        fires("asked for", pool(delete_first=True), says="remove deleteBeforeReplace"),
+        fires("a name that is only ignored", pool(name="workers", ignore=["name"])),
+        silent("a generated name", pool()),
+        silent("renamed with an alias", pool("nodes", was="workers")),
+        silent("created first", pool(name="workers", delete_first=False)),
+    ],
+    "node-pool-name-collision": [
+        fires("a literal", pool(name="workers", delete_first=False), says="already exists"),
+        silent("a suffix", *suffixed({}, {}, name="workers-ab12")),
+        silent("ignored", pool(name="workers", delete_first=False, ignore=["name"])),
+        silent("generated", pool(delete_first=False)),
+    ],
+    "node-pool-missing-keeper": [
+        fires("no keepers", *suffixed(None, {"spot": True}), says=("nodeConfig.spot", "already exists")),
+        fires("deleted first", *suffixed({}, {"spot": True}, delete_first=None)),
+        fires("another boolean", *suffixed({"preemptible": "true"}, {"spot": True})),
+        fires("one digit", *suffixed({"size": "2"}, {"localSsdCount": 2})),
+        fires("streaming before 8.1", *suffixed({}, {"gcfsConfig": {"enabled": True}}, sdk="8.0.0"), says="gcfsConfig"),
+        fires("a block's presence", *suffixed({}, {"sandboxConfig": {"type": "GVISOR"}}), says="sandboxConfig"),
+        fires("an unknown under a field's name", *suffixed({"service_account": UNKNOWN}, {"spot": True})),
+        silent("streaming from 8.1", *suffixed({}, {"gcfsConfig": {"enabled": True}}, sdk="8.1.0")),
+        silent(
+            "by key", *suffixed({"LOCAL-SSD-COUNT": "2", "scopes": "x"}, {"localSsdCount": 2, "oauthScopes": ["a"]})
+        ),
+        silent("by value", *suffixed({"identity": "nodes@acme.example"}, {"serviceAccount": "nodes@acme.example"})),
+        silent("the block as JSON", *suffixed({"all": '{"spot": true}'}, {"spot": True})),
+        silent("a hash", *suffixed({"config": "0a1b2c3d" * 8}, {"spot": True})),
+        silent("an unknown keeper", *suffixed({"config": UNKNOWN}, {"spot": True})),
+        silent("defaults and places", *suffixed({}, {"spot": False, "machineType": "e2"}, location="us-east1")),
+        silent("ignored", *suffixed({}, {"spot": True}, ignore=["nodeConfig.spot"])),
+    ],
+    "node-metadata-drift": [
+        fires("a pool", pool(nodeConfig=TEAM)),
+        fires("an empty map", pool(nodeConfig={"metadata": {}})),
+        fires("a cluster", bare_cluster(nodeConfig=TEAM), says='cluster "prod"'),
+        fires("an inline pool", bare_cluster(nodePools=[{}, {"nodeConfig": TEAM}]), says="nodePools[1]"),
+        fires("a wildcard", bare_cluster(nodePools=[{"nodeConfig": TEAM}], ignore=["nodePools[*].nodeConfig"])),
+        silent("an index", bare_cluster(nodePools=[{"nodeConfig": TEAM}], ignore=["nodePools[0].nodeConfig"])),
+        silent("the key", pool(nodeConfig=LEGACY_OFF)),
+        silent("unknown", pool(nodeConfig={"metadata": UNKNOWN})),
+        silent("labels", pool(nodeConfig={"labels": {"team": "data"}})),
+    ],
+    "server-filled-node-config": [
+        fires("bundled SSDs", pool(**machine("c3-standard-4-lssd")), says="ephemeralStorageLocalSsdConfig"),
+        fires("a TPU", bare_cluster(nodePools=[machine("ct6e-standard-4t")]), says="advancedMachineFeatures"),
+        silent("declared", pool(**machine("a3-highgpu-8g", localNvmeSsdBlockConfig={"localSsdCount": 16}))),
+        silent("ignored", pool(**machine("a3-highgpu-8g"), ignore=["nodeConfig.ephemeralStorageLocalSsdConfig"])),
+        silent("an ordinary machine", pool(**machine("c3-standard-4"))),
+    ],
+    "node-pool-create-failure": [
+        fires("both counts", pool(initialNodeCount=1, nodeCount=2), says="remove initialNodeCount"),
+        fires("both, autoscaled", pool(initialNodeCount=1, nodeCount=2, **AUTOSCALED), says="remove nodeCount"),
+        fires("both, one ignored", pool(initialNodeCount=1, nodeCount=2, ignore=["initialNodeCount"])),
+        fires("a prefix", pool(namePrefix="workers-"), says="that Pulumi generates"),
+        fires("capitals", pool("GPU_workers"), says="logical name"),
+        fires("33 characters", pool("w" * 33)),
+        silent("32 characters", pool("w" * 32)),
+        silent("a good name of its own", pool("GPU_workers", name="gpu")),
+        silent("a zero count", pool(initialNodeCount=0, nodeCount=2)),
+        silent("an inline prefix", bare_cluster(nodePools=[{"namePrefix": "a-"}])),
+    ],
+    "node-count-with-autoscaling": [
+        fires("a pool", pool(nodeCount=2, **AUTOSCALED)),
+        fires("an inline pool", bare_cluster(nodePools=[{"nodeCount": 0, **AUTOSCALED}]), says="nodePools[0]"),
+        fires("the opt-out too early", pool(nodeCount=2, ignoreNodeCountChanges=True, sdk="9.28.0", **AUTOSCALED)),
+        silent("the opt-out", pool(nodeCount=2, ignoreNodeCountChanges=True, **AUTOSCALED)),
+        silent("the cluster's", bare_cluster(nodePools=[{"nodeCount": 1, **AUTOSCALED}], ignoreNodeCountChanges=True)),
+        silent("ignored", pool(nodeCount=2, ignore=["nodeCount"], **AUTOSCALED)),
+        silent("a fixed size", pool(nodeCount=2)),
+    ],
+    "node-version-drift": [
+        fires("pinned", pool(version=FULL), says="auto-upgrade"),
+        fires("partial", pool(version="1.31.1", management={"autoUpgrade": False}), says='"1.31.1"'),
+        fires("latest", bare_cluster(nodeVersion="latest"), says="nodeVersion"),
+        silent("pinned with no upgrades", pool(version=FULL, management={"autoUpgrade": False})),
+        silent("unknown upgrades", pool(version=FULL, management=UNKNOWN)),
+        silent("a master version", cluster(minMasterVersion="1.31")),
+    ],
+    "placement-policy-drift": [
+        fires("both", pool(placementPolicy={"type": "COMPACT", "policyName": UNKNOWN}), says="placementPolicy.type"),
+        silent("a type", pool(placementPolicy={"type": "COMPACT"})),
+        silent("an empty type", pool(placementPolicy={"type": "", "policyName": "close"})),
+    ],
+    "node-pool-unlinked-cluster": [
+        fires("a name", NAMED, pool(cluster="main"), says="name output"),
+        fires("an id", NAMED, pool(cluster="projects/acme/locations/us-central1/clusters/main"), says="id output"),
+        silent("an output", NAMED, pool(on=NAMED)),
+        silent("its location", NAMED, pool(cluster="main", location="us-central1", uses={"location": [NAMED]})),
+        silent("another stack's", NAMED, pool(cluster="other")),
+    ],
+}

@@ -1,0 +1,38 @@
+"""The real CLI, SDKs and pack, on stand-in providers. These prove what the engine does, not what GKE does."""
+
+import re
+import textwrap
+
+from sandbox.demo import EXAMPLES
+
+_PRELUDE = """\
+import pulumi
+import pulumi_gcp as gcp
+import pulumi_kubernetes as k8s
+from pulumi import ResourceOptions as Options
+
+def cluster(name="prod", /, **more):
+    bare = dict(location="us-central1", initial_node_count=1, remove_default_node_pool=True, deletion_protection=False)
+    return gcp.container.Cluster(name, **bare | more)
+
+def redis(name="redis", /, settings="settings", **options):
+    pod = {"spec": {"containers": [{"name": "redis"}], "volumes": [{"name": "a", "config_map": {"name": settings}}]}}
+    spec = {"selector": {"match_labels": {"app": "redis"}}, "template": pod}
+    return k8s.apps.v1.StatefulSet(name, metadata={"name": "redis"}, spec=spec, opts=Options(**options))
+"""
+UP = ("up", "--yes", "--skip-preview")
+GUARDED = EXAMPLES / "guarded-replacement" / "guarded.json"
+
+
+def program(body):
+    return _PRELUDE + textwrap.dedent(body)
+
+
+def example(name):
+    return (EXAMPLES / f"{name}.py").read_text()
+
+
+def fired(result, level=r"\w+"):
+    """The rules in the CLI's output."""
+    assert "Policies:" in result.output, result.output
+    return set(re.findall(rf"- \[{level}\] +(?:\[severity: \w+\] +)?([a-z0-9-]+) ", result.output))

@@ -1,0 +1,136 @@
+"""Publishing to a mock of Pulumi Cloud, installing what was uploaded, and using the pack as a library."""
+
+import io
+import json
+import re
+import subprocess
+import sys
+import tarfile
+
+import pytest
+
+from policies.rules import RULES
+from sandbox import loopback, toolchain
+from sandbox.toolchain import ROOT, TOOLS
+from sandbox.workspace import workspace
+
+from . import example, fired
+
+VERSION = re.search(r"^version: (\S+)", (ROOT / "PulumiPolicy.yaml").read_text(), re.M)[1]
+PACKS = "/api/orgs/acme/policypacks"
+OWN_POLICY = """
+from pulumi_policy import PolicyConfigSchema, PolicyPack, ResourceValidationPolicy
+import gke_drift_guard
+
+def where(args, report):
+    if args.props.get("location") == args.get_config()["banned"]:
+        report("Not there.")
+
+ours = ResourceValidationPolicy("our-regions", "Regions.", where, config_schema=PolicyConfigSchema({"banned": {}}))
+"""
+
+
+class MockCloud:
+    """The three calls of a publish, and the login before them."""
+
+    def __init__(self):
+        self.address, self.calls = None, []
+
+    def __call__(self, method, path, body):
+        if path == "/api/user":
+            return 200, {"githubLogin": "acme", "organizations": [{"githubLogin": "acme"}]}
+        if method == "GET":
+            return 404, {"code": 404, "message": "not found"}
+        self.calls.append((method, path, body))
+        return 200, {"version": 1, "uploadURI": f"http://{self.address}/upload"}
+
+
+@pytest.fixture(scope="module")
+def published(installed):
+    cloud = MockCloud()
+    with loopback.serving(cloud) as cloud.address, workspace(installed(toolchain.pulumi)) as stack:
+        stack.env |= {"PULUMI_BACKEND_URL": f"http://{cloud.address}", "PULUMI_ACCESS_TOKEN": "not-a-token"}
+        result = stack.run("policy", "publish", "acme", cwd=ROOT)
+    assert result.code == 0, result.output
+    return cloud.calls
+
+
+def pip(venv, *arguments):
+    offline = ("--quiet", "--no-index", "--no-cache-dir", "--find-links", TOOLS / "wheels")
+    subprocess.run([venv / "bin" / "python", "-m", "pip", *arguments, *offline], check=True)
+
+
+@pytest.fixture(scope="module")
+def governed(published, tmp_path_factory):
+    """The upload, unpacked and installed as the CLI does it for a required pack."""
+    folder = tmp_path_factory.mktemp("governed")
+    subprocess.run(["tar", "-xz", "-C", folder], input=published[1][2], check=True)
+    pack = folder / "package"
+    subprocess.run([sys.executable, "-m", "venv", pack / "venv"], check=True)
+    pip(pack / "venv", "install", "-r", pack / "requirements.txt")
+    pip(pack / "venv", "install", pack)
+    return pack
+
+
+def test_a_publish_makes_three_calls_and_uploads_only_the_project(published):
+    assert [call[:2] for call in published] == [
+        ("POST", PACKS),
+        ("PUT", "/upload"),
+        ("POST", f"{PACKS}/gke-drift-guard/versions/{VERSION}/complete"),
+    ]
+    assert {policy["name"] for policy in json.loads(published[0][2])["policies"]} == {rule.name for rule in RULES}
+    upload = published[1][2]
+    assert len(upload) < 1_000_000
+    with tarfile.open(fileobj=io.BytesIO(upload)) as archive:
+        assert sum(member.size for member in archive) < 1_000_000
+        assert [
+            name for name in archive.getnames() if re.search(r"/(venv|\.tools|\.git/|\.hypothesis)|cache|\.pyc", name)
+        ] == []
+
+
+def test_what_was_uploaded_runs_a_preview(governed, stack):
+    stack.use(example("protected-statefulset/broken"))
+    result = stack.with_pack("preview", pack=governed, config=governed / "config" / "enforce.json")
+    assert fired(result, "mandatory") == {
+        "statefulset-immutable-drift",
+        "protect-deadlock",
+        "ineffective-ignore-changes",
+    }
+
+
+def own_pack(folder, venv, main):
+    runtime = {"name": "python", "options": {"virtualenv": str(venv)}}
+    (folder / "PulumiPolicy.yaml").write_text(json.dumps({"runtime": runtime, "version": "1.0.0"}))
+    (folder / "__main__.py").write_text(main)
+    return folder
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_runs_from_a_two_line_main(governed, stack, tmp_path, source):
+    venv = governed / "venv"
+    pip(venv, "wheel", "--no-deps", "--wheel-dir", tmp_path, governed)
+    target = tmp_path / f"gke_drift_guard-{VERSION}-py3-none-any.whl"
+    if source == "git":
+        identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false")
+        for command in (("init", "-q"), ("add", "."), (*identity, "commit", "-qm", "Import")):
+            subprocess.run(["git", *command], cwd=governed, check=True)
+        target = f"git+file://{governed}"
+    pip(venv, "install", "--force-reinstall", "--no-deps", target)
+    (installed,) = venv.glob("lib/*/site-packages/gke_drift_guard")
+    assert (installed / "py.typed").exists()
+    assert not (installed.parent / "policies").exists()
+
+    stack.use(example("autopilot-scopes/broken"))
+    pack = own_pack(tmp_path, venv, "from gke_drift_guard import serve\nserve()\n")
+    assert fired(stack.with_pack("preview", pack=pack)) == {"autopilot-node-config"}
+
+
+@pytest.mark.parametrize(
+    "start", ["gke_drift_guard.serve(extra_policies=[ours])", 'PolicyPack("acme", [*gke_drift_guard.policies(), ours])']
+)
+def test_a_teams_own_policies_run_beside_the_packs(governed, stack, tmp_path, start):
+    stack.use(example("mixed-node-pools/broken"))
+    config = {"our-regions": {"enforcementLevel": "mandatory", "banned": "us-central1"}}
+    result = stack.with_pack("preview", pack=own_pack(tmp_path, governed / "venv", OWN_POLICY + start), config=config)
+    assert fired(result, "mandatory") == {"our-regions"}
+    assert fired(result, "advisory") == {"inline-node-pools", "mixed-node-pools"}

@@ -1,0 +1,214 @@
+"""unapproved-replacement has to agree with the real planner: no replacement missed, no false alarm."""
+
+import random
+
+import pytest
+
+from policies.facts.gcp_spellings import SCOPE_ALIASES, SCOPE_PREFIX
+from policies.facts.replacement import replacing_changes
+from policies.model.history import History
+from policies.model.kinds import kind_of
+from policies.model.prior import Deployed, PriorState
+from policies.model.resource import Options, Resource
+from policies.model.value import Value
+from policies.rules.state import unapproved_replacement
+from sandbox import loopback, toolchain
+from sandbox.terraform.provider import ProviderError, running
+from sandbox.terraform.schema import dotted
+from tools.facts.probe import BASE_INPUTS, Prober, put, smallest, two_values
+
+from . import PLANNERS
+from .gke import TYPES
+
+TYPES = TYPES | {"Network": "gcp:compute/network:Network", "Subnetwork": "gcp:compute/subnetwork:Subnetwork"}
+EMPTY = {"string": "", "number": 0, "bool": False, "list": [], "set": [], "map": {}}
+RANDOM_CHANGES = 300
+# pulumi-gcp bridges the beta provider, which leaves this to GKE. The planner here is the GA one, which does not.
+DIFFERS_IN_BETA = "enableTpu"
+
+
+class Judge:
+    def __init__(self, provider, release):
+        self.provider, self._release = provider, release
+        self.asked, self.replacements, self.disagreements = 0, 0, []
+
+    def guard_fires(self, kind, state, inputs, project="acme"):
+        urn = f"urn:pulumi:dev::demo::{TYPES[kind]}::it"
+        settings = Value({"version": self._release, "project": project})
+        provider = Resource("pulumi:providers:gcp", "provider", lambda: settings, Options())
+        resource = Resource(TYPES[kind], urn, lambda: Value(inputs), Options(), provider, False)
+        old = Deployed(urn, kind_of(TYPES[kind]), "it", Value({}), Value(state), "", "", {}, False)
+        if not old.guarded:  # The guard reports a network only for the cluster that hangs on it.
+            return bool(replacing_changes(resource, old.inputs, old.outputs))
+        return bool(list(unapproved_replacement.check(resource, History(lambda: PriorState([old]), {}, {}, True))))
+
+    def compare(self, kind, state, inputs, what):
+        try:
+            replaces = self.provider.plan(kind, state, inputs).replaces
+        except ProviderError:  # Inputs that the provider refuses replace nothing, and never reach a step.
+            return
+        self.asked += 1
+        self.replacements += bool(replaces)
+        if bool(replaces) != self.guard_fires(kind, state, inputs):
+            self.disagreements.append(f"{'missed ' + str(sorted(replaces)) if replaces else 'false alarm'}: {what}")
+
+
+@pytest.fixture(scope="module", params=PLANNERS)
+def planner(request, installed):
+    binary = installed(toolchain.google_provider, PLANNERS[request.param])
+    with loopback.serving() as api, running(binary, api) as provider:
+        yield provider, request.param
+
+
+@pytest.fixture
+def judge(planner):
+    return Judge(*planner)
+
+
+def chains(judge, kind):
+    return [chain for chain in judge.provider.schemas[kind].walk() if dotted(chain) != DIFFERS_IN_BETA]
+
+
+def deployed(judge, kind, inputs):
+    """The planned state, with the zero that the provider's read puts in every leaf for which GKE returns nothing."""
+
+    def as_read(field, value):
+        if not field.is_block:
+            return EMPTY[field.type] if value is None and field.settable else value
+        if isinstance(value, list):
+            return [as_read(field, item) for item in value]
+        return value and {name: as_read(child, value[name]) for name, child in field.children.items()}
+
+    planned = judge.provider.plan(kind, None, inputs).state
+    return as_read(judge.provider.schemas[kind], planned) | {"id": "deployed", "project": "acme"}
+
+
+def values(field):
+    """Two values, then the ways of saying nothing that the field allows."""
+    if field.is_block:
+        one = smallest(field)
+        return [one, *([one * 2] if field.type == "blocks" else []), *([] if field.required else [None])]
+    return [*two_values(field), *([] if field.required else [None, EMPTY[field.type]])]
+
+
+@pytest.mark.parametrize("kind", TYPES)
+def test_every_single_field_change(judge, kind):
+    prober = Prober(judge.provider, kind)
+    for chain in chains(judge, kind):
+        if dotted(chain) == "name":
+            continue  # Pulumi generates one when the program gives none.
+        field = chain[-1]
+        inputs, state = prober.settled(chain if field.is_block else chain[:-1])
+        first, *others = values(field)
+        moves = [(first, other) for other in others] + [(other, first) for other in others[:2] if other is not None]
+        if field.is_block:
+            moves = [("settled", other) for other in others] + [(None, first)]
+        elif not field.required:
+            moves.append((EMPTY[field.type], first))
+        for old, new in moves:
+            before = state if old == "settled" else put(state, chain, old)
+            judge.compare(kind, before, put(inputs, chain, new), f"{dotted(chain)}: {old!r} -> {new!r}")
+    assert not judge.disagreements, "\n".join(judge.disagreements)
+    assert 0 < judge.replacements < judge.asked
+
+
+@pytest.mark.parametrize("kind", ["Cluster", "NodePool"])
+def test_seeded_random_changes_to_several_fields(judge, kind):
+    chance, every = (
+        random.Random(2026),
+        [chain for chain in chains(judge, kind) if dotted(chain) not in BASE_INPUTS[kind]],
+    )
+    shallow = [chain for chain in every if len(chain) <= 3]
+
+    def edited(inputs, edits):
+        for chain, value in edits:
+            inputs = put(inputs, chain, value)
+        return inputs
+
+    for _ in range(RANDOM_CHANGES):
+        picked = chance.sample(shallow, 5) + chance.sample(every, 3)
+        first = [(chain, chance.choice(values(chain[-1])[:2])) for chain in picked]
+        second = [
+            (chain, chance.choice(values(chain[-1]))) for chain in chance.sample(picked, 3) + chance.sample(every, 1)
+        ]
+        old = edited(BASE_INPUTS[kind], first)
+        try:
+            state = deployed(judge, kind, old)
+        except ProviderError:
+            continue
+        what = [[(dotted(chain), value) for chain, value in edits] for edits in (first, second)]
+        judge.compare(kind, state, edited(old, second), what)
+    assert not judge.disagreements, "\n".join(judge.disagreements)
+    assert RANDOM_CHANGES / 10 < judge.replacements < judge.asked - RANDOM_CHANGES / 10
+
+
+def scopes(*names):
+    return {"nodeConfig": {"oauthScopes": list(names)}}
+
+
+def accelerators(*counts):
+    return {"nodeConfig": {"guestAccelerators": [{"type": "nvidia-l4", "count": count} for count in counts]}}
+
+
+LINK = "projects/acme/global/networks/vpc"
+PRIVATE = {"enablePrivateNodes": True, "masterIpv4CidrBlock": "172.16.0.0/28"}
+WITH_WRITE = {"clusterAutoscaling": {"autoProvisioningDefaults": {"oauthScopes": [f"{SCOPE_PREFIX}monitoring.write"]}}}
+SPELLINGS = [
+    *(("NodePool", scopes(SCOPE_PREFIX + url), scopes(alias)) for alias, url in SCOPE_ALIASES.items()),
+    ("NodePool", scopes("a", "b"), scopes("b", "a")),
+    ("NodePool", scopes("a"), scopes("gke-default")),
+    ("NodePool", accelerators(), accelerators(0)),
+    ("NodePool", accelerators(1), accelerators(1, 0)),
+    ("NodePool", accelerators(1), accelerators(0)),
+    (
+        "NodePool",
+        {"networkConfig": {"podIpv4CidrBlock": "10.4.0.0/14"}},
+        {"networkConfig": {"podIpv4CidrBlock": "/14"}},
+    ),
+    *(
+        ("Cluster", {"network": LINK}, {"network": name})
+        for name in ("vpc", "other", f"https://www.googleapis.com/compute/v1/{LINK}", LINK.replace("acme", "b"), None)
+    ),
+    *(
+        (
+            "Cluster",
+            {"ipAllocationPolicy": {"clusterIpv4CidrBlock": "10.4.0.0/14"}},
+            {"ipAllocationPolicy": {"clusterIpv4CidrBlock": block}},
+        )
+        for block in ("/14", "/16")
+    ),
+    ("Cluster", {}, {"datapathProvider": "DATAPATH_PROVIDER_UNSPECIFIED"}),
+    (
+        "Cluster",
+        {"privateClusterConfig": PRIVATE | {"privateEndpointSubnetwork": LINK}},
+        {"privateClusterConfig": PRIVATE},
+    ),
+    ("Cluster", WITH_WRITE | scopes("a"), WITH_WRITE | scopes("b")),
+    ("Cluster", {"enableAutopilot": True, "dnsConfig": {"clusterDns": "CLOUD_DNS"}}, {"enableAutopilot": True}),
+    ("Cluster", {"enableAutopilot": True}, {"enableAutopilot": True, "dnsConfig": {"additiveVpcScopeDnsDomain": "a"}}),
+    ("Cluster", {}, {"dnsConfig": {"additiveVpcScopeDnsDomain": "a"}}),
+    (
+        "Cluster",
+        {"confidentialNodes": {"enabled": True, "confidentialInstanceType": "SEV"}},
+        {"confidentialNodes": {"enabled": True}},
+    ),
+    ("Subnetwork", {"ipCidrRange": "10.0.0.0/20"}, {"ipCidrRange": "10.9.0.0/16"}),
+]
+
+
+def test_other_spellings_and_contexts(judge):
+    for kind, old, new in SPELLINGS:
+        try:
+            state = deployed(judge, kind, BASE_INPUTS[kind] | old)
+            judge.compare(kind, state, BASE_INPUTS[kind] | new, f"{old} -> {new}")
+        except KeyError:  # A field that this provider does not have yet.
+            continue
+    assert not judge.disagreements, "\n".join(judge.disagreements)
+    assert judge.asked >= len(SPELLINGS) - 3
+
+
+@pytest.mark.parametrize("kind", TYPES)
+def test_a_change_of_the_providers_project(judge, kind):
+    inputs, state = Prober(judge.provider, kind).settled(())
+    judge.compare(kind, state | {"project": "former"}, inputs, "the provider's project")
+    assert (judge.asked, judge.disagreements) == (1, [])

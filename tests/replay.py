@@ -1,0 +1,102 @@
+"""Plays one preview or update against the pack, in this process, through either public adapter."""
+
+import json
+import os
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+from unittest import mock
+
+from google.protobuf import json_format
+from pulumi.runtime.proto import analyzer_pb2 as pb
+from pulumi_policy import EnforcementLevel
+from pulumi_policy.policy import _PolicyAnalyzerServicer
+
+from policies.crossguard.sdk_policies import SdkAdapter
+from policies.crossguard.server import Pack
+from policies.model.kinds import name_of
+from policies.rules import RULES
+from sandbox import engine
+
+GUARDS = ("unapproved-replacement", "unapproved-deletion")
+
+
+class Seen(NamedTuple):
+    rule: str
+    resource: str
+    level: str
+    message: str
+
+
+class Outcome(NamedTuple):
+    findings: list
+    inputs: dict
+    """By logical name, after remediation."""
+
+    def of(self, *rules):
+        return [one for one in self.findings if one.rule in rules]
+
+    def names(self, *rules):
+        return [one.resource for one in self.of(*rules)]
+
+    def text(self, *rules):
+        return "\n".join(one.message for one in (self.of(*rules) if rules else self.findings))
+
+
+def through_serve(rules=RULES, extra=()):
+    return Pack(rules, list(extra)).calls()
+
+
+def through_policies(rules=RULES):
+    """The stock servicer that `PolicyPack` would start."""
+    servicer = _PolicyAnalyzerServicer("stock", "0.0.1", SdkAdapter(rules).policies(), EnforcementLevel.ADVISORY)
+    servicer._configure_runtime_settings = lambda: None  # It would leave this process's Pulumi runtime configured.
+    types = {"Configure": pb.ConfigureAnalyzerRequest, "AnalyzeStack": pb.AnalyzeStackRequest}
+    types |= {"Remediate": pb.AnalyzeRequest, "Analyze": pb.AnalyzeRequest}
+
+    def call(name):
+        return lambda data: getattr(servicer, name)(types[name].FromString(data), None).SerializeToString()
+
+    return {name: call(name) for name in types}
+
+
+def started(adapter=through_serve, config=None, preview=True, tags=None):
+    identity = {"PULUMI_ORGANIZATION": "organization", "PULUMI_PROJECT": "demo", "PULUMI_STACK": "dev"}
+    with mock.patch.dict(os.environ, identity, PULUMI_DRY_RUN=json.dumps(preview)):
+        calls = adapter()
+    if tags is not None:
+        request = pb.AnalyzerStackConfigureRequest(project="demo", stack="dev", dry_run=preview, tags=tags)
+        calls["ConfigureStack"](request.SerializeToString())
+    calls["Configure"](engine.configure_request(config or {}))
+    return calls
+
+
+def seen(reply):
+    return [
+        Seen(one.policyName, name_of(one.urn), pb.EnforcementLevel.Name(one.enforcementLevel).lower(), one.message)
+        for one in pb.AnalyzeResponse.FromString(reply).diagnostics
+    ]
+
+
+def replay(*resources, before=None, config=None, **how):
+    """`before` is the prior state, as resources or as an export, and turns the guards on."""
+    config = dict(config or {})
+    with tempfile.TemporaryDirectory() as folder:
+        if before is not None:
+            state = Path(folder, "state.json")
+            state.write_text(json.dumps(before if isinstance(before, dict) else engine.export(before)))
+            for guard in GUARDS:
+                config[guard] = {"enforcementLevel": "mandatory", "priorState": str(state), **config.get(guard, {})}
+        calls = started(config=config, **how)
+        outcome = Outcome([], {})
+        everything = engine.with_default_providers(resources)
+        for resource in everything:
+            inputs = resource.checked()
+            for remediation in pb.RemediateResponse.FromString(
+                calls["Remediate"](engine.remediate_request(resource))
+            ).remediations:
+                inputs = json_format.MessageToDict(remediation.properties)
+            outcome.inputs[resource.name] = inputs
+            outcome.findings.extend(seen(calls["Analyze"](engine.analyze_request(resource, inputs))))
+        outcome.findings.extend(seen(calls["AnalyzeStack"](engine.stack_request(reversed(everything)))))
+    return outcome

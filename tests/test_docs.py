@@ -1,0 +1,89 @@
+"""What is generated is current, and what is written by hand points at things that exist."""
+
+import json
+import re
+import sys
+
+import pytest
+from pulumi_policy import ResourceValidationPolicy, StackValidationPolicy
+
+from policies import policies
+from policies.rules import RULES
+from sandbox.toolchain import ROOT
+from tools.docs import generated
+
+from .replay import GUARDS
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")), *(ROOT / "examples").glob("*.md")]
+each_rule = pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
+
+
+def manual(rule):
+    return " ".join(sys.modules[rule.check.__module__].__doc__.split())
+
+
+def test_generated_files_are_current():
+    files = generated()
+    assert [name for name, content in files.items() if (ROOT / name).read_text(encoding="utf-8") != content] == []
+    present = {str(path.relative_to(ROOT)) for folder in ("docs/rules", "config") for path in (ROOT / folder).iterdir()}
+    assert present <= files.keys()
+
+
+def test_every_rule_file_is_in_the_list():
+    defined = {path.stem for path in (ROOT / "policies" / "rules").glob("*/*.py") if "\nRULE = " in path.read_text()}
+    assert sorted(defined) == sorted(rule.name.replace("-", "_") for rule in RULES)
+
+
+@each_rule
+def test_a_rules_page_has_every_part(rule):
+    assert re.findall(r"## (Example|Silent on|What it rests on)", manual(rule)) == [
+        "Example",
+        "Silent on",
+        "What it rests on",
+    ]
+
+
+@each_rule
+def test_a_rule_has_evidence_or_says_why_not(rule):
+    evidence = "".join(path.read_text() for path in (ROOT / "tests" / "evidence").glob("test_*.py"))
+    assert (rule.name in evidence) != bool(re.search(r"There is no (planner or )?API server test", manual(rule)))
+
+
+def test_the_policies_are_the_sdks_own_with_their_metadata():
+    for policy in policies():
+        assert type(policy) in (ResourceValidationPolicy, StackValidationPolicy)
+        assert all((policy.severity, policy.tags, policy.remediation_steps))
+        assert "\n" not in policy.description
+        assert policy.enforcement_level.value == ("disabled" if policy.name in GUARDS else "advisory")
+
+
+def test_enforce_makes_critical_and_high_mandatory_with_the_guards_among_them():
+    levels = json.loads((ROOT / "config" / "enforce.json").read_text())
+    mandatory = {name for name, entry in levels.items() if entry["enforcementLevel"] == "mandatory"}
+    assert mandatory == {rule.name for rule in RULES if rule.severity in ("critical", "high")} >= set(GUARDS)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https://)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_package_depends_on_what_a_governed_machine_installs():
+    required = [line for line in (ROOT / "requirements.txt").read_text().splitlines() if not line.startswith("#")]
+    assert f"dependencies = {json.dumps(required)}" in (ROOT / "pyproject.toml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("folder", "forbidden"),
+    [
+        ("model", "facts|state|run|rules|crossguard"),
+        ("facts", "state|run|rules|crossguard"),
+        ("rules", "run|crossguard"),
+    ],
+)
+def test_imports_point_one_way(folder, forbidden):
+    pattern = rf"^\s*(from \.\.+({forbidden})\b|(from|import) (policies|pulumi|grpc))"
+    assert [
+        path.name for path in (ROOT / "policies" / folder).rglob("*.py") if re.search(pattern, path.read_text(), re.M)
+    ] == []

@@ -1,0 +1,171 @@
+"""Reading an export, and getting one. The `pulumi` here is a stand-in script; tests/end_to_end runs the real one."""
+
+import io
+import json
+import os
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from policies.model.prior import StateError
+from policies.state import export, source
+from sandbox import engine
+
+from .builders import cluster, core, declare, pool, stateful_set
+from .replay import GUARDS, replay, started
+from .strategies import damaged
+
+PROD = cluster(description="é", live={})
+EXPORT = engine.export([PROD, pool(on=PROD), stateful_set()])
+TEXT = json.dumps(EXPORT, indent=2, ensure_ascii=False)
+BUCKET = declare("aws:s3/bucket:Bucket", "logs", {})
+
+
+def read(content):
+    return export.read_export(
+        io.BytesIO(content if isinstance(content, bytes) else json.dumps(content).encode()), "demo", "dev"
+    )
+
+
+def guards(**settings):
+    return {guard: {"enforcementLevel": "mandatory", **settings} for guard in GUARDS}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_an_export_reads_the_same_however_it_was_saved(encoding, newline):
+    state = read(TEXT.replace("\n", newline).encode(encoding))
+    assert state.resources[PROD.urn].inputs["description"].text == "é"
+    assert state.resources.keys() == read(EXPORT).resources.keys()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_resource_pending_deletion_is_not_the_live_one(order):
+    (doomed,) = engine.export([cluster(description="old", in_state={"delete": True})])["deployment"]["resources"][1:]
+    document = {"version": 3, "deployment": {"resources": [*EXPORT["deployment"]["resources"], doomed][::order]}}
+    assert read(document).resources[PROD.urn].inputs["description"].text == "é"
+
+
+def test_an_export_with_its_secrets_shown_is_compared_and_not_printed():
+    shown = {"4dabf18193072939515e22adb298388d": "1b47061264138c4ac30d75fd1eb44270", "plaintext": '"hush"'}
+    assert not replay(cluster(description="hush", live={}), before=[cluster(description=shown)]).findings
+    text = replay(cluster(description="other"), before=[cluster(description=shown)]).text()
+    assert "description changes" in text
+    assert "hush" not in text
+
+
+def test_format_4_is_read():
+    assert read(EXPORT | {"version": 4, "features": ["hooks"]}).resources
+
+
+@pytest.mark.parametrize(
+    ("content", "says"),
+    [
+        (b"", "not valid JSON"),
+        (TEXT[:200].encode(), "not valid JSON (line"),
+        (b"\xff\xfe\xfd", "not valid JSON"),
+        (b"[" * 100_000, "not valid JSON"),
+        ([], "not the output of"),
+        ({"version": 3, "checkpoint": {}}, "not the output of"),
+        (EXPORT | {"version": 5}, "format version is 5"),
+        (EXPORT | {"version": 4, "features": ["time-travel"]}, '"time-travel", which is newer'),
+        ({"version": 3, "deployment": {"resources": [{"urn": 1}]}}, "number 1 has no URN"),
+        ({"version": 3, "deployment": {"resources": {"a": 1}}}, "not a list"),
+        (TEXT.replace("pulumi:dev:", "pulumi:prod:").encode(), '"demo/prod", not "demo/dev"'),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_export_names_its_fault(content, says):
+    with pytest.raises(StateError) as raised:
+        read(content)
+    assert says in str(raised.value)
+
+
+def test_an_export_past_the_limit_is_refused_unread(tmp_path):
+    with (tmp_path / "huge.json").open("w+b") as file:
+        file.truncate(export.MAX_EXPORT_BYTES + 1)
+        with pytest.raises(StateError, match="limit of 512 MB"):
+            export.read_export(file, "", "")
+
+
+@given(damaged(EXPORT))
+def test_a_damaged_export_is_read_or_refused_and_fails_no_rule(document):
+    outcome = replay(cluster(description="a"), stateful_set(), before=document if isinstance(document, dict) else {})
+    assert "This rule failed" not in outcome.text()
+
+
+@given(st.binary(max_size=64))
+def test_no_bytes_are_mistaken_for_an_export(content):
+    with pytest.raises(StateError):
+        read(content)
+
+
+@pytest.mark.parametrize("path", ["missing.json", ".", "a\0b"])
+def test_a_state_that_cannot_be_had_is_a_finding_on_each_guarded_resource(path):
+    outcome = replay(cluster(), stateful_set(), core("ConfigMap", "settings"), config=guards(priorState=path))
+    for guard in GUARDS:
+        assert sorted(outcome.names(guard)) == ["prod", "redis"]
+        assert {one.level for one in outcome.of(guard)} == {"mandatory"}
+        assert "relative to the policy pack's folder" in outcome.text(guard)
+
+
+def test_it_blocks_a_stack_that_may_have_just_lost_its_cluster_but_not_one_on_another_cloud():
+    config = guards(priorState="missing.json")
+    assert replay(declare("gcp:storage/bucket:Bucket", "logs", {}), config=config).names(*GUARDS) == ["demo-dev"]
+    assert not replay(BUCKET, config=config).findings
+
+
+@pytest.fixture
+def fake_cli(tmp_path, monkeypatch):
+    """Installs a `pulumi` that runs this Python code. Returns a reader of the arguments of each call."""
+    monkeypatch.setenv("PATH", str(tmp_path))
+    calls = tmp_path / "calls"
+    calls.touch()
+
+    def install(code):
+        (tmp_path / "code.py").write_text(
+            f"import sys, time\nprint(*sys.argv[1:], file=open({str(calls)!r}, 'a'), flush=True)\n{code}"
+        )
+        (tmp_path / "pulumi").write_text(f'#!/bin/sh\nexec "{sys.executable}" "{tmp_path / "code.py"}" "$@"\n')
+        (tmp_path / "pulumi").chmod(0o755)
+        return lambda: calls.read_text().splitlines()
+
+    return install
+
+
+def test_auto_exports_once_for_both_guards_and_shows_no_secrets(fake_cli):
+    calls = fake_cli(f"print({json.dumps(EXPORT)!r})")
+    assert replay(cluster(), config=guards()).names(*GUARDS) == ["prod", "demo-dev"]
+    assert calls() == ["stack export --stack=organization/demo/dev --non-interactive --color=never"]
+
+
+def test_an_update_has_the_export_before_its_first_step_of_any_type(fake_cli):
+    calls = fake_cli(f"print({json.dumps(EXPORT)!r})")
+    started(config={GUARDS[1]: {}}, preview=False)["Analyze"](engine.analyze_request(BUCKET))
+    assert len(calls()) == 1
+
+
+def test_nothing_is_exported_while_the_guards_are_off(fake_cli):
+    calls = fake_cli("")
+    assert not replay(cluster(), preview=False).findings
+    assert calls() == []
+
+
+def test_a_cli_that_fails_is_quoted_without_its_credentials(fake_cli):
+    fake_cli("sys.exit('warning: old\\nerror: cannot open postgres://me:hush@db/state?password=hush: not logged in')")
+    text = replay(cluster(), config=guards()).text()
+    assert "postgres://db/state not logged in" in text
+    assert "hush" not in text
+
+
+def test_a_cli_that_hangs_is_ended(fake_cli, monkeypatch):
+    fake_cli("time.sleep(600)")
+    monkeypatch.setattr(source, "EXPORT_TIMEOUT_SECONDS", 0.2)
+    assert "timed out" in replay(cluster(), config=guards()).text()
+
+
+def test_no_cli(monkeypatch):
+    monkeypatch.setenv("PATH", os.devnull)
+    assert "no `pulumi` on PATH" in replay(cluster(), config=guards()).text()

@@ -1,0 +1,4 @@
+runtime:
+  name: python
+  options:
+    virtualenv: ../../../../venv

@@ -1,0 +1,74 @@
+"""The stacks that the benchmark replays."""
+
+from sandbox.engine import Declared, Json
+
+_GKE = Declared("pulumi:providers:kubernetes", "gke", {"version": "4.34.2", "context": "a", "clusterIdentifier": "a"})
+
+
+def _workload(name: str) -> Json:
+    container = {
+        "name": name,
+        "image": f"example/{name}:1.4.2",
+        "ports": [{"containerPort": 8080}],
+        "env": [{"name": f"SETTING_{number}", "value": "on"} for number in range(6)],
+        "resources": {"requests": {"cpu": "250m", "memory": "256Mi"}, "limits": {"memory": "512Mi"}},
+        "readinessProbe": {"httpGet": {"path": "/ready", "port": 8080}},
+    }
+    pod = {"metadata": {"labels": {"app": name}}, "spec": {"containers": [container]}}
+    return {"replicas": 3, "selector": {"matchLabels": {"app": name}}, "template": pod}
+
+
+def _object(kind: str, name: str, **fields: object) -> Declared:
+    metadata = {"name": name, "namespace": "apps", "labels": {"app": name}}
+    return Declared(f"kubernetes:{kind}", name, {"metadata": metadata, **fields}, _GKE, live={})
+
+
+def gke(number: int, pools: int) -> list[Declared]:
+    """A deployed cluster and its pools. Every tenth cluster's pools draw a finding."""
+    name = f"cluster-{number}"
+    inputs = {"name": name, "location": "us-central1", "initialNodeCount": 1, "removeDefaultNodePool": True}
+    cluster = Declared("gcp:container/cluster:Cluster", name, inputs | {"network": "vpc"}, protect=True, live={})
+    metadata = {"team": "data"} | ({"disable-legacy-endpoints": "true"} if number % 10 else {})
+    config = {"machineType": "e2-standard-4", "oauthScopes": ["cloud-platform"], "metadata": metadata, "spot": False}
+    pool = {"cluster": name, "initialNodeCount": 1, "autoscaling": {"maxNodeCount": 9}, "nodeConfig": config}
+    kind, ignore = "gcp:container/nodePool:NodePool", ["initialNodeCount"]
+    return [cluster] + [
+        Declared(kind, f"pool-{number}-{index}", pool, uses={"cluster": [cluster]}, ignore=ignore, live={})
+        for index in range(pools)
+    ]
+
+
+def mixed(size: int) -> list[Declared]:
+    """In each hundred: a cluster, four pools, five StatefulSets, and ninety other things."""
+    resources = []
+    claim = {"metadata": {"name": "data"}, "spec": {"resources": {"requests": {"storage": "10Gi"}}}}
+    for group in range(size // 100):
+        resources += gke(group, pools=4)
+        for name in (f"db-{group}-{number}" for number in range(5)):
+            stateful_set = _object(
+                "apps/v1:StatefulSet", name, spec=_workload(name) | {"volumeClaimTemplates": [claim]}
+            )
+            stateful_set.ignore = ["spec.volumeClaimTemplates"]
+            resources.append(stateful_set)
+        for name in (f"app-{group}-{number}" for number in range(18)):
+            resources += [
+                _object("apps/v1:Deployment", name, spec=_workload(name)),
+                _object("core/v1:Service", name, spec={"selector": {"app": name}, "ports": [{"port": 80}]}),
+                _object("core/v1:ConfigMap", name, data={"settings.ini": "key = value\n" * 40}),
+                Declared("gcp:storage/bucket:Bucket", name, {"location": "US", "labels": {"app": name}}, live={}),
+                Declared("aws:sqs/queue:Queue", name, {"name": name, "tags": {"app": name}}, live={}),
+            ]
+    return resources
+
+
+def large_definitions() -> list[Declared]:
+    """Fifty custom resource definitions of 500 KB each."""
+    leaf = {"type": "string", "description": "What this field is for. " * 8}
+    schema = {f"group{one}": {"properties": {f"field{other}": leaf for other in range(50)}} for one in range(41)}
+    spec = {"versions": [{"name": "v1", "schema": {"openAPIV3Schema": {"properties": schema}}}]}
+    kind = "apiextensions.k8s.io/v1:CustomResourceDefinition"
+    return [_object(kind, f"definition-{number}", spec=spec) for number in range(50)]
+
+
+def fleet(clusters: int) -> list[Declared]:
+    return [resource for number in range(clusters) for resource in gke(number, pools=5)]

@@ -1,0 +1,114 @@
+"""The look-up table: which field replaces what, on which version."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+from policies.facts.kubernetes_changes import DATA_PATHS, REPLACING_PATHS, mutable_flag
+from policies.facts.table_files import load_table
+from policies.model.path import format_path
+
+from .rule_pages import NOTICE
+
+History = list[dict[str, Any]]
+
+_INTRODUCTION = """\
+# Which field replaces what
+
+Versions are pulumi-gcp's. A field that is not on this page updates in place, as far as the planner is concerned: that
+does not promise that nodes stay up.
+
+The verdicts are the real planner's: `make facts` asks Google's provider, in the GA builds behind pulumi-gcp 7.0 to
+9.24, about each field with one pair of values. A field marked *source* is one that those builds lack, read in the
+beta provider's source of August 2026. A newer provider, or one whose version is not known, is judged by the newest
+table; one older than 7.0 is judged as 7.0.
+
+**Changing it** is, for a block, adding it. **Removing it** is leaving it out of the program: *kept* means that GKE's
+value stays and nothing happens.
+"""
+_EXCEPTIONS = """\
+## Spellings and exceptions
+
+- Null, empty, false and zero are the same, except that `metadata: {}` and `oauthScopes: []` are not left to GKE.
+- Adding `networkConfig` replaces a pool whose state has none. GKE normally fills one in.
+- `oauthScopes` is a set, and takes short names such as `cloud-platform`, but not `gke-default`.
+- *link*: a name, a path and a URL are the same. *netmask*: `/14` is the same as the range that it became.
+- `dnsConfig.additiveVpcScopeDnsDomain` replaces an Autopilot cluster, and updates any other.
+- An accelerator with a `count` of 0 is no accelerator.
+- A `privateEndpointSubnetwork` that GKE made may be left out when `masterIpv4CidrBlock` is set.
+"""
+_ONE_WAY = {"bool": "replaces if turned off", "set": "replaces if an item goes", "string": "replaces unless it grows"}
+_REMOVING = {"replace": "replaces", "keep": "kept", "update": "in place"}
+
+
+def _changing(record: dict[str, Any]) -> str:
+    if record["change"] == "one-way":
+        return _ONE_WAY[record["type"]]
+    return "replaces" if record["change"] == "replace" else "in place"
+
+
+def _over_time(history: History, verdicts: list[str]) -> str:
+    """`replaces; from 8.1.0 in place`"""
+    runs = itertools.groupby(zip(history, verdicts, strict=True), lambda pair: pair[1])
+    (_, first), *later = (next(run) for _, run in runs)
+    return "; ".join([first, *(f"from {record['since']} {verdict}" for record, verdict in later if verdict)]).strip(
+        "; "
+    )
+
+
+def _cells(history: History) -> str | None:
+    if all(record["change"] == "update" for record in history):
+        return None
+    removing = ["" if one["change"] == "update" else _REMOVING.get(one.get("drop", ""), "required") for one in history]
+    notes = [", ".join(one.get("same", ())) or ("source" if "basis" in one else "") for one in history]
+    columns = (list(map(_changing, history)), removing, [f"*{note}*" if note else "" for note in notes])
+    return " | ".join(_over_time(history, column) for column in columns)
+
+
+def _section(kind: str, introduction: str = "") -> Iterator[str]:
+    yield from (f"## {kind}", "", *([introduction, ""] if introduction else []))
+    yield from ("| Field | Changing it | Removing it | Notes |", "|---|---|---|---|")
+    on_a_pool = load_table("NodePool")
+    for path, history in load_table(kind).items():
+        twin = on_a_pool.get(path.removeprefix("nodePools.")) if kind == "Cluster" and "." in path else None
+        if (cells := _cells(history)) and not (twin and _cells(twin) == cells):
+            yield f"| `{path}` | {cells} |"
+    yield ""
+
+
+def _without_verdict(shape: str, table: dict[str, History], above: str = "") -> Iterator[str]:
+    for name, child in load_table("property_paths").get(shape, {}).items():
+        if above + name not in table:
+            yield above + name
+        elif name not in ("nodePools", "nodeConfig") or shape == "NodePool":
+            yield from _without_verdict(child.strip("[]"), table, f"{above}{name}.")
+
+
+def _kubernetes() -> Iterator[str]:
+    yield from (
+        "## Kubernetes",
+        "",
+        "Read in the source of pulumi-kubernetes 4.32. Anything beneath a path counts.",
+        "",
+    )
+    yield from ("| Kind | Replaced by |", "|---|---|", "| Any object | `metadata.name`, `metadata.namespace` |")
+    for kind in REPLACING_PATHS | DATA_PATHS:
+        always, data = (
+            ", ".join(f"`{format_path(path)}`" for path in of.get(kind, ())) for of in (REPLACING_PATHS, DATA_PATHS)
+        )
+        unless = data and f"{data} (in place under `{mutable_flag(kind)}`, unless `immutable`)"
+        yield f"| {kind.value} | {', '.join(filter(None, (always, unless)))} |"
+    yield "| Helm Release | `name`, `namespace` |"
+    yield "| Provider | `clusterIdentifier`; without one, the active cluster entry or `renderYamlToDirectory` |"
+
+
+def generated() -> dict[str, str]:
+    lines = [NOTICE, "", _INTRODUCTION, *_section("NodePool")]
+    as_on_a_pool = "A field of `nodeConfig` or of an inline pool behaves as on a NodePool unless it is listed here, "
+    lines += _section("Cluster", f"{as_on_a_pool}but it is the whole cluster that is replaced.")
+    lines += [*_section("Network"), *_section("Subnetwork"), _EXCEPTIONS, "## No verdict", ""]
+    lines += ["The SDKs have these too. They are outputs, or newer than the source that was read. The pack never takes"]
+    lines += ["a change to one for a replacement.", ""]
+    for kind in ("NodePool", "Cluster"):
+        lines.append(f"- **{kind}:** " + ", ".join(f"`{path}`" for path in _without_verdict(kind, load_table(kind))))
+    return {"docs/fields.md": "\n".join([*lines, "", *_kubernetes(), ""])}
