@@ -36,6 +36,8 @@ def test_what_the_engine_refuses(text):
 
 
 @given(texts)
+@example("]{\\")
+@example("[0]]\n\\[*]]")
 def test_whatever_parses_can_be_written_and_parsed_again(text):
     try:
         path = parse_path(text)
@@ -47,6 +49,7 @@ def test_whatever_parses_can_be_written_and_parsed_again(text):
 
 @given(st.sampled_from(sorted(ROOTS, key=str)), texts)
 @example(next(iter(ROOTS)), "*")
+@example(next(iter(ROOTS)), "labels.a.b\\")
 def test_a_suggestion_is_a_path_that_exists(kind, text):
     meant = suggest(kind, text, loosely=True)
     assert meant is None or exists(kind, parse_path(format_path(meant)))

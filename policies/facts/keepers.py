@@ -9,7 +9,7 @@ from .gcp_fields import TABLES
 from .table_files import load_table
 
 _DIGEST = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])(?:[0-9a-fA-F]{8,}|[0-9A-Za-z+/]{22,}={0,2})")
-_DIGEST_KEY = re.compile(r"hash|digest|checksum|fingerprint|md5|sha(?!r)")
+_DIGEST_KEY = re.compile(r"hash|digest|checksum|fingerprint|md5|sha[0-9]*$")
 # Too common inside other names to identify a field by themselves.
 _VAGUE = frozenset({"enabled", "type", "count", "key", "value", "mode", "nodeconfig", "networkconfig", "network"})
 _OTHER_NAMES = {

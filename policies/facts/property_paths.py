@@ -112,7 +112,8 @@ def _readings(shape: str, segments: Path, slips: int) -> Iterator[tuple[Path, st
         else:
             yield (WILDCARD,), shape[1:-1], segments
     elif shape.startswith("{"):
-        yield (".".join(map(str, segments)),), "*", ()
+        if not (key := ".".join(map(str, segments))).endswith("\\"):  # No path can spell such a key.
+            yield (key,), "*", ()
     elif is_index:
         if shape:  # Terraform indexes a single block.
             yield (), shape, rest

@@ -30,9 +30,10 @@ def pools(resource: Resource) -> list[Value]:
 
 
 def node_configs(resource: Resource) -> list[Value]:
-    """Every `nodeConfig` that makes nodes. Autopilot ignores the cluster's."""
+    """Every `nodeConfig` that makes lasting nodes. The cluster's makes none on Autopilot or with no default pool."""
     holders = pools(resource)
-    if resource.kind is Kind.CLUSTER and resource.inputs["enableAutopilot"].flag is not True:
+    unused = resource.inputs["enableAutopilot"].flag or resource.inputs["removeDefaultNodePool"].flag
+    if resource.kind is Kind.CLUSTER and not unused:
         holders = [resource.inputs, *holders]
     return [config for holder in holders if (config := holder["nodeConfig"]).is_map]
 

@@ -12,7 +12,8 @@ _SEGMENT = re.compile(
     | (?P<name>[^.\[]+) | \.""",
     re.VERBOSE,
 )
-_NEEDS_BRACKETS = re.compile(r'[."\[\]]|^$')
+# The grammar cannot quote a key that ends in a backslash, so one that can go without brackets does.
+_NEEDS_BRACKETS = re.compile(r'[.\[]|^$|["\]](?!.*\\\Z)', re.DOTALL)
 
 
 class PathError(ValueError):

@@ -20,6 +20,7 @@ CASES = {
         fires("an empty block", autopilot(nodeConfig={}), says="reservationAffinity"),
         fires("a secret block", autopilot(nodeConfig=secret({"oauthScopes": ["hush"]})), says="oauthScopes"),
         fires("an unknown beside it", autopilot(nodeConfig={"serviceAccount": UNKNOWN})),
+        fires("unknown scopes", autopilot(nodeConfig={"oauthScopes": UNKNOWN}), says="oauthScopes"),
         fires("only the scopes ignored", scoped_autopilot(ignore=["nodeConfig.oauthScopes"]), says="reservation"),
         fires("a wildcard", scoped_autopilot(ignore=["nodeConfig.*"]), says="wildcards"),
         fires("a quoted key", scoped_autopilot(ignore=['["nodeConfig"]'])),

@@ -76,6 +76,8 @@ CASES = {
         fires("an inline pool", bare_cluster(nodePools=[{}, {"nodeConfig": TEAM}]), says="nodePools[1]"),
         fires("a wildcard", bare_cluster(nodePools=[{"nodeConfig": TEAM}], ignore=["nodePools[*].nodeConfig"])),
         silent("an index", bare_cluster(nodePools=[{"nodeConfig": TEAM}], ignore=["nodePools[0].nodeConfig"])),
+        fires("two pools, once", bare_cluster(nodePools=[{"nodeConfig": TEAM}] * 2), says=("[0]", "[1]")),
+        silent("a block that has to go anyway", cluster(nodeConfig=TEAM), autopilot("auto", nodeConfig=TEAM)),
         silent("the key", pool(nodeConfig=LEGACY_OFF)),
         silent("unknown", pool(nodeConfig={"metadata": UNKNOWN})),
         silent("labels", pool(nodeConfig={"labels": {"team": "data"}})),

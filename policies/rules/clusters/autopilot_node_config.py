@@ -58,6 +58,8 @@ def check(cluster: Resource) -> Iterator[Finding]:
         return
     create_only = replacing_fields(Kind.CLUSTER, cluster.provider_version)["nodeConfig"].children
     replacing = [value for value in differing if value.path[-1] in create_only]
+    if replacing and not config["oauthScopes"].fully_known:
+        replacing.insert(0, config["oauthScopes"])  # Too uncertain to report by itself, but worth naming.
     outcome = replaced(cluster) if replacing else f"shows a change to {cluster.label} that never takes effect."
     yield Finding(
         cluster.urn,

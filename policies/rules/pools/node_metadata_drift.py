@@ -13,6 +13,7 @@ gcp.container.NodePool("workers", cluster=cluster.name, node_config={"metadata":
 
 - No `metadata` at all, or metadata that has the key.
 - `labels` and `resourceLabels`.
+- A cluster's own `nodeConfig` on Autopilot or with the default pool removed. Other rules ask for that block to go.
 
 ## What it rests on
 
@@ -28,23 +29,25 @@ from ...model.gke import node_configs, replaced
 from ...model.kinds import GKE_KINDS
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
+from ...model.text import listing
 
 _KEY = "disable-legacy-endpoints"
 
 
 def check(resource: Resource) -> Iterator[Finding]:
-    for config in node_configs(resource):
-        metadata = config["metadata"]
-        if metadata.is_map and metadata[_KEY].absent:
-            yield Finding(
-                resource.urn,
-                f"GKE adds {_KEY} to {metadata.where}, so every `pulumi up` {replaced(resource)}",
-                f'add "{_KEY}": "true" there. It matches what GKE has, so it replaces nothing.',
-                paths=(metadata.path,),
-                rewritten_by_gke=True,
-                replaces_by_itself=True,
-                edits=((metadata[_KEY].path, "true"),),
-            )
+    ignored = resource.options.ignore_changes
+    maps = (config["metadata"] for config in node_configs(resource))
+    lacking = [one for one in maps if one.is_map and one[_KEY].absent and not ignored.covers_rewrite(one.path)]
+    if lacking:
+        yield Finding(
+            resource.urn,
+            f"GKE adds {_KEY} to {listing(one.where for one in lacking)}, so every `pulumi up` {replaced(resource)}",
+            f'add "{_KEY}": "true" there. It matches what GKE has, so it replaces nothing.',
+            paths=tuple(one.path for one in lacking),
+            rewritten_by_gke=True,
+            replaces_by_itself=True,
+            edits=tuple((one[_KEY].path, "true") for one in lacking),
+        )
 
 
 RULE = ResourceRule(
