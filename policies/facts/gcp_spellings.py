@@ -1,6 +1,5 @@
 """Values that the GCP provider takes to be the same."""
 
-import ipaddress
 from typing import Any
 
 from .gcp_fields import Field
@@ -74,6 +73,8 @@ def shrinks(field: Field, old: Any, new: Any) -> bool:
     if old is None:
         return False
     if field.type == "string":
+        import ipaddress  # Only a changed range pays for this.
+
         try:
             before, after = ipaddress.IPv4Network(old, strict=False), ipaddress.IPv4Network(new, strict=False)
         except (ValueError, TypeError):

@@ -1,7 +1,6 @@
 """Kubernetes quantities, in which 1024Mi is 1Gi."""
 
 import re
-from fractions import Fraction
 from typing import Any
 
 _QUANTITY = re.compile(
@@ -9,7 +8,10 @@ _QUANTITY = re.compile(
 )
 
 
-def amount(quantity: Any) -> Fraction | None:
+def amount(quantity: Any) -> Any:
+    """An exact number, or None for what is no quantity."""
+    from fractions import Fraction  # Only the guards pay for this.
+
     match = _QUANTITY.fullmatch(str(quantity))
     if match is None:
         return None

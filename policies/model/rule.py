@@ -11,7 +11,7 @@ from .resource import Resource
 from .stack import Stack
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(eq=False, repr=False, kw_only=True)
 class Rule:
     name: str
     description: str
@@ -23,7 +23,7 @@ class Rule:
     """`pulumi policy analyze` can feed it. That gives no stack name and no `deleteBeforeReplace`."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(eq=False, repr=False, kw_only=True)
 class ResourceRule(Rule):
     kinds: frozenset[Kind]
     check: Callable[[Resource], Iterable[Finding]]
@@ -33,12 +33,12 @@ class ResourceRule(Rule):
     """The rule is silent while this other one is on."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(eq=False, repr=False, kw_only=True)
 class StackRule(Rule):
     check: Callable[[Stack], Iterable[Finding]]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(eq=False, repr=False, kw_only=True)
 class ResourceGuard(Rule):
     """A guard compares with the prior state. It starts disabled, and does no work until it is enabled."""
 
@@ -46,7 +46,7 @@ class ResourceGuard(Rule):
     check: Callable[[Resource, History], Iterable[Finding]]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(eq=False, repr=False, kw_only=True)
 class StackGuard(Rule):
     check: Callable[[Stack, History], Iterable[Finding]]
 

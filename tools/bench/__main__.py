@@ -16,6 +16,8 @@ from . import stacks
 from .replay import PACKS, calls_for, measure, medians
 
 BUDGET = 1.25
+SHORT_RUN_FACTOR = 5
+"""Short replays are the noisy ones, so they are repeated this many times more."""
 
 
 def row(*cells: object) -> None:
@@ -34,7 +36,7 @@ def against_an_empty_server(runs: int, with_stock: bool) -> bool:
     workloads = {f"{size:,} resources": stacks.mixed(size) for size in (200, 2_000, 20_000)}
     for name, resources in (workloads | {"Fifty 500 KB CRDs": stacks.large_definitions()}).items():
         calls = calls_for(resources)
-        empty, ours = medians([PACKS / "empty", ROOT], calls, runs)
+        empty, ours = medians([PACKS / "empty", ROOT], calls, runs * (1 if len(calls) > 10_000 else SHORT_RUN_FACTOR))
         ratios = [mine / least for mine, least in zip(ours, empty, strict=True)]
         within_budget &= max(ratios) <= BUDGET
         stock = measure(PACKS / "stock", calls) if with_stock else "not run"
@@ -61,7 +63,7 @@ def growth(runs: int) -> None:
 
 def large_exports(runs: int) -> None:
     heading("Prior state", "Starting the pack and reading it")
-    for size in (5_500, 11_000, 22_000):
+    for size in (8_500, 17_000, 34_000):
         with guarded_by(stacks.mixed(size)) as (config, state):
             row(f"{state.stat().st_size / 1e6:.0f} MB", *medians([ROOT], calls_for([], config), runs))
 
@@ -90,10 +92,10 @@ def real_previews(runs: int) -> None:
 
 def main() -> str | None:
     parser = argparse.ArgumentParser(prog="python -m tools.bench", description="Measure what the pack costs.")
-    parser.add_argument("--runs", type=int, default=7, help="how many runs each median is of")
+    parser.add_argument("--runs", type=int, default=3, help="how many runs each median is of")
     parser.add_argument("--no-stock", action="store_true", help="skip the stock PolicyPack, which takes many minutes")
     options = parser.parse_args()
-    toolchain.say(f"Medians of {options.runs} runs; the stock PolicyPack runs once. Allow half an hour.")
+    toolchain.say(f"Medians of {options.runs} runs or more; the stock PolicyPack runs once. Allow half an hour.")
     within_budget = against_an_empty_server(options.runs, not options.no_stock)
     growth(options.runs)
     large_exports(options.runs)
