@@ -89,6 +89,8 @@ def _suppressed(change: Change, state: Value, inputs: Value) -> bool:
     name, old, new = change.path[-1], change.old, change.new
     if change.path == ("name",):
         return new.absent  # Not checked yet: the provider will keep the name that it generated.
+    if name == "dnsConfig":
+        return not inputs["enableAutopilot"].off
     if name == "datapathProvider":
         return old.empty and new.text == "DATAPATH_PROVIDER_UNSPECIFIED"
     if name == "confidentialInstanceType":

@@ -87,6 +87,11 @@ CASES = {
         ),
         silent("left to GKE, or updatable", pool(nodeCount=2, live={"nodeCount": 5, "maxPodsPerNode": 110}), **UPDATE),
         silent("another rule's", scoped_autopilot(live={"nodeConfig": {"oauthScopes": ["other"]}}), **UPDATE),
+        silent(
+            "Autopilot's own DNS, while the block was create-only",
+            bare_cluster(enableAutopilot=True, sdk="7.2.1", live={"dnsConfig": {"clusterDns": "CLOUD_DNS"}}),
+            **UPDATE,
+        ),
         silent("just replaced, under a new name", pool(live={"name": "workers-fffffff"}), **UPDATE),
         silent("ignored", pool(maxPodsPerNode=9, live={"maxPodsPerNode": 8}, ignore=["maxPodsPerNode"]), **UPDATE),
         silent("a preview", pool(maxPodsPerNode=9, live={"maxPodsPerNode": 8})),

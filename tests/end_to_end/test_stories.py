@@ -109,6 +109,11 @@ def test_a_deployed_pool_gets_out_of_its_fixed_name(stack):
     assert "3 unchanged" in stack.must("preview")
 
 
+def test_a_name_that_only_looks_generated_is_known_to_be_the_programs(stack):
+    stack.use(example("preemptible-pool/broken").replace('name="workers"', 'name="workers-1a2b3c4"'))
+    assert fired(stack.with_pack("preview")) == {"node-pool-replace-outage"}
+
+
 def test_a_missing_keeper_fails_the_update_and_the_keeper_mends_it(stack):
     stack.deploy(example("missing-keeper/broken"))
     stack.use(example("missing-keeper/broken").replace("True, 1", "True, 2"))

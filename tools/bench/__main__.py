@@ -99,7 +99,7 @@ def main() -> str | None:
     within_budget = against_an_empty_server(options.runs, not options.no_stock)
     growth(options.runs)
     large_exports(options.runs)
-    real_previews(options.runs)
+    real_previews(options.runs * 3)
     return None if within_budget else f"The pack took more than {BUDGET} times the empty server's time or memory."
 
 

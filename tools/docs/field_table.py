@@ -31,6 +31,7 @@ _EXCEPTIONS = """\
 
 - Null, empty, false and zero are the same, except that `metadata: {}` and `oauthScopes: []` are not left to GKE.
 - Adding `networkConfig` replaces a pool whose state has none. GKE normally fills one in.
+- Removing `name` makes Pulumi generate another, which replaces, unless `name` is also ignored.
 - `oauthScopes` is a set, and takes short names such as `cloud-platform`, but not `gke-default`.
 - *link*: a name, a path and a URL are the same. *netmask*: `/14` is the same as the range that it became.
 - `dnsConfig.additiveVpcScopeDnsDomain` replaces an Autopilot cluster, and updates any other.
@@ -38,7 +39,7 @@ _EXCEPTIONS = """\
 - A `privateEndpointSubnetwork` that GKE made may be left out when `masterIpv4CidrBlock` is set.
 """
 _ONE_WAY = {"bool": "replaces if turned off", "set": "replaces if an item goes", "string": "replaces unless it grows"}
-_REMOVING = {"replace": "replaces", "keep": "kept", "update": "in place"}
+_REMOVING = {"replace": "replaces", "keep": "kept", "update": "in place", "": "required"}
 
 
 def _changing(record: dict[str, Any]) -> str:
@@ -59,7 +60,8 @@ def _over_time(history: History, verdicts: list[str]) -> str:
 def _cells(history: History) -> str | None:
     if all(record["change"] == "update" for record in history):
         return None
-    removing = ["" if one["change"] == "update" else _REMOVING.get(one.get("drop", ""), "required") for one in history]
+    harmless = "in place" if any(one.get("drop") == "replace" for one in history) else ""
+    removing = [harmless if one["change"] == "update" else _REMOVING[one.get("drop", "")] for one in history]
     notes = [", ".join(one.get("same", ())) or ("source" if "basis" in one else "") for one in history]
     columns = (list(map(_changing, history)), removing, [f"*{note}*" if note else "" for note in notes])
     return " | ".join(_over_time(history, column) for column in columns)

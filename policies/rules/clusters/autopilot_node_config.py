@@ -79,7 +79,8 @@ RULE = ResourceRule(
     severity="critical",
     tags=("gke", "cluster"),
     remediation="Remove `nodeConfig`, which replaces nothing. "
-    "Put scopes and the service account in `clusterAutoscaling.autoProvisioningDefaults`.",
+    "Put scopes and the service account in `clusterAutoscaling.autoProvisioningDefaults`. "
+    "If creating the cluster turns out to need the block, keep it and add `nodeConfig` to `ignoreChanges`.",
     kinds=frozenset({Kind.CLUSTER}),
     check=check,
 )

@@ -21,7 +21,7 @@ gcp.container.NodePool("gpu", cluster=cluster.name, node_config={"machine_type":
 
 The real planner, against the fake GKE. That GKE fills the block in is an assumption of the fake, reported for `*-lssd`
 in [terraform-provider-google#17068](https://github.com/hashicorp/terraform-provider-google/issues/17068), for
-`a3-highgpu` in [cluster-toolkit#2968](https://github.com/GoogleCloudPlatform/cluster-toolkit/pull/2968), and for
+the `a3` types in [cluster-toolkit#2968](https://github.com/GoogleCloudPlatform/cluster-toolkit/pull/2968), and for
 `ct6e`.
 """
 

@@ -14,8 +14,9 @@ k8s.Provider("gke", kubeconfig=kubeconfig)
 
 ## What it rests on
 
-Read in the provider's source, which also shows that the identifier protects only once it is in the state. What rotation
-changes is reported. There is no API server test, because the decision is the provider's alone.
+[Measured](../limits.md#how-each-claim-is-known) on pulumi-kubernetes 4.32 and read in its source, which also shows that
+the identifier protects only once it is in the state. What rotation changes is reported. There is no API server test,
+because the decision is the provider's alone.
 """
 
 from collections import defaultdict

@@ -19,7 +19,8 @@ volume = {"name": "settings", "config_map": {"name": settings.metadata.name}}  #
 
 ## What it rests on
 
-The order of the steps was measured on the real CLI with a stand-in provider. The provider's answers are read in its
+The order of the steps was measured on the real CLI with a stand-in provider, and the cascade and its fix
+[on pulumi-kubernetes 4.32](../limits.md#how-each-claim-is-known). The provider's answers are read in its
 source.
 """
 
