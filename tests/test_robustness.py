@@ -189,7 +189,7 @@ def test_the_caps_keep_every_reply_under_grpcs_limit():
     per_resource = [rule for rule in RULES if isinstance(rule, ResourceRule | ResourceGuard)]
     busiest = max(len(RULES) - len(per_resource), *(sum(kind in rule.kinds for rule in per_resource) for kind in Kind))
     assert busiest * (MAX_BYTES + 10_000) < 4 * 2**20
-    reply = started()["Analyze"](engine.analyze_request(cluster(ignore=[f"é{'é' * 999}{n}" for n in range(1000)])))
+    reply = started()["Analyze"](engine.analyze_request(cluster(ignore=[f"{n}{'é' * 999}" for n in range(1000)])))
     assert len(reply) < MAX_BYTES + 10_000
     assert "more findings" in pb.AnalyzeResponse.FromString(reply).diagnostics[-1].message
 

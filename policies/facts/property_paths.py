@@ -10,8 +10,8 @@ from ..model.version import Version, parse_version
 from .table_files import load_table
 
 ROOTS = {Kind.CLUSTER: "Cluster", Kind.NODE_POOL: "NodePool", Kind.STATEFUL_SET: "StatefulSet"}
-MAX_SEGMENTS = 24
-"""Longer than any real path. No suggestion is sought for one past this."""
+MAX_SEGMENTS, MAX_CHARS = 24, 500
+"""Longer than any real path. No suggestion is sought for one past these."""
 
 # A shape is "" (a scalar), "*" (anything), "[shape]", "{shape}" or the name of a type in the table.
 
@@ -55,7 +55,7 @@ def may_be_newer(kind: Kind, path: Path) -> bool:
 
 def suggest(kind: Kind, text: str, loosely: bool) -> Path | None:
     """The valid path that `text` was probably meant to be. `loosely` allows more than one typing slip in a name."""
-    segments = _read_generously(text)
+    segments = _read_generously(text) if len(text) <= MAX_CHARS else ()
     if not 0 < len(segments) <= MAX_SEGMENTS:
         return None
     for slips in (0, 1, 2) if loosely else (0, 1):
