@@ -21,9 +21,9 @@ gcp.container.Cluster("prod", initial_node_count=2, remove_default_node_pool=Tru
 
 ## What it rests on
 
-For GCP, the real planner: the comparison agrees with it on every single-field change and on seeded random multi-field
-ones. For Kubernetes, the provider's source. That the step is stopped was measured on the real CLI with a stand-in
-provider.
+For GCP, the real planner: the comparison agrees with it on every single-field change (but for `name`, which Pulumi
+generates, and `enableTpu`, on which the GA and beta providers differ) and on seeded random multi-field ones. For
+Kubernetes, the provider's source. That the step is stopped was measured on the real CLI with a stand-in provider.
 """
 
 from collections.abc import Iterator
