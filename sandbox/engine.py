@@ -8,7 +8,7 @@ from typing import Any
 from google.protobuf import struct_pb2
 from pulumi.runtime.proto import analyzer_pb2 as pb
 
-from policies.model.kinds import STACK_TYPE, Kind, kind_of
+from policies.facts.kinds import STACK_TYPE, Kind, kind_of
 from policies.model.value import UNKNOWN, Value
 
 from .standins.plugin import laid_over

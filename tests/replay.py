@@ -14,7 +14,7 @@ from pulumi_policy.policy import _PolicyAnalyzerServicer
 
 from policies.crossguard.sdk_policies import SdkAdapter
 from policies.crossguard.server import Pack
-from policies.model.kinds import name_of
+from policies.model.urn import name_of
 from policies.rules import RULES
 from sandbox import engine
 

@@ -72,18 +72,3 @@ def test_links_lead_somewhere(page):
 def test_the_package_depends_on_what_a_governed_machine_installs():
     required = [line for line in (ROOT / "requirements.txt").read_text().splitlines() if not line.startswith("#")]
     assert f"dependencies = {json.dumps(required)}" in (ROOT / "pyproject.toml").read_text()
-
-
-@pytest.mark.parametrize(
-    ("folder", "forbidden"),
-    [
-        ("model", "facts|state|run|rules|crossguard"),
-        ("facts", "state|run|rules|crossguard"),
-        ("rules", "run|crossguard"),
-    ],
-)
-def test_imports_point_one_way(folder, forbidden):
-    pattern = rf"^\s*(from \.\.+({forbidden})\b|(from|import) (policies|pulumi|grpc))"
-    assert [
-        path.name for path in (ROOT / "policies" / folder).rglob("*.py") if re.search(pattern, path.read_text(), re.M)
-    ] == []

@@ -6,13 +6,13 @@ import sys
 import pytest
 
 from policies.facts.gcp_fields import TABLES, record_at, replacing_fields
-from policies.facts.property_paths import exists
-from policies.facts.replacement import replacing_changes
+from policies.facts.kinds import Kind
 from policies.facts.table_files import load_table
-from policies.model.kinds import Kind
+from policies.facts.version import NEWEST, parse_version
 from policies.model.resource import Options, Resource
 from policies.model.value import Value
-from policies.model.version import NEWEST, parse_version
+from policies.plan.changes import replacing_changes
+from policies.rules.options.property_paths import exists
 from sandbox.toolchain import ROOT
 from tools.facts.replacement_tables import histories
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from policies.facts.property_paths import ROOTS, exists, suggest
 from policies.model.path import PathError, format_path, parse_path
+from policies.rules.options.property_paths import ROOTS, exists, suggest
 
 PIECES = [*".[]\"\\*$/-+0_ '{}?", "spec", "labels", "metadata", "nodePools", "node_config", "9" * 30, "٣", "\n"]
 texts = st.lists(st.sampled_from(PIECES), max_size=10).map("".join)

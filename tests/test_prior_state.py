@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from policies.inputs import export, source
 from policies.model.prior import StateError
-from policies.state import export, source
 from sandbox import engine
 
 from .builders import cluster, core, declare, pool, stateful_set

@@ -13,8 +13,8 @@ from pulumi.runtime.proto import analyzer_pb2 as pb
 
 from policies.crossguard import analyzer
 from policies.crossguard.envelopes import Bag, ResourceRequest
+from policies.facts.kinds import Kind
 from policies.model.finding import Finding
-from policies.model.kinds import Kind
 from policies.model.rule import ResourceGuard, ResourceRule, StackRule
 from policies.model.value import SIGNATURE, UNKNOWN_MARKERS
 from policies.rules import RULES

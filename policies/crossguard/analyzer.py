@@ -5,9 +5,9 @@ from typing import Any
 
 from pulumi.runtime.proto import analyzer_pb2
 
+from ..facts.kinds import GCP_KINDS, STACK_TYPE, Kind, kind_of
 from ..model.finding import Recorded
 from ..model.ignore import IgnoreChanges
-from ..model.kinds import GCP_KINDS, STACK_TYPE, Kind, kind_of
 from ..model.path import Path
 from ..model.resource import Options, Resource
 from ..model.rule import ResourceRule

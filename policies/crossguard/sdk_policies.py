@@ -17,9 +17,9 @@ from pulumi_policy import (
 )
 from pulumi_policy.proxy import UnknownValueError
 
+from ..facts.kinds import STACK_TYPE, kind_of
 from ..model.finding import Recorded
 from ..model.ignore import IgnoreChanges
-from ..model.kinds import STACK_TYPE, kind_of
 from ..model.resource import Options, Resource
 from ..model.rule import ResourceGuard, ResourceRule, Rule
 from ..model.stack import GRAPH_KINDS, Census, Member

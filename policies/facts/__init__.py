@@ -1,1 +1,1 @@
-"""What the providers do, as generated tables and the code that reads them."""
+"""What the providers and the engine do: one record for each resource type, and the generated tables."""

@@ -3,9 +3,9 @@
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ..model.kinds import Kind
-from ..model.version import Version, parse_version
+from .kinds import Kind
 from .table_files import load_table
+from .version import Version, parse_version
 
 TABLES = {Kind.CLUSTER: "Cluster", Kind.NODE_POOL: "NodePool", Kind.NETWORK: "Network", Kind.SUBNETWORK: "Subnetwork"}
 

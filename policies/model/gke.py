@@ -4,18 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from .kinds import Kind
+from ..facts.kinds import Kind
+from ..facts.version import Version
 from .resource import Resource
 from .stack import Stack
 from .value import Value
-from .version import Version
-
-# Fixes that several rules share, so that their findings can be followed together.
-DROP_INLINE_POOLS = "delete nodePools, which replaces nothing, and import each pool that exists as a NodePool."
-USE_GENERATED_NAME = (
-    'remove name. On a deployed pool, in the same update, add "name" to ignoreChanges '
-    "and set deleteBeforeReplace: false, so that it stays as it is."
-)
 
 _CLUSTER_ID = re.compile(r"(?:.*/)?projects/([^/]+)/(?:locations|zones)/([^/]+)/clusters/([^/]+)")
 
@@ -46,19 +39,6 @@ def under_deletion_protection(cluster: Value, version: Version) -> bool:
     """On unless turned off, since pulumi-gcp 7."""
     setting = cluster["deletionProtection"]
     return setting.flag is True or (setting.absent and version >= (7,))
-
-
-def protection_warning(deleted_first: bool) -> str:
-    """What `deletionProtection` does to a cluster's replacement, as a sentence to append."""
-    if deleted_first:
-        return " deletionProtection stops that halfway, after its node pools are deleted."
-    return " deletionProtection stops that halfway, leaving two clusters."
-
-
-def replaced(resource: Resource) -> str:
-    """`replaces cluster "prod".`, with what really happens under `deletionProtection`."""
-    protected = resource.kind is Kind.CLUSTER and under_deletion_protection(resource.inputs, resource.provider_version)
-    return f"replaces {resource.label}.{protection_warning(resource.is_deleted_first) if protected else ''}"
 
 
 def _place(resource: Resource) -> tuple[str | None, str | None]:

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from .path import Path, PathError, covers, format_path, parse_path
-from .text import inert, listing
 
 
 class IgnoreChanges:
@@ -26,9 +25,3 @@ class IgnoreChanges:
         return bool(self.texts) and any(
             format_path(path[:length], before_key=".") in self.texts for length in range(1, len(path) + 1)
         )
-
-
-def ignoring(*paths: Path) -> str:
-    """The words of a fix that ignores these paths."""
-    quoted = (inert(repr(text) if '"' in text else f'"{text}"') for text in map(format_path, paths))
-    return f"add {listing(quoted)} to ignoreChanges"

@@ -1,10 +1,7 @@
 """Readers for the Kubernetes objects that the rules share."""
 
-from .ignore import ignoring
 from .resource import Resource
 from .value import Value
-
-IGNORE_CLAIM_TEMPLATES = ignoring(("spec", "volumeClaimTemplates"))
 
 
 def claim_templates(stateful_set: Resource) -> list[Value]:

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from .kinds import GUARDED_KINDS, Kind
+from ..facts.kinds import GUARDED_KINDS, Kind
+from ..facts.version import NEWEST, Version
 from .value import Value
-from .version import NEWEST, Version
 
 _STATEFUL_OBJECTS = ("StatefulSet", "PersistentVolumeClaim")
 

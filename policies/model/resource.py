@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ..facts.kinds import GCP_KINDS, RENDERER_KINDS, Kind, kind_of
+from ..facts.version import NEWEST, Version, parse_version
 from .ignore import IgnoreChanges
-from .kinds import GCP_KINDS, RENDERER_KINDS, Kind, kind_of, label, lineage, name_of
 from .text import quote
+from .urn import label, lineage, name_of
 from .value import Value
-from .version import NEWEST, Version, parse_version
 
 _DEFAULT_PROVIDER = re.compile(r"default(_[0-9].*)?", re.DOTALL)
 _GENERATED_GCP_NAME = re.compile(r".+-[0-9a-f]{7}", re.DOTALL)

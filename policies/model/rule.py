@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from ..facts.kinds import Kind
 from .finding import Finding
 from .history import History
-from .kinds import Kind
 from .resource import Resource
 from .stack import Stack
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from ..facts.kinds import GUARDED_KINDS, RENDERER_KINDS, Kind, kind_of
 from .finding import Recorded
-from .kinds import GUARDED_KINDS, RENDERER_KINDS, Kind, kind_of
 from .resource import Resource
 from .value import Value
 

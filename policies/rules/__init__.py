@@ -6,10 +6,12 @@ from .clusters import (
     inline_node_pools,
     inline_node_pools_conflict,
     l4_subsetting_drift,
+    live_drift,
     maintenance_time_drift,
     mixed_node_pools,
     removed_default_pool_node_config,
 )
+from .guards import unapproved_deletion, unapproved_replacement
 from .options import ineffective_ignore_changes, protect_deadlock
 from .pools import (
     initial_node_count,
@@ -31,7 +33,6 @@ from .providers import (
     provider_stale_credentials,
     provider_unsafe_flags,
 )
-from .state import live_drift, unapproved_deletion, unapproved_replacement
 from .statefulsets import (
     named_dependency_cascade,
     replicas_with_autoscaler,

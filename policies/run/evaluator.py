@@ -4,14 +4,14 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
+from ..facts.kinds import Kind
+from ..inputs.source import StateSource
 from ..model.finding import Finding, Recorded
 from ..model.history import History
-from ..model.kinds import Kind
 from ..model.path import Path
 from ..model.resource import Resource
 from ..model.rule import ResourceGuard, ResourceRule, Rule, StackGuard, StackRule, is_guard
 from ..model.stack import REMEMBERED_KINDS, Census, Stack
-from ..state.source import StateSource
 from .invocation import Invocation
 from .messages import Violation, capped, compose
 from .settings import Settings, default_level

@@ -5,11 +5,12 @@ import json
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from ..facts.kinds import Kind
 from ..model.finding import Finding, Loss
-from ..model.kinds import Kind, name_of
 from ..model.path import format_path
 from ..model.resource import Resource
 from ..model.text import inert, quote, shorten
+from ..model.urn import name_of
 from ..model.value import UNKNOWN_MARKERS
 
 # For each rule in each reply. No call runs more than 16 rules, so a reply stays under gRPC's 4 MB.

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Mapping
 from typing import Any, Literal, NamedTuple
 
+from ..inputs.source import AUTO
 from ..model.path import Path, PathError, parse_path
 from ..model.rule import Rule, is_guard
 from ..model.text import quote
-from ..state.source import AUTO
 from .waivers import Waiver, parse_date
 
 Level = Literal["advisory", "mandatory", "remediate", "disabled"]

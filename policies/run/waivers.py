@@ -7,8 +7,8 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from ..model.finding import Finding
-from ..model.kinds import name_of
 from ..model.path import Path, covers
+from ..model.urn import name_of
 
 
 class Waiver(NamedTuple):

@@ -2,13 +2,13 @@
 
 import base64
 
-from policies.facts.create_only import create_only_values
 from policies.facts.gcp_fields import TABLES
 from policies.facts.gcp_spellings import GKE_DEFAULT_SCOPES
-from policies.facts.replacement import replacing_changes
-from policies.model.kinds import Kind
+from policies.facts.kinds import Kind
 from policies.model.resource import Resource
 from policies.model.value import UNKNOWN, Value
+from policies.plan.changes import replacing_changes
+from policies.rules.pools.create_only import create_only_values
 
 from .cloud import Cloud
 from .plugin import Json, RefusedError, StandIn, laid_over

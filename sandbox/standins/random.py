@@ -2,7 +2,7 @@
 
 import secrets
 
-from policies.model.kinds import Kind
+from policies.facts.kinds import Kind
 from policies.model.resource import Resource
 
 from .plugin import Json, StandIn

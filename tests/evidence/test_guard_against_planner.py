@@ -5,13 +5,13 @@ import random
 import pytest
 
 from policies.facts.gcp_spellings import SCOPE_ALIASES, SCOPE_PREFIX
-from policies.facts.replacement import replacing_changes
+from policies.facts.kinds import kind_of
 from policies.model.history import History
-from policies.model.kinds import kind_of
 from policies.model.prior import Deployed, PriorState
 from policies.model.resource import Options, Resource
 from policies.model.value import Value
-from policies.rules.state import unapproved_replacement
+from policies.plan.changes import replacing_changes
+from policies.rules.guards import unapproved_replacement
 from sandbox import loopback, toolchain
 from sandbox.terraform.provider import ProviderError, running
 from sandbox.terraform.schema import dotted

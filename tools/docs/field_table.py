@@ -4,9 +4,9 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
-from policies.facts.kubernetes_changes import DATA_PATHS, REPLACING_PATHS, mutable_flag
 from policies.facts.table_files import load_table
 from policies.model.path import format_path
+from policies.plan.kubernetes_changes import DATA_PATHS, REPLACING_PATHS, mutable_flag
 
 from .rule_pages import NOTICE
 

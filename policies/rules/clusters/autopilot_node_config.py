@@ -23,13 +23,13 @@ from collections.abc import Iterator
 
 from ...facts.gcp_fields import replacing_fields
 from ...facts.gcp_spellings import GKE_DEFAULT_SCOPES, scope_urls
+from ...facts.kinds import Kind
 from ...model.finding import Finding
-from ...model.gke import replaced
-from ...model.kinds import Kind
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
 from ...model.text import listing
 from ...model.value import Value
+from ..wording import replaced
 
 
 def _restates_gke(name: str, value: Value, provisioning: Value) -> bool:

@@ -20,11 +20,12 @@ fake; no report of this variant was found. The provider itself deletes `default-
 
 from collections.abc import Iterator
 
+from ...facts.kinds import Kind
 from ...model.finding import Finding
-from ...model.gke import DROP_INLINE_POOLS, inline_pools, replaced
-from ...model.kinds import Kind
+from ...model.gke import inline_pools
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
+from ..wording import DROP_INLINE_POOLS, replaced
 
 
 def check(cluster: Resource) -> Iterator[Finding]:

@@ -20,11 +20,11 @@ The real planner, against the fake GKE. That dual stack turns subsetting on is a
 from collections.abc import Iterator
 
 from ...facts.gcp_fields import replacing_fields
+from ...facts.kinds import Kind
 from ...model.finding import Finding
-from ...model.gke import replaced
-from ...model.kinds import Kind
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
+from ..wording import replaced
 
 
 def check(cluster: Resource) -> Iterator[Finding]:

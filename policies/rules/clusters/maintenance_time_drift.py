@@ -25,8 +25,8 @@ import re
 from collections.abc import Iterator
 from datetime import datetime, timezone
 
+from ...facts.kinds import Kind
 from ...model.finding import Finding
-from ...model.kinds import Kind
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
 from ...model.text import listing

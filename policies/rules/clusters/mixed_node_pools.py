@@ -23,11 +23,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ...model.finding import Finding
-from ...model.gke import DROP_INLINE_POOLS, inline_pools, pools_with_clusters, replaced
+from ...model.gke import inline_pools, pools_with_clusters
 from ...model.resource import Resource
 from ...model.rule import StackRule
 from ...model.stack import Stack
 from ...model.text import listing
+from ..wording import DROP_INLINE_POOLS, replaced
 
 
 def check(stack: Stack) -> Iterator[Finding]:

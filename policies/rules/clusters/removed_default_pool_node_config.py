@@ -22,12 +22,11 @@ pool is gone. That it later returns another pool's is an assumption of the fake,
 
 from collections.abc import Iterator
 
+from ...facts.kinds import Kind
 from ...model.finding import Finding
-from ...model.gke import replaced
-from ...model.ignore import ignoring
-from ...model.kinds import Kind
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
+from ..wording import ignoring, replaced
 
 
 def check(cluster: Resource) -> Iterator[Finding]:

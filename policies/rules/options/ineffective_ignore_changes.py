@@ -29,12 +29,12 @@ ahead was measured on the real CLI. There is no planner or API server test, beca
 
 from collections.abc import Iterator
 
-from ...facts.property_paths import ROOTS, exists, may_be_newer, newest_known, suggest
 from ...model.finding import Finding
 from ...model.path import Path, PathError, parse_path, show_path
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
 from ...model.text import quote
+from .property_paths import ROOTS, exists, may_be_newer, newest_known, suggest
 
 
 def check(resource: Resource) -> Iterator[Finding]:

@@ -23,8 +23,8 @@ the other rule's claim.
 
 from collections.abc import Iterator
 
+from ...facts.kinds import Kind
 from ...model.finding import Finding
-from ...model.kinds import Kind
 from ...model.rule import StackRule
 from ...model.stack import Stack
 from ...model.text import listing

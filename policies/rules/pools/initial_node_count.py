@@ -21,13 +21,13 @@ The real planner, against the fake GKE.
 
 from collections.abc import Iterator
 
+from ...facts.kinds import GKE_KINDS, Kind
 from ...model.finding import Finding
-from ...model.gke import is_autoscaled, pools, replaced
-from ...model.ignore import ignoring
-from ...model.kinds import GKE_KINDS, Kind
+from ...model.gke import is_autoscaled, pools
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
 from ...model.value import Value
+from ..wording import ignoring, replaced
 
 
 def _sizes_cluster(inputs: Value) -> bool:

@@ -19,9 +19,9 @@ The real planner, against the fake GKE. `ignoreNodeCountChanges` is newer than t
 
 from collections.abc import Iterator
 
+from ...facts.kinds import GKE_KINDS, Kind
 from ...model.finding import Finding
 from ...model.gke import is_autoscaled, pools
-from ...model.kinds import GKE_KINDS, Kind
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
 

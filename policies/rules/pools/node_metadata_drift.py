@@ -24,12 +24,13 @@ it: adding the key would replace that pool.
 
 from collections.abc import Iterator
 
+from ...facts.kinds import GKE_KINDS
 from ...model.finding import Finding
-from ...model.gke import node_configs, replaced
-from ...model.kinds import GKE_KINDS
+from ...model.gke import node_configs
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
 from ...model.text import listing
+from ..wording import replaced
 
 _KEY = "disable-legacy-endpoints"
 

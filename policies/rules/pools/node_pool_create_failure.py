@@ -25,9 +25,9 @@ read in the source. GKE's rule for names (lower case, digits and hyphens, at mos
 import re
 from collections.abc import Iterator
 
+from ...facts.kinds import GKE_KINDS, Kind
 from ...model.finding import Finding
 from ...model.gke import is_autoscaled, pools
-from ...model.kinds import GKE_KINDS, Kind
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
 from ...model.value import Value

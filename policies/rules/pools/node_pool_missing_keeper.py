@@ -24,13 +24,13 @@ keeper makes a new suffix is the documented purpose of `keepers`; the random pro
 
 from collections.abc import Iterator
 
-from ...facts.create_only import create_only_values
-from ...facts.keepers import Keepers
+from ...facts.kinds import Kind
 from ...model.finding import Finding
-from ...model.kinds import Kind
 from ...model.rule import StackRule
 from ...model.stack import Stack
 from ...model.text import listing
+from .create_only import create_only_values
+from .keepers import Keepers
 
 # A pool that moves cannot collide with its predecessor.
 _NEED_NO_KEEPER = ("name", "namePrefix", "cluster", "location", "project")

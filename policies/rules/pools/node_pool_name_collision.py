@@ -21,11 +21,11 @@ The real provider, against the fake GKE: the provider itself refuses to create a
 
 from collections.abc import Iterator
 
+from ...facts.kinds import Kind
 from ...model.finding import Finding
-from ...model.gke import USE_GENERATED_NAME
-from ...model.kinds import Kind
 from ...model.rule import StackRule
 from ...model.stack import Stack
+from ..wording import USE_GENERATED_NAME
 
 
 def check(stack: Stack) -> Iterator[Finding]:

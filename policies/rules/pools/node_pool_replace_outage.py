@@ -21,11 +21,11 @@ The way out for a deployed pool was measured on the real CLI, with a stand-in pr
 
 from collections.abc import Iterator
 
+from ...facts.kinds import Kind
 from ...model.finding import Finding
-from ...model.gke import USE_GENERATED_NAME
-from ...model.kinds import Kind
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
+from ..wording import USE_GENERATED_NAME
 
 
 def check(pool: Resource) -> Iterator[Finding]:

@@ -22,9 +22,9 @@ partial version and upgrades a pool is an assumption of the fake, from the provi
 import re
 from collections.abc import Iterator
 
+from ...facts.kinds import GKE_KINDS, Kind
 from ...model.finding import Finding
 from ...model.gke import pools
-from ...model.kinds import GKE_KINDS, Kind
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
 from ...model.value import Value

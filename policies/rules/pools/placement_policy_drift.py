@@ -18,12 +18,12 @@ The real planner, against the fake GKE. That GKE returns no type is an assumptio
 
 from collections.abc import Iterator
 
+from ...facts.kinds import GKE_KINDS
 from ...model.finding import Finding
 from ...model.gke import pools
-from ...model.ignore import ignoring
-from ...model.kinds import GKE_KINDS
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
+from ..wording import ignoring
 
 
 def check(resource: Resource) -> Iterator[Finding]:

@@ -28,12 +28,12 @@ the `a3` types in [cluster-toolkit#2968](https://github.com/GoogleCloudPlatform/
 import re
 from collections.abc import Iterator
 
+from ...facts.kinds import GKE_KINDS
 from ...model.finding import Finding
-from ...model.gke import node_configs, replaced
-from ...model.ignore import ignoring
-from ...model.kinds import GKE_KINDS
+from ...model.gke import node_configs
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
+from ..wording import ignoring, replaced
 
 # machine types -> the block that GKE fills in, then any that it accepts in its place
 _FILLED = {

@@ -22,13 +22,13 @@ read in the engine's source. There is no planner or API server test, because the
 
 from collections.abc import Iterator
 
-from ...facts.kubernetes_changes import CONNECTION_SETTINGS
+from ...facts.kinds import Kind
 from ...model.finding import Finding
 from ...model.gke import pools_with_clusters
-from ...model.kinds import Kind
 from ...model.resource import Resource
 from ...model.rule import StackRule
 from ...model.stack import Stack
+from ...plan.kubernetes_changes import CONNECTION_SETTINGS
 
 _DROPPED = "Python and Go drop a provider of another package without a word."
 _OLD_CLI = "Before Pulumi 3.151 that replaces it if it is deployed, so upgrade the CLI first"

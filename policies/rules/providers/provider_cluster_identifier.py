@@ -22,12 +22,12 @@ because the decision is the provider's alone.
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ...facts.kinds import Kind
 from ...model.finding import Finding
-from ...model.ignore import ignoring
-from ...model.kinds import Kind
 from ...model.rule import StackRule
 from ...model.stack import Stack
 from ...model.text import listing
+from ..wording import ignoring
 
 
 def check(stack: Stack) -> Iterator[Finding]:

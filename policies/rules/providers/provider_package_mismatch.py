@@ -23,8 +23,8 @@ its source. There is no planner or API server test, because the mistake is made 
 
 from collections.abc import Iterator
 
+from ...facts.kinds import CLOUD_KINDS
 from ...model.finding import Finding
-from ...model.kinds import CLOUD_KINDS
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
 from ...model.text import quote

@@ -23,8 +23,8 @@ import base64
 import json
 from collections.abc import Iterator
 
+from ...facts.kinds import Kind
 from ...model.finding import Finding
-from ...model.kinds import Kind
 from ...model.kubeconfig import active_user
 from ...model.resource import Resource
 from ...model.rule import ResourceRule

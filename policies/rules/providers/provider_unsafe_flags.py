@@ -20,8 +20,8 @@ Read in the provider's source. There is no API server test, because the behaviou
 
 from collections.abc import Iterator
 
+from ...facts.kinds import Kind
 from ...model.finding import Finding
-from ...model.kinds import Kind
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
 

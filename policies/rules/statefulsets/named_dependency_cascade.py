@@ -26,13 +26,13 @@ no API server test, because the engine and the provider decide this before the s
 
 from collections.abc import Iterator
 
-from ...facts.kubernetes_changes import DATA_PATHS, REPLACING_PATHS, data_replaces
+from ...facts.kinds import Kind
 from ...model.finding import Finding
-from ...model.kinds import Kind
 from ...model.resource import Resource
 from ...model.rule import StackRule
 from ...model.stack import Stack
 from ...model.text import listing
+from ...plan.kubernetes_changes import DATA_PATHS, REPLACING_PATHS, data_replaces
 
 
 def _an_edit_deletes_it_first(dependency: Resource) -> bool:

@@ -24,13 +24,13 @@ is read in its changelog.
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ...facts.kinds import Kind
 from ...model.finding import Finding
-from ...model.ignore import ignoring
-from ...model.kinds import Kind
 from ...model.kubernetes import namespace_of
 from ...model.resource import Resource
 from ...model.rule import StackRule
 from ...model.stack import Stack
+from ..wording import ignoring
 
 
 def _address(stack: Stack, resource: Resource, name: str | None) -> tuple[object, ...]:

@@ -21,11 +21,12 @@ replacement is read in its source.
 
 from collections.abc import Iterator
 
+from ...facts.kinds import Kind
 from ...model.finding import Finding
-from ...model.kinds import Kind
-from ...model.kubernetes import IGNORE_CLAIM_TEMPLATES, claim_templates
+from ...model.kubernetes import claim_templates
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
+from ..wording import IGNORE_CLAIM_TEMPLATES
 
 
 def check(stateful_set: Resource) -> Iterator[Finding]:

@@ -20,8 +20,8 @@ be changed in place. No report of an incident was found.
 
 from collections.abc import Iterator
 
+from ...facts.kinds import Kind
 from ...model.finding import Finding
-from ...model.kinds import Kind
 from ...model.kubernetes import claim_templates
 from ...model.resource import Resource
 from ...model.rule import ResourceRule

@@ -25,12 +25,13 @@ during 0.25, so the rule does not tell those releases apart.
 
 from collections.abc import Iterator
 
+from ...facts.kinds import Kind
 from ...model.finding import Finding
-from ...model.kinds import Kind
-from ...model.kubernetes import IGNORE_CLAIM_TEMPLATES, claim_templates
+from ...model.kubernetes import claim_templates
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
 from ...model.text import listing
+from ..wording import IGNORE_CLAIM_TEMPLATES
 
 _SERVER_VALUES = {"apiVersion": "v1", "kind": "PersistentVolumeClaim"}
 

@@ -24,14 +24,14 @@ of a Helm Release cannot be seen.
 import re
 from collections.abc import Iterator
 
+from ...facts.kinds import Kind
 from ...model.finding import Finding
-from ...model.ignore import ignoring
-from ...model.kinds import Kind
-from ...model.kubernetes import IGNORE_CLAIM_TEMPLATES, claim_templates
+from ...model.kubernetes import claim_templates
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
 from ...model.text import listing, quote
 from ...model.value import Value
+from ..wording import IGNORE_CLAIM_TEMPLATES, ignoring
 
 _ALWAYS_VERSIONS = ("app.kubernetes.io/version", "helm.sh/chart")
 _VERSION_KEY = re.compile(r"(chart|version)$", re.IGNORECASE)

@@ -3,14 +3,14 @@
 import base64
 from collections.abc import Iterator
 
-from ..model.kinds import Kind
+from ..facts.kinds import Kind
+from ..facts.quantity import amount
+from ..model.change import Change
 from ..model.kubeconfig import active_cluster
 from ..model.kubernetes import namespace_of
 from ..model.path import Path
 from ..model.resource import Resource, generated_kubernetes_name
 from ..model.value import Value
-from .change import Change
-from .quantity import amount
 
 
 def _in_spec(*names: str) -> tuple[Path, ...]:

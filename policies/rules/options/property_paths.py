@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from ..model.kinds import Kind
-from ..model.path import WILDCARD, Path, PathError, parse_path
-from ..model.version import Version, parse_version
-from .table_files import load_table
+from ...facts.kinds import Kind
+from ...facts.table_files import load_table
+from ...facts.version import Version, parse_version
+from ...model.path import WILDCARD, Path, PathError, parse_path
 
 ROOTS = {Kind.CLUSTER: "Cluster", Kind.NODE_POOL: "NodePool", Kind.STATEFUL_SET: "StatefulSet"}
 MAX_SEGMENTS, MAX_CHARS = 24, 500

@@ -2,11 +2,11 @@
 
 import re
 
-from ..model.kinds import Kind
-from ..model.resource import Resource
-from ..model.value import Value
-from .gcp_fields import TABLES
-from .table_files import load_table
+from ...facts.gcp_fields import TABLES
+from ...facts.kinds import Kind
+from ...facts.table_files import load_table
+from ...model.resource import Resource
+from ...model.value import Value
 
 _DIGEST = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])(?:[0-9a-fA-F]{8,}|[0-9A-Za-z+/]{22,}={0,2})")
 _DIGEST_KEY = re.compile(r"hash|digest|checksum|fingerprint|md5|sha[0-9]*$")

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 
-from ...facts.change import Change
-from ...facts.kubernetes_changes import mutable_flag
+from ...facts.kinds import Kind
+from ...model.change import Change
 from ...model.finding import Finding
-from ...model.kinds import Kind, label
 from ...model.prior import Deployed, StateError
 from ...model.text import listing
+from ...model.urn import label
 from ...model.value import HIDDEN
+from ...plan.kubernetes_changes import mutable_flag
 
 _NEW_POOL = "add another NodePool with the new settings, then drain the old nodes"
 # (kind, a name on the changed path) -> the way to the same end that replaces nothing. None stands for any.

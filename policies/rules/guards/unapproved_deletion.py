@@ -26,14 +26,15 @@ recorded by Pulumi. There is no planner or API server test, because the claim is
 from collections import Counter
 from collections.abc import Iterator
 
-from ...facts.fallout import lost_with
+from ...facts.kinds import GKE_KINDS, GUARDED_KINDS, RENDERER_KINDS, Kind, kind_of
 from ...model.finding import Finding, Loss
 from ...model.history import History
-from ...model.kinds import GKE_KINDS, GUARDED_KINDS, RENDERER_KINDS, Kind, kind_of, label, lineage, name_of
 from ...model.prior import Deployed, PriorState, StateError
 from ...model.rule import StackGuard
 from ...model.stack import Member, Stack
 from ...model.text import quote
+from ...model.urn import label, lineage, name_of
+from ...plan.fallout import lost_with
 from .wording import takes_with_it, unreadable_state
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ..model.resource import Resource
-from ..model.value import Value
-from .gcp_fields import Field, replacing_fields
+from ...facts.gcp_fields import Field, replacing_fields
+from ...model.resource import Resource
+from ...model.value import Value
 
 
 def create_only_values(resource: Resource) -> Iterator[Value]:

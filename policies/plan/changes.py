@@ -1,11 +1,11 @@
 """Does going from this to that replace the resource on this provider version, and through which paths?"""
 
-from ..model.kinds import Kind
+from ..facts.gcp_fields import TABLES
+from ..facts.kinds import Kind
+from ..model.change import Change
 from ..model.resource import Options, Resource
 from ..model.value import Value
-from .change import Change
 from .gcp_changes import gcp_changes
-from .gcp_fields import TABLES
 from .kubernetes_changes import object_changes, provider_changes, release_changes
 
 

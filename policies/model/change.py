@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from ..model.path import Path, show_path
-from ..model.value import HIDDEN, Value
+from .path import Path, show_path
+from .value import HIDDEN, Value
 
 # The keys of these maps are the user's, so they are as secret as the map.
 _FREE_FORM = frozenset({"labels", "annotations", "matchLabels", "parameters", "data", "binaryData", "stringData"})

@@ -1,9 +1,7 @@
-"""The resource types that the pack knows, and what a URN says of a resource."""
+"""The resource types that the pack knows."""
 
 from enum import Enum
 from functools import lru_cache
-
-from .text import quote
 
 
 class Kind(Enum):
@@ -73,24 +71,3 @@ _BY_PACKAGE = {"gcp": Kind.OTHER_GCP, "kubernetes": Kind.OTHER_KUBERNETES, "rand
 @lru_cache(maxsize=4096)
 def kind_of(resource_type: str) -> Kind:
     return _KINDS.get(resource_type) or _BY_PACKAGE.get(resource_type.partition(":")[0], Kind.FOREIGN)
-
-
-def name_of(urn: str) -> str:
-    return urn.split("::", 3)[-1]
-
-
-def stack_of(urn: str) -> tuple[str, str]:
-    """(project, stack)"""
-    stack, project, *_ = [*urn.removeprefix("urn:pulumi:").split("::", 2), ""]
-    return project, stack
-
-
-def lineage(urn: str) -> list[Kind]:
-    """The kinds of the resource's ancestors, outermost first, and then its own."""
-    types = [*urn.split("::", 3), "", ""][2]
-    return [kind_of(one) for one in types.split("$")]
-
-
-def label(urn: str) -> str:
-    """`node pool "workers"`"""
-    return f"{lineage(urn)[-1].value} {quote(name_of(urn))}"

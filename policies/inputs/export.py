@@ -3,11 +3,12 @@
 import json
 from typing import IO, Any
 
-from ..model.kinds import Kind, kind_of, stack_of
+from ..facts.kinds import Kind, kind_of
+from ..facts.version import parse_version
 from ..model.prior import Deployed, PriorState, StateError
 from ..model.text import quote
+from ..model.urn import stack_of
 from ..model.value import Value
-from ..model.version import parse_version
 
 MAX_EXPORT_BYTES = 512 * 1024 * 1024
 FORMAT_VERSIONS = (3, 4)

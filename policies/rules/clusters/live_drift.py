@@ -25,15 +25,14 @@ to return another value. It is silent on a healthy deployment recorded by Pulumi
 
 from collections.abc import Iterator
 
-from ...facts.replacement import replacing_changes
+from ...facts.kinds import Kind
 from ...model.finding import Finding
-from ...model.gke import replaced
-from ...model.ignore import ignoring
-from ...model.kinds import Kind
 from ...model.path import covers
 from ...model.rule import StackRule
 from ...model.stack import Stack
 from ...model.text import listing
+from ...plan.changes import replacing_changes
+from ..wording import ignoring, replaced
 
 
 def check(stack: Stack) -> Iterator[Finding]:

@@ -1,9 +1,9 @@
 """What else goes when a deployed resource is replaced or deleted."""
 
-from ..model.kinds import Kind
+from ..facts.gcp_fields import TABLES, replacing_fields
+from ..facts.kinds import Kind
+from ..facts.version import NEWEST
 from ..model.prior import Deployed, PriorState
-from ..model.version import NEWEST
-from .gcp_fields import TABLES, replacing_fields
 from .kubernetes_changes import CONNECTION_SETTINGS, DATA_PATHS, REPLACING_PATHS, mutable_flag
 
 

@@ -3,12 +3,12 @@
 import json
 from collections.abc import Iterator
 
-from ..model.kinds import Kind
+from ..facts.gcp_fields import Field, replacing_fields
+from ..facts.gcp_spellings import SCOPE_PREFIX, canonical, same_text, scope_urls, shrinks
+from ..facts.kinds import Kind
+from ..model.change import Change
 from ..model.resource import Resource
 from ..model.value import Value
-from .change import Change
-from .gcp_fields import Field, replacing_fields
-from .gcp_spellings import SCOPE_PREFIX, canonical, same_text, scope_urls, shrinks
 
 _PROVISIONING_SCOPES = ("clusterAutoscaling", "autoProvisioningDefaults", "oauthScopes")
 _AUTOPILOT_DNS_DOMAIN = ("dnsConfig", "additiveVpcScopeDnsDomain")

@@ -28,18 +28,20 @@ Kubernetes, the provider's source. That the step is stopped was measured on the 
 
 from collections.abc import Iterator
 
-from ...facts.change import Change
-from ...facts.fallout import lost_with
-from ...facts.replacement import replacing_changes
+from ...facts.kinds import CLOUD_KINDS, GCP_KINDS, GUARDED_KINDS, Kind
+from ...model.change import Change
 from ...model.finding import Finding, Loss
-from ...model.gke import protection_warning, under_deletion_protection
+from ...model.gke import under_deletion_protection
 from ...model.history import History
-from ...model.kinds import CLOUD_KINDS, GCP_KINDS, GUARDED_KINDS, Kind, name_of
 from ...model.prior import Deployed, StateError
 from ...model.resource import Resource, is_default_provider
 from ...model.rule import ResourceGuard
 from ...model.text import listing
+from ...model.urn import name_of
 from ...model.value import Value
+from ...plan.changes import replacing_changes
+from ...plan.fallout import lost_with
+from ..wording import protection_warning
 from .wording import describe, in_place_way, takes_with_it, unreadable_state
 
 

@@ -1,0 +1,1 @@
+"""What the pack reads from outside the engine's calls."""

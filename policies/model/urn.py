@@ -1,0 +1,25 @@
+"""What a URN says of a resource."""
+
+from ..facts.kinds import Kind, kind_of
+from .text import quote
+
+
+def name_of(urn: str) -> str:
+    return urn.split("::", 3)[-1]
+
+
+def stack_of(urn: str) -> tuple[str, str]:
+    """(project, stack)"""
+    stack, project, *_ = [*urn.removeprefix("urn:pulumi:").split("::", 2), ""]
+    return project, stack
+
+
+def lineage(urn: str) -> list[Kind]:
+    """The kinds of the resource's ancestors, outermost first, and then its own."""
+    types = [*urn.split("::", 3), "", ""][2]
+    return [kind_of(one) for one in types.split("$")]
+
+
+def label(urn: str) -> str:
+    """`node pool "workers"`"""
+    return f"{lineage(urn)[-1].value} {quote(name_of(urn))}"

@@ -1,0 +1,1 @@
+"""Pure functions: from the prior state and the program to what is lost, and why."""

@@ -1,0 +1,1 @@
+"""The rules that put the plan into words."""

@@ -1,1 +1,0 @@
-"""Gets and reads a stack's prior state."""

@@ -1,0 +1,44 @@
+"""Data flows one way through the pack, so its imports point the other."""
+
+import ast
+from importlib.util import resolve_name
+
+import pytest
+
+from sandbox.toolchain import ROOT
+
+MAY_IMPORT = {
+    "facts": set(),
+    "model": {"facts"},
+    "inputs": {"facts", "model"},
+    "plan": {"facts", "model"},
+    "rules": {"facts", "model", "plan"},
+    "run": {"facts", "model", "inputs", "plan"},
+    "crossguard": {"facts", "model", "rules", "run"},
+}
+
+
+def imports(folder):
+    """The full name of each module that the folder's files import."""
+    for path in (ROOT / folder).rglob("*.py"):
+        package = ".".join(path.relative_to(ROOT).parent.parts)
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                yield resolve_name("." * node.level + (node.module or ""), package)
+
+
+def test_every_folder_has_its_place():
+    assert {path.parent.name for path in (ROOT / "policies").glob("*/__init__.py")} == MAY_IMPORT.keys()
+
+
+@pytest.mark.parametrize("layer", MAY_IMPORT)
+def test_imports_point_one_way(layer):
+    used = {name.split(".")[1] for name in imports(f"policies/{layer}") if name.startswith("policies.")}
+    assert used <= {layer, *MAY_IMPORT[layer]}
+
+
+@pytest.mark.parametrize("layer", sorted(MAY_IMPORT.keys() - {"crossguard"}))
+def test_only_the_adapters_import_the_sdk_or_grpc(layer):
+    assert [name for name in imports(f"policies/{layer}") if name.startswith(("pulumi", "grpc", "google"))] == []
