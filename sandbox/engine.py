@@ -8,7 +8,7 @@ from typing import Any
 from google.protobuf import struct_pb2
 from pulumi.runtime.proto import analyzer_pb2 as pb
 
-from policies.facts.kinds import STACK_TYPE, Kind, kind_of
+from policies.facts.kinds import CHART, CLUSTER, MANIFEST, NODE_POOL, RELEASE, STACK_TYPE, kind_of
 from policies.model.value import UNKNOWN, Value
 
 from .standins.plugin import laid_over
@@ -50,12 +50,12 @@ class Declared:
     @property
     def id(self) -> str:
         name, clusters = self.inputs.get("name", self.name), "projects/acme/locations/us-central1/clusters"
-        if kind_of(self.type) is Kind.NODE_POOL:
+        if kind_of(self.type) is NODE_POOL:
             return f"{clusters}/{self.inputs.get('cluster')}/nodePools/{name}"
-        return f"{clusters}/{self.checked().get('name')}" if kind_of(self.type) is Kind.CLUSTER else str(name)
+        return f"{clusters}/{self.checked().get('name')}" if kind_of(self.type) is CLUSTER else str(name)
 
     def actual_provider(self) -> "Declared | None":
-        if self.provider or self.package not in VERSIONS or kind_of(self.type) in (Kind.CHART, Kind.MANIFEST):
+        if self.provider or self.package not in VERSIONS or kind_of(self.type) in (CHART, MANIFEST):
             return self.provider
         version = self.version or VERSIONS[self.package]
         return Declared(
@@ -73,7 +73,7 @@ class Declared:
             return inputs
         if self.package == "gcp":
             return {"name": f"{stem}-1a2b3c4", "__defaults": [] if "name" in inputs else ["name"], **inputs}
-        is_object = self.package == "kubernetes" and kind_of(self.type) is not Kind.RELEASE
+        is_object = self.package == "kubernetes" and kind_of(self.type) is not RELEASE
         if is_object and isinstance(metadata := inputs.get("metadata", {}), dict) and "name" not in metadata:
             generated = {"name": f"{stem}-1a2b3c4d", "annotations": {"pulumi.com/autonamed": "true"}}
             inputs["metadata"] = laid_over(generated, metadata)

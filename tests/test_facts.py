@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from policies.facts.gcp_fields import TABLES, record_at, replacing_fields
-from policies.facts.kinds import Kind
+from policies.facts.gcp_fields import record_at, replacing_fields
+from policies.facts.kinds import CLUSTER, KINDS, NODE_POOL
 from policies.facts.table_files import load_table
 from policies.facts.version import NEWEST, parse_version
 from policies.model.resource import Options, Resource
@@ -35,7 +35,7 @@ def test_the_release_at_which_a_field_stopped_replacing(kind, path, last_to_repl
     assert verdicts == ["replace", "update", "update"]
 
 
-@pytest.mark.parametrize("kind", [Kind.CLUSTER, Kind.NODE_POOL])
+@pytest.mark.parametrize("kind", [CLUSTER, NODE_POOL])
 def test_every_field_that_replaces_has_the_name_that_the_sdk_gives_it(kind):
     def paths(fields, above=()):
         for name, field in fields.items():
@@ -45,7 +45,7 @@ def test_every_field_that_replaces_has_the_name_that_the_sdk_gives_it(kind):
     assert [path for path in paths(replacing_fields(kind, NEWEST)) if not exists(kind, path)] == []
 
 
-@pytest.mark.parametrize("table", TABLES.values())
+@pytest.mark.parametrize("table", [kind.table for kind in KINDS if kind.table])
 def test_every_record_says_where_it_came_from(table):
     assert all(
         ("since" in record) != ("basis" in record) for history in load_table(table).values() for record in history

@@ -13,7 +13,7 @@ from pulumi.runtime.proto import analyzer_pb2 as pb
 
 from policies.crossguard import analyzer
 from policies.crossguard.envelopes import Bag, ResourceRequest
-from policies.facts.kinds import Kind
+from policies.facts.kinds import CLUSTER, KINDS
 from policies.model.finding import Finding
 from policies.model.rule import ResourceGuard, ResourceRule, StackRule
 from policies.model.value import SIGNATURE, UNKNOWN_MARKERS
@@ -134,8 +134,8 @@ def test_a_rule_that_raises_is_one_finding_and_the_others_run(adapter):
 
     about = {"description": "Raises.", "severity": "low", "tags": (), "remediation": "", "check": explode}
     rules = (
-        ResourceRule(name="one", kinds=frozenset({Kind.CLUSTER}), **about),
-        StackRule(name="all-of", **about),
+        ResourceRule(name="one", kinds=(CLUSTER,), **about),
+        StackRule(name="all-of", kinds=(), **about),
         *RULES,
     )
     outcome = replay(
@@ -187,7 +187,7 @@ def test_past_the_cap_one_finding_counts_the_rest_and_still_blocks():
 
 def test_the_caps_keep_every_reply_under_grpcs_limit():
     per_resource = [rule for rule in RULES if isinstance(rule, ResourceRule | ResourceGuard)]
-    busiest = max(len(RULES) - len(per_resource), *(sum(kind in rule.kinds for rule in per_resource) for kind in Kind))
+    busiest = max(len(RULES) - len(per_resource), *(sum(kind in rule.kinds for rule in per_resource) for kind in KINDS))
     assert busiest * (MAX_BYTES + 10_000) < 4 * 2**20
     reply = started()["Analyze"](engine.analyze_request(cluster(ignore=[f"{n}{'é' * 999}" for n in range(1000)])))
     assert len(reply) < MAX_BYTES + 10_000

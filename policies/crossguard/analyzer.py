@@ -5,13 +5,13 @@ from typing import Any
 
 from pulumi.runtime.proto import analyzer_pb2
 
-from ..facts.kinds import GCP_KINDS, STACK_TYPE, Kind, kind_of
+from ..facts.kinds import FOREIGN, kind_of
 from ..model.finding import Recorded
 from ..model.ignore import IgnoreChanges
 from ..model.path import Path
 from ..model.resource import Options, Resource
 from ..model.rule import ResourceRule
-from ..model.stack import GRAPH_KINDS, Census, Member
+from ..model.stack import Member, StackSnapshot
 from ..model.value import SIGNATURE, Value
 from ..run.evaluator import Run
 from .envelopes import RemediateReply, ResourceRequest, StackRequest, decode, replace_properties
@@ -21,7 +21,6 @@ from .metadata import PACK_NAME, PLACEHOLDER_VERSION
 MAX_REMEDIATED_BYTES = 1_500_000
 
 _NO_OPTIONS = Options()
-_NAMED_BY_DEFAULTS = GCP_KINDS - {Kind.OTHER_GCP}
 _PACK = {"policyPackName": PACK_NAME, "policyPackVersion": PLACEHOLDER_VERSION}
 
 
@@ -37,12 +36,12 @@ class Analyzer:
     def remediate(self, data: bytes) -> bytes:
         request = ResourceRequest.FromString(data)
         kind = kind_of(request.type)
-        if kind not in _NAMED_BY_DEFAULTS:
+        if not kind.table:
             return b""
         # Only this call is told which inputs the provider filled in.
         defaults = decode(request.properties, only="__defaults").get("__defaults")
         if isinstance(defaults, list):
-            self._name_was_defaulted[request.urn] = "name" in defaults
+            self._name_was_defaulted[request.urn] = kind.name_field in defaults
         reply = RemediateReply()
         for rule in self._remediating:
             wanted = kind in rule.kinds and self._run.settings[rule.name].level == "remediate"
@@ -61,23 +60,13 @@ class Analyzer:
     def analyze(self, data: bytes) -> bytes:
         self._run.before_step()
         request = ResourceRequest.FromString(data)
-        if kind_of(request.type) is Kind.FOREIGN:
+        if kind_of(request.type) is FOREIGN:
             return b""
         return self._reply(self._run.check_resource(self._resource(request)), request.urn)
 
     def analyze_stack(self, data: bytes) -> bytes:
-        urn, members, types, parents = "", [], set(), set()
-        for resource in StackRequest.FromString(data).resources:
-            resource_type = resource.type
-            types.add(resource_type)
-            parents.add(resource.parent)
-            if resource_type == STACK_TYPE:
-                urn = resource.urn
-            elif kind_of(resource_type) in GRAPH_KINDS:
-                uses = {field: tuple(used.urns) for field, used in resource.propertyDependencies.items()}
-                aliases = tuple(resource.options.aliases)
-                members.append(Member(resource_type, resource.urn, aliases, uses, partial(_read, resource.properties)))
-        return self._reply(self._run.check_stack(Census(urn, members, types, parents)), urn)
+        snapshot = StackSnapshot(map(_Member, StackRequest.FromString(data).resources))
+        return self._reply(self._run.check_stack(snapshot), snapshot.urn)
 
     def _resource(self, request: Any) -> Resource:
         urn = request.urn
@@ -115,6 +104,31 @@ class Analyzer:
                     **_PACK,
                 )
         return reply.SerializeToString()
+
+
+class _Member(Member):
+    __slots__ = ("_message",)
+
+    def __init__(self, message: Any) -> None:
+        self._message, self.type, self.urn = message, message.type, message.urn
+
+    @property
+    def parent(self) -> str:
+        return str(self._message.parent)
+
+    @property
+    def aliases(self) -> list[str]:
+        return list(self._message.options.aliases)
+
+    def uses(self, field: str) -> tuple[str, ...]:
+        used = self._message.propertyDependencies.get(field)
+        return tuple(used.urns) if used else ()
+
+    def outputs(self) -> Value:
+        return _read(self._message.properties)
+
+    def output(self, field: str) -> Value:
+        return Value(decode(self._message.properties, only=field))[field]
 
 
 def _read(bag: bytes) -> Value:

@@ -17,12 +17,11 @@ from pulumi_policy import (
 )
 from pulumi_policy.proxy import UnknownValueError
 
-from ..facts.kinds import STACK_TYPE, kind_of
 from ..model.finding import Recorded
 from ..model.ignore import IgnoreChanges
 from ..model.resource import Options, Resource
 from ..model.rule import ResourceGuard, ResourceRule, Rule
-from ..model.stack import GRAPH_KINDS, Census, Member
+from ..model.stack import Member, StackSnapshot
 from ..model.value import UNKNOWN, Value
 from ..rules import RULES
 from ..run.evaluator import Run
@@ -69,11 +68,8 @@ class SdkAdapter:
 
     def _validate_stack(self, rule: Rule, args: StackValidationArgs, report: ReportViolation) -> None:
         self._configure(rule, args)
-        urn = next((one.urn for one in args.resources if one.resource_type == STACK_TYPE), "")
-        members = [_member(one) for one in args.resources if kind_of(one.resource_type) in GRAPH_KINDS]
-        types = {one.resource_type for one in args.resources}
-        parents = {one.parent.urn for one in args.resources if one.parent}
-        self._report(rule, self._run.check_stack(Census(urn, members, types, parents)), urn, report)
+        snapshot = StackSnapshot(map(_Member, args.resources))
+        self._report(rule, self._run.check_stack(snapshot), snapshot.urn, report)
 
     def _report(self, rule: Rule, found: list[Recorded], urn: str, report: ReportViolation) -> None:
         for violation in self._run.violations(rule, found, urn) if found else ():
@@ -102,10 +98,23 @@ def _options(opts: PolicyResourceOptions) -> Options:
     return Options(opts.protect, IgnoreChanges(opts.ignore_changes), opts.delete_before_replace, tuple(opts.aliases))
 
 
-def _member(resource: PolicyResource) -> Member:
-    uses = {field: tuple(one.urn for one in used) for field, used in resource.property_dependencies.items()}
-    aliases = tuple(resource.opts.aliases)
-    return Member(resource.resource_type, resource.urn, aliases, uses, partial(_value, resource.props))
+class _Member(Member):
+    def __init__(self, resource: PolicyResource) -> None:
+        self._resource, self.type, self.urn = resource, resource.resource_type, resource.urn
+
+    @property
+    def parent(self) -> str:
+        return self._resource.parent.urn if self._resource.parent else ""
+
+    @property
+    def aliases(self) -> list[str]:
+        return self._resource.opts.aliases
+
+    def uses(self, field: str) -> tuple[str, ...]:
+        return tuple(one.urn for one in self._resource.property_dependencies.get(field, ()))
+
+    def outputs(self) -> Value:
+        return _value(self._resource.props)
 
 
 def _value(props: Mapping[str, Any]) -> Value:

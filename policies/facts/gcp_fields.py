@@ -7,8 +7,6 @@ from .kinds import Kind
 from .table_files import load_table
 from .version import Version, parse_version
 
-TABLES = {Kind.CLUSTER: "Cluster", Kind.NODE_POOL: "NodePool", Kind.NETWORK: "Network", Kind.SUBNETWORK: "Subnetwork"}
-
 
 class Field(NamedTuple):
     type: str
@@ -34,7 +32,7 @@ def record_at(history: list[dict[str, Any]], version: Version) -> dict[str, Any]
 @lru_cache(maxsize=64)
 def replacing_fields(kind: Kind, version: Version) -> dict[str, Field]:
     """The tree of the fields that can replace the resource, with the blocks that lead to them."""
-    records = {path: record_at(history, version) for path, history in load_table(TABLES[kind]).items()}
+    records = {path: record_at(history, version) for path, history in load_table(kind.table).items()}
     tree: dict[str, Field] = {}
     for path, record in records.items():
         if record["change"] != "update":

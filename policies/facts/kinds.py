@@ -1,73 +1,129 @@
-"""The resource types that the pack knows."""
+"""One record for each resource type that the pack knows. To guard another type, add its record here."""
 
-from enum import Enum
+from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal
 
+from .version import Version
 
-class Kind(Enum):
-    """Each value is the kind's name in a message."""
-
-    CLUSTER = "cluster"
-    NODE_POOL = "node pool"
-    NETWORK = "network"
-    SUBNETWORK = "subnetwork"
-    KUBERNETES_PROVIDER = "Kubernetes provider"
-    STATEFUL_SET = "StatefulSet"
-    CLAIM = "PersistentVolumeClaim"
-    RELEASE = "Helm Release"
-    CONFIG_MAP = "ConfigMap"
-    SECRET = "Secret"
-    STORAGE_CLASS = "StorageClass"
-    NAMESPACE = "Namespace"
-    SERVICE = "Service"
-    AUTOSCALER = "autoscaler"
-    CHART = "chart"
-    MANIFEST = "manifest"
-    RANDOM = "random value"
-    OTHER_GCP = "GCP resource"
-    OTHER_KUBERNETES = "Kubernetes resource"
-    FOREIGN = "resource"
-
+Family = Literal["gcp", "object", "release", "provider", "renderer", "random", "foreign"]
+"""Who decides on a replacement. An object is a Kubernetes one; a renderer is a component that makes objects."""
 
 STACK_TYPE = "pulumi:pulumi:Stack"
 
-GKE_KINDS = frozenset({Kind.CLUSTER, Kind.NODE_POOL})
-GCP_KINDS = GKE_KINDS | {Kind.NETWORK, Kind.SUBNETWORK, Kind.OTHER_GCP}
-GUARDED_KINDS = GKE_KINDS | {Kind.STATEFUL_SET, Kind.CLAIM, Kind.RELEASE}
-RENDERER_KINDS = frozenset({Kind.CHART, Kind.MANIFEST})
-"""Components whose children come from templates or files."""
-CLOUD_KINDS = frozenset(Kind) - RENDERER_KINDS - {Kind.KUBERNETES_PROVIDER, Kind.RANDOM, Kind.FOREIGN}
-"""What a GCP or a Kubernetes provider manages."""
+KINDS: list["Kind"] = []
+_BY_TOKEN: dict[str, "Kind"] = {}
 
-_KINDS = {
-    "gcp:container/cluster:Cluster": Kind.CLUSTER,
-    "gcp:container/nodePool:NodePool": Kind.NODE_POOL,
-    "gcp:compute/network:Network": Kind.NETWORK,
-    "gcp:compute/subnetwork:Subnetwork": Kind.SUBNETWORK,
-    "pulumi:providers:kubernetes": Kind.KUBERNETES_PROVIDER,
-    **{f"kubernetes:apps/{api}:StatefulSet": Kind.STATEFUL_SET for api in ("v1", "v1beta1", "v1beta2")},
-    "kubernetes:core/v1:PersistentVolumeClaim": Kind.CLAIM,
-    "kubernetes:helm.sh/v3:Release": Kind.RELEASE,
-    "kubernetes:core/v1:ConfigMap": Kind.CONFIG_MAP,
-    "kubernetes:core/v1:Secret": Kind.SECRET,
-    "kubernetes:storage.k8s.io/v1:StorageClass": Kind.STORAGE_CLASS,
-    "kubernetes:core/v1:Namespace": Kind.NAMESPACE,
-    "kubernetes:core/v1:Service": Kind.SERVICE,
-    **{
-        f"kubernetes:autoscaling/{api}:HorizontalPodAutoscaler": Kind.AUTOSCALER
-        for api in ("v1", "v2", "v2beta1", "v2beta2")
-    },
-    "kubernetes:keda.sh/v1alpha1:ScaledObject": Kind.AUTOSCALER,
-    **{f"kubernetes:helm.sh/{api}:Chart": Kind.CHART for api in ("v2", "v3", "v4")},
-    **{
-        f"kubernetes:{module}{api}:{name}": Kind.MANIFEST
-        for module, name in (("yaml", "ConfigFile"), ("yaml", "ConfigGroup"), ("kustomize", "Directory"))
-        for api in ("", "/v2")
-    },
-}
-_BY_PACKAGE = {"gcp": Kind.OTHER_GCP, "kubernetes": Kind.OTHER_KUBERNETES, "random": Kind.RANDOM}
+
+@dataclass(eq=False, repr=False)
+class Kind:
+    noun: str
+    """Its name in a message."""
+    family: Family
+    tokens: tuple[str, ...] = ()
+    guarded: bool = False
+    table: str = ""
+    """For GCP, the generated table of the fields that replace it."""
+    name_field: str = "name"
+    """For GCP and Helm, the input that Pulumi generates when the program leaves it out."""
+    replaced_by: tuple[tuple[str, ...], ...] = ()
+    """For an object, the paths that replace it, besides its name and namespace."""
+    data_paths: tuple[tuple[str, ...], ...] = ()
+    """More such paths, unless its provider has `mutable_flag` on and the object is not `immutable`."""
+    mutable_flag: str = ""
+    mutable_since: Version = ()
+    cluster_scoped: bool = False
+
+    def __post_init__(self) -> None:
+        KINDS.append(self)
+        _BY_TOKEN.update(dict.fromkeys(self.tokens, self))
+
+    @property
+    def is_in_cloud(self) -> bool:
+        """A GCP or a Kubernetes provider manages it."""
+        return self.family in ("gcp", "object", "release")
+
+
+def _kubernetes(name: str, *apis: str) -> tuple[str, ...]:
+    return tuple(f"kubernetes:{api}:{name}" for api in apis)
+
+
+def _under(prefix: str, names: str) -> tuple[tuple[str, ...], ...]:
+    return tuple((*prefix.split(), name) for name in names.split())
+
+
+CLUSTER = Kind("cluster", "gcp", ("gcp:container/cluster:Cluster",), table="Cluster", guarded=True)
+NODE_POOL = Kind("node pool", "gcp", ("gcp:container/nodePool:NodePool",), table="NodePool", guarded=True)
+Kind("network", "gcp", ("gcp:compute/network:Network",), table="Network")
+Kind("subnetwork", "gcp", ("gcp:compute/subnetwork:Subnetwork",), table="Subnetwork")
+
+# What replaces an object is read in the source of pulumi-kubernetes 4.32, in provider/pkg/provider/diff.go.
+STATEFUL_SET = Kind(
+    "StatefulSet",
+    "object",
+    _kubernetes("StatefulSet", "apps/v1", "apps/v1beta1", "apps/v1beta2"),
+    guarded=True,
+    replaced_by=_under("spec", "podManagementPolicy revisionHistoryLimit selector serviceName volumeClaimTemplates"),
+)
+CLAIM = Kind(
+    "PersistentVolumeClaim",
+    "object",
+    _kubernetes("PersistentVolumeClaim", "core/v1"),
+    guarded=True,
+    replaced_by=_under("spec", "accessModes selector storageClassName volumeName"),
+)
+NAMESPACE = Kind("Namespace", "object", _kubernetes("Namespace", "core/v1"), cluster_scoped=True)
+SERVICE = Kind("Service", "object", _kubernetes("Service", "core/v1"), replaced_by=_under("spec", "clusterIP"))
+STORAGE_CLASS = Kind(
+    "StorageClass",
+    "object",
+    _kubernetes("StorageClass", "storage.k8s.io/v1"),
+    replaced_by=_under("", "parameters provisioner"),
+    cluster_scoped=True,
+)
+CONFIG_MAP = Kind(
+    "ConfigMap",
+    "object",
+    _kubernetes("ConfigMap", "core/v1"),
+    data_paths=_under("", "data binaryData"),
+    mutable_flag="enableConfigMapMutable",
+    mutable_since=(3, 17, 0),
+)
+SECRET = Kind(
+    "Secret",
+    "object",
+    _kubernetes("Secret", "core/v1"),
+    replaced_by=_under("", "type"),
+    data_paths=_under("", "data stringData"),
+    mutable_flag="enableSecretMutable",
+    mutable_since=(4, 18, 0),
+)
+AUTOSCALER = Kind(
+    "autoscaler",
+    "object",
+    _kubernetes("HorizontalPodAutoscaler", *(f"autoscaling/{api}" for api in ("v1", "v2", "v2beta1", "v2beta2")))
+    + _kubernetes("ScaledObject", "keda.sh/v1alpha1"),
+)
+
+RELEASE = Kind("Helm Release", "release", _kubernetes("Release", "helm.sh/v3"), guarded=True)
+CHART = Kind("chart", "renderer", _kubernetes("Chart", "helm.sh/v2", "helm.sh/v3", "helm.sh/v4"))
+MANIFEST = Kind(
+    "manifest",
+    "renderer",
+    _kubernetes("ConfigFile", "yaml", "yaml/v2")
+    + _kubernetes("ConfigGroup", "yaml", "yaml/v2")
+    + _kubernetes("Directory", "kustomize", "kustomize/v2"),
+)
+KUBERNETES_PROVIDER = Kind("Kubernetes provider", "provider", ("pulumi:providers:kubernetes",))
+
+# Every other type is known only by its package.
+OTHER_GCP = Kind("GCP resource", "gcp")
+OTHER_KUBERNETES = Kind("Kubernetes resource", "object")
+RANDOM = Kind("random value", "random")
+FOREIGN = Kind("resource", "foreign")
+_BY_PACKAGE = {"gcp": OTHER_GCP, "kubernetes": OTHER_KUBERNETES, "random": RANDOM}
 
 
 @lru_cache(maxsize=4096)
 def kind_of(resource_type: str) -> Kind:
-    return _KINDS.get(resource_type) or _BY_PACKAGE.get(resource_type.partition(":")[0], Kind.FOREIGN)
+    return _BY_TOKEN.get(resource_type) or _BY_PACKAGE.get(resource_type.partition(":")[0], FOREIGN)

@@ -3,7 +3,7 @@
 import json
 from typing import IO, Any
 
-from ..facts.kinds import Kind, kind_of
+from ..facts.kinds import AUTOSCALER, FOREIGN, OTHER_GCP, OTHER_KUBERNETES, RANDOM, kind_of
 from ..facts.version import parse_version
 from ..model.prior import Deployed, PriorState, StateError
 from ..model.text import quote
@@ -17,7 +17,7 @@ _FEATURES = (
     *("refreshBeforeUpdate", "views", "hooks", "taint", "replaceWith"),
     *("snippets-prototype", "extensionParameterization", "byteString"),
 )
-_UNREAD_KINDS = (Kind.FOREIGN, Kind.OTHER_GCP, Kind.OTHER_KUBERNETES, Kind.RANDOM, Kind.AUTOSCALER)
+_UNREAD_KINDS = (FOREIGN, OTHER_GCP, OTHER_KUBERNETES, RANDOM, AUTOSCALER)
 
 
 def read_export(file: IO[bytes], project: str, stack: str) -> PriorState:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ..facts.kinds import Kind
+from ..facts.kinds import CLUSTER, NODE_POOL
 from ..facts.version import Version
 from .resource import Resource
 from .stack import Stack
@@ -19,14 +19,14 @@ def inline_pools(cluster: Resource) -> list[Value]:
 
 def pools(resource: Resource) -> list[Value]:
     """A NodePool's own inputs, or each of a cluster's inline pools."""
-    return [resource.inputs] if resource.kind is Kind.NODE_POOL else inline_pools(resource)
+    return [resource.inputs] if resource.kind is NODE_POOL else inline_pools(resource)
 
 
 def node_configs(resource: Resource) -> list[Value]:
     """Every `nodeConfig` that makes lasting nodes. The cluster's makes none on Autopilot or with no default pool."""
     holders = pools(resource)
     unused = resource.inputs["enableAutopilot"].flag or resource.inputs["removeDefaultNodePool"].flag
-    if resource.kind is Kind.CLUSTER and not unused:
+    if resource.kind is CLUSTER and not unused:
         holders = [resource.inputs, *holders]
     return [config for holder in holders if (config := holder["nodeConfig"]).is_map]
 
@@ -49,11 +49,11 @@ def _place(resource: Resource) -> tuple[str | None, str | None]:
 def pools_with_clusters(stack: Stack) -> Iterator[tuple[Resource, Resource]]:
     """Each NodePool whose cluster is in this stack, linked by dependency, name or id."""
     by_name: dict[str, list[Resource]] = defaultdict(list)
-    for cluster in stack.of_kind(Kind.CLUSTER):
+    for cluster in stack.of_kind(CLUSTER):
         if name := cluster.physical_name.text:
             by_name[name].append(cluster)
-    for pool in stack.of_kind(Kind.NODE_POOL):
-        candidates = stack.sources(pool, "cluster", Kind.CLUSTER)
+    for pool in stack.of_kind(NODE_POOL):
+        candidates = stack.sources(pool, "cluster", CLUSTER)
         if len(candidates) != 1:
             reference = pool.inputs["cluster"].text or ""
             as_id = _CLUSTER_ID.fullmatch(reference)

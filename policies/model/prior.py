@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from ..facts.kinds import GUARDED_KINDS, Kind
+from ..facts.kinds import CLUSTER, KUBERNETES_PROVIDER, NAMESPACE, NODE_POOL, RELEASE, Kind
 from ..facts.version import NEWEST, Version
 from .value import Value
 
@@ -29,14 +29,14 @@ class Deployed(NamedTuple):
 
     @property
     def guarded(self) -> bool:
-        if self.kind is Kind.RELEASE:
+        if self.kind is RELEASE:
             kinds = (key for key, names in self.outputs["resourceNames"].items() if not names.empty)
             return any(key.replace("/", ".").partition(".")[0] in _STATEFUL_OBJECTS for key in kinds)
-        return self.kind in GUARDED_KINDS
+        return self.kind.guarded
 
     @property
     def namespace(self) -> str | None:
-        path = ("namespace",) if self.kind is Kind.RELEASE else ("metadata", "namespace")
+        path = ("namespace",) if self.kind is RELEASE else ("metadata", "namespace")
         return self.outputs.at(path).text or self.inputs.at(path).text
 
 
@@ -56,24 +56,22 @@ class PriorState:
 
     def _link(self) -> None:
         everything = self.resources.values()
-        cluster_ids = {one.id: one.urn for one in everything if one.kind is Kind.CLUSTER and one.id}
+        cluster_ids = {one.id: one.urn for one in everything if one.kind is CLUSTER and one.id}
         namespaces = {
             (one.provider, one.outputs["metadata"]["name"].text or one.inputs["metadata"]["name"].text): one.urn
             for one in everything
-            if one.kind is Kind.NAMESPACE
+            if one.kind is NAMESPACE
         }
         for resource in everything:
             for field, urns in resource.uses.items():
                 for urn in urns:
                     self.users[urn].append((resource, field))
-            holders = self._used(resource, Kind.NAMESPACE, "metadata", "namespace")
-            if resource.kind is Kind.NODE_POOL:
+            holders = self._used(resource, NAMESPACE, "metadata", "namespace")
+            if resource.kind is NODE_POOL:
                 by_id = cluster_ids.get(resource.id.partition("/nodePools/")[0])
-                holders = self.clusters[resource.urn] = (
-                    [by_id] if by_id else self._used(resource, Kind.CLUSTER, "cluster")
-                )
-            elif resource.kind is Kind.KUBERNETES_PROVIDER:
-                holders = self.clusters[resource.urn] = self._used(resource, Kind.CLUSTER, *resource.uses)
+                holders = self.clusters[resource.urn] = [by_id] if by_id else self._used(resource, CLUSTER, "cluster")
+            elif resource.kind is KUBERNETES_PROVIDER:
+                holders = self.clusters[resource.urn] = self._used(resource, CLUSTER, *resource.uses)
             elif resource.namespace and (namespace := namespaces.get((resource.provider, resource.namespace))):
                 holders = [namespace]
             for urn in (*holders, resource.provider):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..facts.kinds import GCP_KINDS, RENDERER_KINDS, Kind, kind_of
+from ..facts.kinds import KUBERNETES_PROVIDER, RELEASE, Kind, kind_of
 from ..facts.version import NEWEST, Version, parse_version
 from .ignore import IgnoreChanges
 from .text import quote
@@ -70,7 +70,7 @@ class Resource:
     @property
     def settings(self) -> Value:
         """The configuration of the resource's provider, or its own if it is one."""
-        if self.kind is Kind.KUBERNETES_PROVIDER:
+        if self.kind is KUBERNETES_PROVIDER:
             return self.inputs
         return self.provider.inputs if self.provider else Value()
 
@@ -90,12 +90,12 @@ class Resource:
     @property
     def renderer(self) -> Kind | None:
         """The kind of the outermost chart or manifest that this resource comes from."""
-        return next((kind for kind in lineage(self.urn)[:-1] if kind in RENDERER_KINDS), None)
+        return next((kind for kind in lineage(self.urn)[:-1] if kind.family == "renderer"), None)
 
     @property
     def physical_name(self) -> Value:
-        at_top = self.kind in GCP_KINDS or self.kind is Kind.RELEASE
-        return self.inputs["name"] if at_top else self.inputs["metadata"]["name"]
+        at_top = self.kind.family in ("gcp", "release")
+        return self.inputs[self.kind.name_field] if at_top else self.inputs["metadata"]["name"]
 
     @property
     def has_generated_name(self) -> bool | None:
@@ -103,7 +103,7 @@ class Resource:
         name = self.physical_name
         if self.inputs.empty:  # An update with --target shows no inputs for a new resource that it skips.
             return None
-        if self.kind in GCP_KINDS:
+        if self.kind.family == "gcp":
             if self.name_was_defaulted is None:
                 return name.absent or bool(_GENERATED_GCP_NAME.fullmatch(name.text or ""))
             return name.absent or self.name_was_defaulted
@@ -114,7 +114,7 @@ class Resource:
         """Whether a replacement deletes before it creates. Both providers ask for that under a fixed name."""
         if self.options.delete_before_replace is not None:
             return self.options.delete_before_replace
-        return self.kind not in (Kind.RELEASE, Kind.KUBERNETES_PROVIDER) and self.has_generated_name is False
+        return self.kind not in (RELEASE, KUBERNETES_PROVIDER) and self.has_generated_name is False
 
 
 def is_default_provider(urn: str) -> bool:

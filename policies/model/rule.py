@@ -1,6 +1,6 @@
 """What a rule is. The docstring of a rule's module is its manual page."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -19,13 +19,14 @@ class Rule:
     severity: Literal["critical", "high", "medium", "low"]
     tags: tuple[str, ...]
     remediation: str
+    kinds: Collection[Kind]
+    """What a resource rule is called on. For a stack rule, the kinds whose inputs are kept for it."""
     auditable: bool = True
     """`pulumi policy analyze` can feed it. That gives no stack name and no `deleteBeforeReplace`."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class ResourceRule(Rule):
-    kinds: frozenset[Kind]
     check: Callable[[Resource], Iterable[Finding]]
     remediates: bool = False
     """Its findings carry edits."""
@@ -42,7 +43,6 @@ class StackRule(Rule):
 class ResourceGuard(Rule):
     """A guard compares with the prior state. It starts disabled, and does no work until it is enabled."""
 
-    kinds: frozenset[Kind]
     check: Callable[[Resource, History], Iterable[Finding]]
 
 

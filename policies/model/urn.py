@@ -22,4 +22,4 @@ def lineage(urn: str) -> list[Kind]:
 
 def label(urn: str) -> str:
     """`node pool "workers"`"""
-    return f"{lineage(urn)[-1].value} {quote(name_of(urn))}"
+    return f"{lineage(urn)[-1].noun} {quote(name_of(urn))}"

@@ -1,7 +1,6 @@
 """Does going from this to that replace the resource on this provider version, and through which paths?"""
 
-from ..facts.gcp_fields import TABLES
-from ..facts.kinds import Kind
+from ..facts.kinds import KUBERNETES_PROVIDER, RELEASE
 from ..model.change import Change
 from ..model.resource import Options, Resource
 from ..model.value import Value
@@ -12,11 +11,11 @@ from .kubernetes_changes import object_changes, provider_changes, release_change
 def replacing_changes(resource: Resource, old_inputs: Value, old_outputs: Value) -> list[Change]:
     """The changes that force a replacement, less what `ignoreChanges` covers. Unknown values count as unchanged."""
     ignored = resource.options.ignore_changes
-    if resource.kind in TABLES:
+    if resource.kind.table:
         return _unignored_gcp_changes(resource, old_inputs, old_outputs)
-    if resource.kind is Kind.KUBERNETES_PROVIDER:
+    if resource.kind is KUBERNETES_PROVIDER:
         changes = provider_changes(resource, old_inputs)
-    elif resource.kind is Kind.RELEASE:
+    elif resource.kind is RELEASE:
         changes = release_changes(resource, old_inputs, old_outputs)
     elif resource.type.startswith("kubernetes:"):
         changes = object_changes(resource, old_inputs, old_outputs)

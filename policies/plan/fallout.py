@@ -1,10 +1,10 @@
 """What else goes when a deployed resource is replaced or deleted."""
 
-from ..facts.gcp_fields import TABLES, replacing_fields
-from ..facts.kinds import Kind
+from ..facts.gcp_fields import replacing_fields
+from ..facts.kinds import KUBERNETES_PROVIDER, RELEASE, SERVICE
 from ..facts.version import NEWEST
 from ..model.prior import Deployed, PriorState
-from .kubernetes_changes import CONNECTION_SETTINGS, DATA_PATHS, REPLACING_PATHS, mutable_flag
+from .kubernetes_changes import CONNECTION_SETTINGS
 
 
 def lost_with(prior: PriorState, root: Deployed, deleted_first: bool) -> dict[str, Deployed]:
@@ -26,20 +26,20 @@ def lost_with(prior: PriorState, root: Deployed, deleted_first: bool) -> dict[st
 
 def _replaced_when_unknown(prior: PriorState, resource: Deployed, field: str) -> bool:
     """Before it deletes something first, the engine asks about each user with the whole top-level property unknown."""
-    if resource.kind in TABLES:
+    if resource.kind.table:
         known = replacing_fields(resource.kind, NEWEST).get(field)
         return known is not None and known.change == "replace"
-    if resource.kind is Kind.KUBERNETES_PROVIDER:
+    if resource.kind is KUBERNETES_PROVIDER:
         if resource.inputs["clusterIdentifier"].absent:
             return field in CONNECTION_SETTINGS
         return field == "clusterIdentifier"
-    if resource.kind is Kind.RELEASE:
+    if resource.kind is RELEASE:
         return field in ("name", "namespace")
-    paths = REPLACING_PATHS.get(resource.kind, ())
-    if flag := mutable_flag(resource.kind):
+    paths = resource.kind.replaced_by
+    if flag := resource.kind.mutable_flag:
         provider = prior.resources.get(resource.provider)
         if provider is None or provider.inputs[flag].off or resource.inputs["immutable"].flag:
-            paths += DATA_PATHS[resource.kind]
-    if resource.kind is Kind.SERVICE and resource.inputs["spec"]["clusterIP"].absent:
+            paths += resource.kind.data_paths
+    if resource.kind is SERVICE and resource.inputs["spec"]["clusterIP"].absent:
         paths = ()
     return field == "metadata" or any(path[0] == field for path in paths)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..facts.gcp_fields import Field, replacing_fields
 from ..facts.gcp_spellings import SCOPE_PREFIX, canonical, same_text, scope_urls, shrinks
-from ..facts.kinds import Kind
+from ..facts.kinds import CLUSTER
 from ..model.change import Change
 from ..model.resource import Resource
 from ..model.value import Value
@@ -24,7 +24,7 @@ def gcp_changes(resource: Resource, state: Value) -> Iterator[Change]:
         if not old.unknown and not new.unknown and (old.text or "") != (new.text or ""):
             yield Change(old, new)
     # A project that is left out stays as it is, but an empty one means the provider's.
-    if resource.kind is not Kind.CLUSTER and inputs["project"].text == "":
+    if resource.kind is not CLUSTER and inputs["project"].text == "":
         old, new = state["project"], resource.settings["project"]
         if old.text and new.text and old.text != new.text:
             yield Change(old, new)

@@ -3,49 +3,20 @@
 import base64
 from collections.abc import Iterator
 
-from ..facts.kinds import Kind
+from ..facts.kinds import SECRET
 from ..facts.quantity import amount
 from ..model.change import Change
 from ..model.kubeconfig import active_cluster
 from ..model.kubernetes import namespace_of
-from ..model.path import Path
 from ..model.resource import Resource, generated_kubernetes_name
 from ..model.value import Value
 
-
-def _in_spec(*names: str) -> tuple[Path, ...]:
-    return tuple(("spec", name) for name in names)
-
-
-REPLACING_PATHS: dict[Kind, tuple[Path, ...]] = {
-    Kind.STATEFUL_SET: _in_spec(
-        "podManagementPolicy", "revisionHistoryLimit", "selector", "serviceName", "volumeClaimTemplates"
-    ),
-    Kind.CLAIM: _in_spec("accessModes", "selector", "storageClassName", "volumeName"),
-    Kind.SERVICE: _in_spec("clusterIP"),
-    Kind.STORAGE_CLASS: (("parameters",), ("provisioner",)),
-    Kind.SECRET: (("type",),),
-}
-DATA_PATHS: dict[Kind, tuple[Path, ...]] = {
-    Kind.CONFIG_MAP: (("data",), ("binaryData",)),
-    Kind.SECRET: (("data",), ("stringData",)),
-}
 CONNECTION_SETTINGS = ("kubeconfig", "context", "cluster")
-_MUTABLE_FLAGS = {
-    Kind.CONFIG_MAP: ("enableConfigMapMutable", (3, 17, 0)),
-    Kind.SECRET: ("enableSecretMutable", (4, 18, 0)),
-}
-_CLUSTER_SCOPED = (Kind.STORAGE_CLASS, Kind.NAMESPACE)
-
-
-def mutable_flag(kind: Kind) -> str | None:
-    """The provider setting under which the kind's data is updated in place."""
-    return _MUTABLE_FLAGS[kind][0] if kind in _MUTABLE_FLAGS else None
 
 
 def data_replaces(resource: Resource) -> bool:
     """Whether an edit to a ConfigMap's or a Secret's data is known to replace it."""
-    flag, since = _MUTABLE_FLAGS[resource.kind]
+    flag, since = resource.kind.mutable_flag, resource.kind.mutable_since
     return resource.settings[flag].off or resource.provider_version < since or resource.inputs["immutable"].flag is True
 
 
@@ -54,13 +25,13 @@ def object_changes(resource: Resource, old_inputs: Value, live: Value) -> Iterat
     if resource.provider_version < (4,):
         live = Value()  # Older providers compare with the old inputs alone.
     yield from _identity_changes(resource, old_inputs, live)
-    for path in REPLACING_PATHS.get(resource.kind, ()):
+    for path in resource.kind.replaced_by:
         yield from _differences(old_inputs.at(path), live.at(path), inputs.at(path))
-    if resource.kind in DATA_PATHS and data_replaces(resource):
-        if resource.kind is Kind.SECRET:
+    if resource.kind.data_paths and data_replaces(resource):
+        if resource.kind is SECRET:
             yield from _secret_changes(old_inputs, inputs)
         else:
-            for path in DATA_PATHS[resource.kind]:
+            for path in resource.kind.data_paths:
                 yield from _differences(old_inputs.at(path), live.at(path), inputs.at(path))
 
 
@@ -70,7 +41,7 @@ def _identity_changes(resource: Resource, old_inputs: Value, live: Value) -> Ite
     keeps_generated_name = resource.has_generated_name and generated_kubernetes_name(old_inputs)
     if not keeps_generated_name and old_name.text and not new["name"].unknown and old_name.text != new["name"].text:
         yield Change(old_name, new["name"])
-    if resource.kind not in _CLUSTER_SCOPED and not (new["namespace"].absent and resource.unchecked):
+    if not resource.kind.cluster_scoped and not (new["namespace"].absent and resource.unchecked):
         before = namespace_of(old_inputs, live["metadata"])
         after = namespace_of(resource.inputs, resource.settings)
         if before and after and before != after:

@@ -1,6 +1,6 @@
 """Words that several rules share."""
 
-from ..facts.kinds import Kind
+from ..facts.kinds import CLUSTER
 from ..model.gke import under_deletion_protection
 from ..model.path import Path, format_path
 from ..model.resource import Resource
@@ -32,5 +32,5 @@ def protection_warning(deleted_first: bool) -> str:
 
 def replaced(resource: Resource) -> str:
     """`replaces cluster "prod".`, with what really happens under `deletionProtection`."""
-    protected = resource.kind is Kind.CLUSTER and under_deletion_protection(resource.inputs, resource.provider_version)
+    protected = resource.kind is CLUSTER and under_deletion_protection(resource.inputs, resource.provider_version)
     return f"replaces {resource.label}.{protection_warning(resource.is_deleted_first) if protected else ''}"

@@ -4,14 +4,14 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from ..facts.kinds import Kind
+from ..facts.kinds import KINDS
 from ..inputs.source import StateSource
 from ..model.finding import Finding, Recorded
 from ..model.history import History
 from ..model.path import Path
 from ..model.resource import Resource
 from ..model.rule import ResourceGuard, ResourceRule, Rule, StackGuard, StackRule, is_guard
-from ..model.stack import REMEMBERED_KINDS, Census, Stack
+from ..model.stack import Stack, StackSnapshot
 from .invocation import Invocation
 from .messages import Violation, capped, compose
 from .settings import Settings, default_level
@@ -30,7 +30,8 @@ class Run:
         self.settings = {rule.name: Settings(default_level(rule)) for rule in rules}
         self._guards = [rule for rule in rules if is_guard(rule)]
         per_resource = [rule for rule in rules if isinstance(rule, ResourceRule | ResourceGuard)]
-        self._by_kind = {kind: [rule for rule in per_resource if kind in rule.kinds] for kind in Kind}
+        self._by_kind = {kind: [rule for rule in per_resource if kind in rule.kinds] for kind in KINDS}
+        self._remembered = {kind for rule in rules if rule not in per_resource for kind in rule.kinds}
         self._declared: dict[str, Resource] = {}
         self._findings: dict[str, list[Recorded]] = {}
         self._condemned: dict[str, str] = {}
@@ -49,7 +50,7 @@ class Run:
                     source.wait()
 
     def check_resource(self, resource: Resource) -> list[Recorded]:
-        if resource.kind in REMEMBERED_KINDS:
+        if resource.kind in self._remembered:
             self._declared[resource.urn] = resource
         found = []
         for rule in self._by_kind[resource.kind]:
@@ -62,8 +63,8 @@ class Run:
             self._findings[resource.urn] = found
         return found
 
-    def check_stack(self, census: Census) -> list[Recorded]:
-        stack = Stack(census, self._declared, self._findings, self.invocation.preview)
+    def check_stack(self, snapshot: StackSnapshot) -> list[Recorded]:
+        stack = Stack(snapshot, self._declared, self._findings, self.invocation.preview)
         found = []
         for rule in self.rules.values():
             if isinstance(rule, StackRule):

@@ -5,7 +5,7 @@ import json
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from ..facts.kinds import Kind
+from ..facts.kinds import CHART
 from ..model.finding import Finding, Loss
 from ..model.path import format_path
 from ..model.resource import Resource
@@ -26,7 +26,7 @@ class Violation(NamedTuple):
 
 def compose(finding: Finding, resource: Resource | None, notes: list[str]) -> str:
     fix = finding.fix
-    if resource and resource.renderer is Kind.CHART:
+    if resource and resource.renderer is CHART:
         fix += " It comes from a chart, so make the change through a chart value or a transform."
     elif resource and resource.renderer:
         fix += " It comes from a manifest, so edit that, and set options through a transform."

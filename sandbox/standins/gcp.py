@@ -2,9 +2,8 @@
 
 import base64
 
-from policies.facts.gcp_fields import TABLES
 from policies.facts.gcp_spellings import GKE_DEFAULT_SCOPES
-from policies.facts.kinds import Kind
+from policies.facts.kinds import CLUSTER, NODE_POOL, Kind
 from policies.model.resource import Resource
 from policies.model.value import UNKNOWN, Value
 from policies.plan.changes import replacing_changes
@@ -42,13 +41,13 @@ class Gcp(StandIn):
         self._cloud = Cloud()
 
     def check(self, resource: Resource, old: Json, new: Json, suffix: str) -> Json:
-        defaults = dict(_CLUSTER_DEFAULTS) if resource.kind is Kind.CLUSTER else {}
-        if resource.kind in TABLES:
+        defaults = dict(_CLUSTER_DEFAULTS) if resource.kind is CLUSTER else {}
+        if resource.kind.table:
             defaults["name"] = old["name"] if "name" in old.get("__defaults", ()) else f"{resource.name}-{suffix[:7]}"
         return defaults | new | {"__defaults": sorted(defaults.keys() - new.keys())}
 
     def replaces(self, resource: Resource, old_inputs: Json, state: Json) -> list[str]:
-        if resource.kind not in TABLES:
+        if not resource.kind.table:
             return []
         paths = [change.path for change in replacing_changes(resource, Value(old_inputs), Value(state))]
         return [str(path[0]) for path in (*paths, *(one.path for one in create_only_values(resource) if one.unknown))]
@@ -61,9 +60,9 @@ class Gcp(StandIn):
         if state is None and self._cloud.get(identifier):
             raise RefusedError(f"resource - {identifier} - already exists")
         outputs = laid_over(state, outputs) | {"id": identifier, "selfLink": identifier}
-        if resource.kind is Kind.NODE_POOL:
+        if resource.kind is NODE_POOL:
             outputs = _pool(outputs)
-        elif resource.kind is Kind.CLUSTER:
+        elif resource.kind is CLUSTER:
             outputs = _cluster(outputs)
         elif "accountId" in outputs:
             outputs["email"] = f"{outputs['accountId']}@{outputs['project']}.iam.gserviceaccount.com"
@@ -72,10 +71,10 @@ class Gcp(StandIn):
 
     def _identify(self, kind: Kind, outputs: Json) -> str:
         name, project = outputs.get("name") or outputs["accountId"], f"projects/{outputs['project']}"
-        if kind is Kind.CLUSTER:
+        if kind is CLUSTER:
             return f"{project}/locations/{outputs['location']}/clusters/{name}"
-        if kind is not Kind.NODE_POOL:
-            return f"{project}/global/{kind.name.lower()}s/{name}"
+        if kind is not NODE_POOL:
+            return f"{project}/global/{kind.noun}s/{name}"
         for cluster in self._cloud.identifiers(project):
             if f"/{cluster}".endswith((f"/clusters/{outputs['cluster']}", f"/{outputs['cluster']}")):
                 return f"{cluster}/nodePools/{name}"

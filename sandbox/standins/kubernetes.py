@@ -1,10 +1,10 @@
 """A stand-in for pulumi-kubernetes and the API server."""
 
-from policies.facts.kinds import Kind
+from policies.facts.kinds import KUBERNETES_PROVIDER, STATEFUL_SET
 from policies.model.resource import Resource
 from policies.model.value import Value
 from policies.plan.changes import replacing_changes
-from policies.plan.kubernetes_changes import CONNECTION_SETTINGS, REPLACING_PATHS
+from policies.plan.kubernetes_changes import CONNECTION_SETTINGS
 
 from .cloud import Cloud
 from .plugin import Json, RefusedError, StandIn, laid_over
@@ -32,8 +32,8 @@ class Kubernetes(StandIn):
         return named
 
     def replaces(self, resource: Resource, old_inputs: Json, state: Json) -> list[str]:
-        if resource.kind is not Kind.KUBERNETES_PROVIDER:
-            deciding = [("metadata", "name"), *REPLACING_PATHS.get(resource.kind, ())]
+        if resource.kind is not KUBERNETES_PROVIDER:
+            deciding = [("metadata", "name"), *resource.kind.replaced_by]
         elif "clusterIdentifier" in old_inputs:
             deciding = [("clusterIdentifier",)]
         else:
@@ -46,7 +46,7 @@ class Kubernetes(StandIn):
         if preview:
             return "", inputs
         outputs = inputs
-        if resource.kind is Kind.STATEFUL_SET:
+        if resource.kind is STATEFUL_SET:
             outputs = laid_over(_STATEFUL_SET, inputs)
             for template in outputs["spec"].get("volumeClaimTemplates", ()):
                 template.update(_TEMPLATE)

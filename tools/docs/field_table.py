@@ -4,9 +4,9 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
+from policies.facts.kinds import KINDS
 from policies.facts.table_files import load_table
 from policies.model.path import format_path
-from policies.plan.kubernetes_changes import DATA_PATHS, REPLACING_PATHS, mutable_flag
 
 from .rule_pages import NOTICE
 
@@ -94,12 +94,12 @@ def _kubernetes() -> Iterator[str]:
         "",
     )
     yield from ("| Kind | Replaced by |", "|---|---|", "| Any object | `metadata.name`, `metadata.namespace` |")
-    for kind in REPLACING_PATHS | DATA_PATHS:
+    for kind in (kind for kind in KINDS if kind.replaced_by or kind.data_paths):
         always, data = (
-            ", ".join(f"`{format_path(path)}`" for path in of.get(kind, ())) for of in (REPLACING_PATHS, DATA_PATHS)
+            ", ".join(f"`{format_path(path)}`" for path in paths) for paths in (kind.replaced_by, kind.data_paths)
         )
-        unless = data and f"{data} (in place under `{mutable_flag(kind)}`, unless `immutable`)"
-        yield f"| {kind.value} | {', '.join(filter(None, (always, unless)))} |"
+        unless = data and f"{data} (in place under `{kind.mutable_flag}`, unless `immutable`)"
+        yield f"| {kind.noun} | {', '.join(filter(None, (always, unless)))} |"
     yield "| Helm Release | `name`, `namespace` |"
     yield "| Provider | `clusterIdentifier`; without one, the active cluster entry or `renderYamlToDirectory` |"
 

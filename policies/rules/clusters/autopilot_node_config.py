@@ -23,7 +23,7 @@ from collections.abc import Iterator
 
 from ...facts.gcp_fields import replacing_fields
 from ...facts.gcp_spellings import GKE_DEFAULT_SCOPES, scope_urls
-from ...facts.kinds import Kind
+from ...facts.kinds import CLUSTER
 from ...model.finding import Finding
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
@@ -56,7 +56,7 @@ def check(cluster: Resource) -> Iterator[Finding]:
     differing = [value for value in differing if not ignored.covers_rewrite(value.path)]
     if not differing:
         return
-    create_only = replacing_fields(Kind.CLUSTER, cluster.provider_version)["nodeConfig"].children
+    create_only = replacing_fields(CLUSTER, cluster.provider_version)["nodeConfig"].children
     replacing = [value for value in differing if value.path[-1] in create_only]
     if replacing and not config["oauthScopes"].fully_known:
         replacing.insert(0, config["oauthScopes"])  # Too uncertain to report by itself, but worth naming.
@@ -81,6 +81,6 @@ RULE = ResourceRule(
     remediation="Remove `nodeConfig`, which replaces nothing. "
     "Put scopes and the service account in `clusterAutoscaling.autoProvisioningDefaults`. "
     "If creating the cluster turns out to need the block, keep it and add `nodeConfig` to `ignoreChanges`.",
-    kinds=frozenset({Kind.CLUSTER}),
+    kinds=(CLUSTER,),
     check=check,
 )

@@ -18,7 +18,7 @@ The real planner, against the fake GKE.
 
 from collections.abc import Iterator
 
-from ...facts.kinds import Kind
+from ...facts.kinds import CLUSTER
 from ...model.finding import Finding
 from ...model.gke import inline_pools
 from ...model.resource import Resource
@@ -44,6 +44,6 @@ RULE = ResourceRule(
     tags=("gke", "cluster"),
     remediation="Use NodePool resources. On a deployed cluster, delete `nodePools` and import each pool as a NodePool. "
     "Do not add `initialNodeCount` there: that replaces the cluster.",
-    kinds=frozenset({Kind.CLUSTER}),
+    kinds=(CLUSTER,),
     check=check,
 )

@@ -20,7 +20,7 @@ fake; no report of this variant was found. The provider itself deletes `default-
 
 from collections.abc import Iterator
 
-from ...facts.kinds import Kind
+from ...facts.kinds import CLUSTER
 from ...model.finding import Finding
 from ...model.gke import inline_pools
 from ...model.resource import Resource
@@ -52,6 +52,6 @@ RULE = ResourceRule(
     severity="critical",
     tags=("gke", "cluster"),
     remediation="Delete `nodePools`, which replaces nothing, and import the pools that exist as NodePool resources.",
-    kinds=frozenset({Kind.CLUSTER}),
+    kinds=(CLUSTER,),
     check=check,
 )

@@ -20,7 +20,7 @@ The real planner, against the fake GKE. That dual stack turns subsetting on is a
 from collections.abc import Iterator
 
 from ...facts.gcp_fields import replacing_fields
-from ...facts.kinds import Kind
+from ...facts.kinds import CLUSTER
 from ...model.finding import Finding
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
@@ -31,7 +31,7 @@ def check(cluster: Resource) -> Iterator[Finding]:
     subsetting = cluster.inputs["enableL4IlbSubsetting"]
     if cluster.inputs["ipAllocationPolicy"]["stackType"].text != "IPV4_IPV6" or not subsetting.off:
         return
-    field = replacing_fields(Kind.CLUSTER, cluster.provider_version)["enableL4IlbSubsetting"]
+    field = replacing_fields(CLUSTER, cluster.provider_version)["enableL4IlbSubsetting"]
     if not (subsetting.absent and field.drop == "keep"):
         yield Finding(
             cluster.urn,
@@ -50,6 +50,6 @@ RULE = ResourceRule(
     severity="high",
     tags=("gke", "cluster"),
     remediation="Set `enableL4IlbSubsetting` to true, which replaces nothing.",
-    kinds=frozenset({Kind.CLUSTER}),
+    kinds=(CLUSTER,),
     check=check,
 )

@@ -25,7 +25,7 @@ to return another value. It is silent on a healthy deployment recorded by Pulumi
 
 from collections.abc import Iterator
 
-from ...facts.kinds import Kind
+from ...facts.kinds import CLUSTER, NODE_POOL
 from ...model.finding import Finding
 from ...model.path import covers
 from ...model.rule import StackRule
@@ -38,7 +38,7 @@ from ..wording import ignoring, replaced
 def check(stack: Stack) -> Iterator[Finding]:
     if stack.preview:
         return
-    for resource in stack.of_kind(Kind.CLUSTER, Kind.NODE_POOL):
+    for resource in stack.of_kind(CLUSTER, NODE_POOL):
         live = stack.outputs(resource)
         if resource.inputs.empty or live.empty or live["id"].unknown or live["id"].text == "":
             continue
@@ -70,5 +70,6 @@ RULE = StackRule(
     severity="high",
     tags=("gke", "state"),
     remediation="Write the value that GKE returned into the program, or add the field to `ignoreChanges`.",
+    kinds=(CLUSTER, NODE_POOL),
     check=check,
 )

@@ -25,7 +25,7 @@ import re
 from collections.abc import Iterator
 from datetime import datetime, timezone
 
-from ...facts.kinds import Kind
+from ...facts.kinds import CLUSTER
 from ...model.finding import Finding
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
@@ -72,7 +72,7 @@ RULE = ResourceRule(
     severity="medium",
     tags=("gke", "cluster"),
     remediation="Write the same instants in UTC, ending in `Z`.",
-    kinds=frozenset({Kind.CLUSTER}),
+    kinds=(CLUSTER,),
     check=check,
     remediates=True,
 )

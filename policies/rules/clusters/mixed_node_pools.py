@@ -22,6 +22,7 @@ The real planner, against the fake GKE. The provider's source shows that it read
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ...facts.kinds import CLUSTER, NODE_POOL
 from ...model.finding import Finding
 from ...model.gke import inline_pools, pools_with_clusters
 from ...model.resource import Resource
@@ -55,5 +56,6 @@ RULE = StackRule(
     tags=("gke", "cluster"),
     remediation="Delete `nodePools`, which replaces nothing, and import each inline pool as a NodePool. "
     "Until then, add `nodePools` to the cluster's `ignoreChanges`.",
+    kinds=(CLUSTER, NODE_POOL),
     check=check,
 )

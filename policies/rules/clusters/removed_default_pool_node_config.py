@@ -22,7 +22,7 @@ pool is gone. That it later returns another pool's is an assumption of the fake,
 
 from collections.abc import Iterator
 
-from ...facts.kinds import Kind
+from ...facts.kinds import CLUSTER
 from ...model.finding import Finding
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
@@ -51,6 +51,6 @@ RULE = ResourceRule(
     tags=("gke", "cluster"),
     remediation="Remove the cluster's `nodeConfig`; node settings belong on a NodePool. "
     "Where the block is needed to create the cluster, keep it and add `nodeConfig` to `ignoreChanges`.",
-    kinds=frozenset({Kind.CLUSTER}),
+    kinds=(CLUSTER,),
     check=check,
 )

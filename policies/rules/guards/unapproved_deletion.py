@@ -26,7 +26,7 @@ recorded by Pulumi. There is no planner or API server test, because the claim is
 from collections import Counter
 from collections.abc import Iterator
 
-from ...facts.kinds import GKE_KINDS, GUARDED_KINDS, RENDERER_KINDS, Kind, kind_of
+from ...facts.kinds import CLUSTER, FOREIGN, KUBERNETES_PROVIDER, RANDOM, kind_of
 from ...model.finding import Finding, Loss
 from ...model.history import History
 from ...model.prior import Deployed, PriorState, StateError
@@ -43,20 +43,21 @@ class _Comparison:
         self._stack, self._prior = stack, prior
         members = stack.members.values()
         self.successors: dict[str, Member] = {alias: one for one in members for alias in one.aliases} | stack.members
+        self._parents = {one.parent for one in members}
         self._children = Counter(one.parent for one in prior.resources.values())
 
     def is_gone(self, old: Deployed) -> bool:
         return old.urn not in self.successors and not old.retained and not self._is_unrendered(old)
 
     def is_created_anew(self, old: Deployed) -> bool:
-        if not self._stack.preview or old.kind not in GKE_KINDS or old.urn not in self.successors:
+        if not self._stack.preview or old.kind.family != "gcp" or old.urn not in self.successors:
             return False
-        identifier = self.successors[old.urn].read_outputs()["id"]
+        identifier = self.successors[old.urn].output("id")
         return identifier.unknown or identifier.text == ""
 
     def _is_unrendered(self, old: Deployed) -> bool:
         """A chart whose provider or values are unknown has no children in a preview."""
-        if not self._stack.preview or not RENDERER_KINDS.intersection(lineage(old.urn)[:-1]):
+        if not self._stack.preview or not any(kind.family == "renderer" for kind in lineage(old.urn)[:-1]):
             return False
         chart = old.parent
         for _ in lineage(old.urn):  # A group of manifests holds files, which hold the objects.
@@ -66,15 +67,15 @@ class _Comparison:
             return False
         provider = self.successors.get(old.provider)
         declared = self._stack.declared.get(provider.urn) if provider else None
-        emptied = chart in self.successors and self.successors[chart].urn not in self._stack.parents
+        emptied = chart in self.successors and self.successors[chart].urn not in self._parents
         return bool(declared and declared.unchecked) or (emptied and self._children[old.parent] > 1)
 
 
 def _without_state(stack: Stack, error: StateError) -> Iterator[Finding]:
-    guarded = [urn for urn, member in stack.members.items() if kind_of(member.type) in GUARDED_KINDS]
+    guarded = [urn for urn in sorted(stack.members) if kind_of(stack.members[urn].type).guarded]
     for urn in guarded:
         yield unreadable_state(urn, error, f"the loss of {label(urn)}")
-    if not guarded and any(kind_of(one) not in (Kind.FOREIGN, Kind.RANDOM) for one in stack.types):
+    if not guarded and any(kind_of(one.type) not in (FOREIGN, RANDOM) for one in stack.members.values()):
         yield unreadable_state(stack.urn, error, "the deletion of a cluster or a StatefulSet")
 
 
@@ -86,7 +87,7 @@ def check(stack: Stack, history: History) -> Iterator[Finding]:
         return
     comparison = _Comparison(stack, prior)
     accounted_for = set(history.condemned)
-    for old in sorted(prior.resources.values(), key=lambda one: one.kind is not Kind.CLUSTER):
+    for old in sorted(prior.resources.values(), key=lambda one: one.kind is not CLUSTER):
         if not old.guarded or old.urn in accounted_for:
             continue
         if comparison.is_gone(old):
@@ -117,6 +118,7 @@ RULE = StackGuard(
     tags=("gke", "kubernetes", "state"),
     remediation="Give a renamed or moved resource an alias. "
     "Approve a real deletion with the waiver that the finding offers.",
+    kinds=(KUBERNETES_PROVIDER,),
     check=check,
     auditable=False,
 )

@@ -28,7 +28,7 @@ Kubernetes, the provider's source. That the step is stopped was measured on the 
 
 from collections.abc import Iterator
 
-from ...facts.kinds import CLOUD_KINDS, GCP_KINDS, GUARDED_KINDS, Kind
+from ...facts.kinds import AUTOSCALER, CLUSTER, KINDS, KUBERNETES_PROVIDER
 from ...model.change import Change
 from ...model.finding import Finding, Loss
 from ...model.gke import under_deletion_protection
@@ -61,7 +61,7 @@ def _move_of_provider(resource: Resource, old: Deployed, history: History) -> li
 
 def _is_deleted_first(resource: Resource, changes: list[Change]) -> bool:
     moves = (("provider",), ("metadata", "name"), ("metadata", "namespace"))
-    if resource.options.delete_before_replace is None and resource.kind not in GCP_KINDS:
+    if resource.options.delete_before_replace is None and resource.kind.family != "gcp":
         return resource.is_deleted_first and not any(change.path in moves for change in changes)
     return resource.is_deleted_first
 
@@ -70,7 +70,7 @@ def check(resource: Resource, history: History) -> Iterator[Finding]:
     try:
         prior, old = history.read_prior(), history.before(resource)
     except StateError as error:
-        if resource.kind in GUARDED_KINDS:
+        if resource.kind.guarded:
             yield unreadable_state(resource.urn, error, f"a replacement of {resource.label}")
         return
     if old is None or history.condemned.get(old.urn, old.urn) != old.urn:
@@ -89,11 +89,11 @@ def check(resource: Resource, history: History) -> Iterator[Finding]:
 
     order = "The old one is deleted first." if deleted_first else "The old one is deleted after the new one exists."
     problem = f"This replaces {resource.label}: {listing(map(describe, changes))}. {order}{takes_with_it(guarded)}"
-    if old.kind is Kind.CLUSTER and under_deletion_protection(old.outputs, resource.provider_version):
+    if old.kind is CLUSTER and under_deletion_protection(old.outputs, resource.provider_version):
         problem += protection_warning(deleted_first)
     way = in_place_way(old.kind, changes)
-    indirect = {urn for one in guarded if one.kind is Kind.CLUSTER for urn in lost_with(prior, one, False)}
-    moves_off = old.kind is Kind.KUBERNETES_PROVIDER or any(change.path == ("cluster",) for change in changes)
+    indirect = {urn for one in guarded if one.kind is CLUSTER for urn in lost_with(prior, one, False)}
+    moves_off = old.kind is KUBERNETES_PROVIDER or any(change.path == ("cluster",) for change in changes)
     yield Finding(
         resource.urn,
         problem,
@@ -113,7 +113,7 @@ RULE = ResourceGuard(
     severity="critical",
     tags=("gke", "kubernetes", "state"),
     remediation="Undo the change, or approve it with the waiver that the finding offers.",
-    kinds=(CLOUD_KINDS | {Kind.KUBERNETES_PROVIDER}) - {Kind.OTHER_GCP, Kind.OTHER_KUBERNETES, Kind.AUTOSCALER},
+    kinds=[kind for kind in KINDS if kind.tokens and kind.family != "renderer" and kind is not AUTOSCALER],
     check=check,
     auditable=False,
 )

@@ -2,33 +2,41 @@
 
 from collections.abc import Iterable
 
-from ...facts.kinds import Kind
+from ...facts.kinds import (
+    CLUSTER,
+    CONFIG_MAP,
+    KUBERNETES_PROVIDER,
+    NODE_POOL,
+    SECRET,
+    STATEFUL_SET,
+    STORAGE_CLASS,
+    Kind,
+)
 from ...model.change import Change
 from ...model.finding import Finding
 from ...model.prior import Deployed, StateError
 from ...model.text import listing
 from ...model.urn import label
 from ...model.value import HIDDEN
-from ...plan.kubernetes_changes import mutable_flag
 
 _NEW_POOL = "add another NodePool with the new settings, then drain the old nodes"
 # (kind, a name on the changed path) -> the way to the same end that replaces nothing. None stands for any.
 _IN_PLACE: dict[tuple[Kind, str | None], str] = {
-    (Kind.CLUSTER, "nodePools"): _NEW_POOL,
-    (Kind.CLUSTER, "nodeConfig"): _NEW_POOL,
-    (Kind.CLUSTER, "initialNodeCount"): "size a NodePool with nodeCount",
-    (Kind.CLUSTER, "description"): "use resourceLabels, which update in place",
-    (Kind.NODE_POOL, "initialNodeCount"): "size the pool with nodeCount",
-    (Kind.NODE_POOL, "nodeConfig"): _NEW_POOL,
-    (Kind.STATEFUL_SET, "volumeClaimTemplates"): "edit the claims themselves, which can be resized in place",
-    (Kind.STATEFUL_SET, "provider"): "give a renamed provider an alias",
-    (Kind.STORAGE_CLASS, None): "add a StorageClass under another name",
+    (CLUSTER, "nodePools"): _NEW_POOL,
+    (CLUSTER, "nodeConfig"): _NEW_POOL,
+    (CLUSTER, "initialNodeCount"): "size a NodePool with nodeCount",
+    (CLUSTER, "description"): "use resourceLabels, which update in place",
+    (NODE_POOL, "initialNodeCount"): "size the pool with nodeCount",
+    (NODE_POOL, "nodeConfig"): _NEW_POOL,
+    (STATEFUL_SET, "volumeClaimTemplates"): "edit the claims themselves, which can be resized in place",
+    (STATEFUL_SET, "provider"): "give a renamed provider an alias",
+    (STORAGE_CLASS, None): "add a StorageClass under another name",
     (
-        Kind.KUBERNETES_PROVIDER,
+        KUBERNETES_PROVIDER,
         "kubeconfig",
     ): "if the cluster is the same, deploy a clusterIdentifier first",
-    (Kind.CONFIG_MAP, "data"): f"set {mutable_flag(Kind.CONFIG_MAP)} on its provider, unless it is immutable",
-    (Kind.SECRET, "data"): f"set {mutable_flag(Kind.SECRET)} on its provider, unless it is immutable",
+    (CONFIG_MAP, "data"): f"set {CONFIG_MAP.mutable_flag} on its provider, unless it is immutable",
+    (SECRET, "data"): f"set {SECRET.mutable_flag} on its provider, unless it is immutable",
 }
 
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from ...facts.kinds import Kind
+from ...facts.kinds import CLUSTER, NODE_POOL, STATEFUL_SET, Kind
 from ...facts.table_files import load_table
 from ...facts.version import Version, parse_version
 from ...model.path import WILDCARD, Path, PathError, parse_path
 
-ROOTS = {Kind.CLUSTER: "Cluster", Kind.NODE_POOL: "NodePool", Kind.STATEFUL_SET: "StatefulSet"}
+ROOTS = {CLUSTER: "Cluster", NODE_POOL: "NodePool", STATEFUL_SET: "StatefulSet"}
 MAX_SEGMENTS, MAX_CHARS = 24, 500
 """Longer than any real path. No suggestion is sought for one past these."""
 
@@ -23,7 +23,7 @@ def _properties(shape: str) -> dict[str, str]:
 
 def newest_known(kind: Kind) -> Version:
     """The newest SDK from which the table was made."""
-    return parse_version(_properties("@newest")["kubernetes" if kind is Kind.STATEFUL_SET else "gcp"])
+    return parse_version(_properties("@newest")["kubernetes" if kind is STATEFUL_SET else "gcp"])
 
 
 def _step(shape: str, segment: str | int) -> list[str]:

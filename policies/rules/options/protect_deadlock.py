@@ -23,7 +23,7 @@ the other rule's claim.
 
 from collections.abc import Iterator
 
-from ...facts.kinds import Kind
+from ...facts.kinds import CLUSTER, NODE_POOL, STATEFUL_SET
 from ...model.finding import Finding
 from ...model.rule import StackRule
 from ...model.stack import Stack
@@ -31,7 +31,7 @@ from ...model.text import listing
 
 
 def check(stack: Stack) -> Iterator[Finding]:
-    for resource in stack.of_kind(Kind.CLUSTER, Kind.NODE_POOL, Kind.STATEFUL_SET):
+    for resource in stack.of_kind(CLUSTER, NODE_POOL, STATEFUL_SET):
         if not resource.options.protect:
             continue
         if causes := [one for one in stack.findings[resource.urn] if one.finding.replaces_by_itself]:
@@ -51,5 +51,6 @@ RULE = StackRule(
     tags=("gke", "kubernetes", "options"),
     remediation="Keep `protect`, and follow the fix of the rule that the finding names. Removing `protect` lets the "
     "replacement go ahead.",
+    kinds=(CLUSTER, NODE_POOL, STATEFUL_SET),
     check=check,
 )

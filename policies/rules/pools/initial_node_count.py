@@ -21,7 +21,7 @@ The real planner, against the fake GKE.
 
 from collections.abc import Iterator
 
-from ...facts.kinds import GKE_KINDS, Kind
+from ...facts.kinds import CLUSTER, NODE_POOL
 from ...model.finding import Finding
 from ...model.gke import is_autoscaled, pools
 from ...model.resource import Resource
@@ -46,7 +46,7 @@ def _sizes_pool(pool: Value) -> bool:
 
 def check(resource: Resource) -> Iterator[Finding]:
     fixes = []
-    if resource.kind is Kind.CLUSTER and _sizes_cluster(resource.inputs):
+    if resource.kind is CLUSTER and _sizes_cluster(resource.inputs):
         count = resource.inputs["initialNodeCount"]
         new = "on a new cluster, set it to 1 with removeDefaultNodePool and size a NodePool with nodeCount."
         fixes.append((count, f"{new} On a deployed one, even removing it replaces: {ignoring(count.path)}."))
@@ -68,6 +68,6 @@ RULE = ResourceRule(
     tags=("gke", "cluster", "node-pool"),
     remediation="Size a pool with `nodeCount`. On an autoscaled pool or a deployed cluster, "
     "add `initialNodeCount` to `ignoreChanges`: removing it from a cluster replaces the cluster.",
-    kinds=GKE_KINDS,
+    kinds=(CLUSTER, NODE_POOL),
     check=check,
 )

@@ -2,8 +2,7 @@
 
 import re
 
-from ...facts.gcp_fields import TABLES
-from ...facts.kinds import Kind
+from ...facts.kinds import NODE_POOL
 from ...facts.table_files import load_table
 from ...model.resource import Resource
 from ...model.value import Value
@@ -67,5 +66,5 @@ def _is_opaque(key: str, value: Value) -> bool:
     if not value.unknown and not _DIGEST.fullmatch((value.text or "")[:200]):
         return False
     # Under a field's name, an unreadable value still follows only that field.
-    stems = {_stem(name) for path in load_table(TABLES[Kind.NODE_POOL]) for name in path.split(".")} - _VAGUE
+    stems = {_stem(name) for path in load_table(NODE_POOL.table) for name in path.split(".")} - _VAGUE
     return not any(key.removesuffix("s").endswith(stem) for stem in stems)

@@ -19,13 +19,13 @@ The real planner, against the fake GKE. `ignoreNodeCountChanges` is newer than t
 
 from collections.abc import Iterator
 
-from ...facts.kinds import GKE_KINDS, Kind
+from ...facts.kinds import CLUSTER, NODE_POOL
 from ...model.finding import Finding
 from ...model.gke import is_autoscaled, pools
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
 
-_OPT_OUT_SINCE = {Kind.NODE_POOL: (9, 29, 0), Kind.CLUSTER: (9, 35, 0)}
+_OPT_OUT_SINCE = {NODE_POOL: (9, 29, 0), CLUSTER: (9, 35, 0)}
 
 
 def check(resource: Resource) -> Iterator[Finding]:
@@ -52,6 +52,6 @@ RULE = ResourceRule(
     severity="medium",
     tags=("gke", "node-pool"),
     remediation="Remove `nodeCount`, or add it to `ignoreChanges`.",
-    kinds=GKE_KINDS,
+    kinds=(CLUSTER, NODE_POOL),
     check=check,
 )

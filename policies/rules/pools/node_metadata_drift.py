@@ -24,7 +24,7 @@ it: adding the key would replace that pool.
 
 from collections.abc import Iterator
 
-from ...facts.kinds import GKE_KINDS
+from ...facts.kinds import CLUSTER, NODE_POOL
 from ...model.finding import Finding
 from ...model.gke import node_configs
 from ...model.resource import Resource
@@ -57,7 +57,7 @@ RULE = ResourceRule(
     severity="high",
     tags=("gke", "node-pool"),
     remediation='Add `"disable-legacy-endpoints": "true"` to the metadata. GKE has it already, so nothing changes.',
-    kinds=GKE_KINDS,
+    kinds=(CLUSTER, NODE_POOL),
     check=check,
     remediates=True,
 )

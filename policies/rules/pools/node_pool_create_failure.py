@@ -25,7 +25,7 @@ read in the source. GKE's rule for names (lower case, digits and hyphens, at mos
 import re
 from collections.abc import Iterator
 
-from ...facts.kinds import GKE_KINDS, Kind
+from ...facts.kinds import CLUSTER, NODE_POOL
 from ...model.finding import Finding
 from ...model.gke import is_autoscaled, pools
 from ...model.resource import Resource
@@ -37,7 +37,7 @@ _VALID_NAME = re.compile(r"[a-z]([-a-z0-9]{0,38}[a-z0-9])?")
 
 def _faults(resource: Resource, pool: Value) -> Iterator[tuple[str, str]]:
     initial, count, name, prefix = (pool[key] for key in ("initialNodeCount", "nodeCount", "name", "namePrefix"))
-    generated = resource.kind is Kind.NODE_POOL and resource.has_generated_name
+    generated = resource.kind is NODE_POOL and resource.has_generated_name
     if initial.number and count.number:
         extra = count if is_autoscaled(pool) else initial
         yield (
@@ -70,6 +70,6 @@ RULE = ResourceRule(
     severity="high",
     tags=("gke", "node-pool"),
     remediation="Keep one of the two counts, remove `namePrefix`, and use a name that GKE accepts.",
-    kinds=GKE_KINDS,
+    kinds=(CLUSTER, NODE_POOL),
     check=check,
 )

@@ -24,7 +24,7 @@ keeper makes a new suffix is the documented purpose of `keepers`; the random pro
 
 from collections.abc import Iterator
 
-from ...facts.kinds import Kind
+from ...facts.kinds import NODE_POOL, RANDOM
 from ...model.finding import Finding
 from ...model.rule import StackRule
 from ...model.stack import Stack
@@ -37,8 +37,8 @@ _NEED_NO_KEEPER = ("name", "namePrefix", "cluster", "location", "project")
 
 
 def check(stack: Stack) -> Iterator[Finding]:
-    for pool in stack.of_kind(Kind.NODE_POOL):
-        suffixes = stack.sources(pool, "name", Kind.RANDOM)
+    for pool in stack.of_kind(NODE_POOL):
+        suffixes = stack.sources(pool, "name", RANDOM)
         if not suffixes or (keepers := Keepers(suffixes)).opaque:
             continue
         missing = [
@@ -68,5 +68,6 @@ RULE = StackRule(
     remediation="Add the fields to `keepers`. On a deployed pool that replaces the pool once. To replace nothing, "
     "remove `name`, add `name` to `ignoreChanges` and set `deleteBeforeReplace` to false: "
     "a generated name needs no keepers.",
+    kinds=(NODE_POOL, RANDOM),
     check=check,
 )

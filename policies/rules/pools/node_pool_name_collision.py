@@ -21,7 +21,7 @@ The real provider, against the fake GKE: the provider itself refuses to create a
 
 from collections.abc import Iterator
 
-from ...facts.kinds import Kind
+from ...facts.kinds import NODE_POOL
 from ...model.finding import Finding
 from ...model.rule import StackRule
 from ...model.stack import Stack
@@ -29,7 +29,7 @@ from ..wording import USE_GENERATED_NAME
 
 
 def check(stack: Stack) -> Iterator[Finding]:
-    for pool in stack.of_kind(Kind.NODE_POOL):
+    for pool in stack.of_kind(NODE_POOL):
         if pool.options.delete_before_replace is not False or pool.has_generated_name:
             continue
         if pool.physical_name.text and not stack.source_urns(pool, "name"):
@@ -49,6 +49,7 @@ RULE = StackRule(
     tags=("gke", "node-pool"),
     remediation="Remove `name`. On a deployed pool, also add `name` to `ignoreChanges` and keep "
     "`deleteBeforeReplace` false.",
+    kinds=(NODE_POOL,),
     check=check,
     auditable=False,
 )

@@ -21,7 +21,7 @@ The way out for a deployed pool was measured on the real CLI, with a stand-in pr
 
 from collections.abc import Iterator
 
-from ...facts.kinds import Kind
+from ...facts.kinds import NODE_POOL
 from ...model.finding import Finding
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
@@ -52,7 +52,7 @@ RULE = ResourceRule(
     remediation="On a new pool, leave out `name`. On a deployed one, in one update: remove `name`, add `name` to "
     "`ignoreChanges` and set `deleteBeforeReplace` to false. "
     "The pool keeps its name; its successor gets a generated one.",
-    kinds=frozenset({Kind.NODE_POOL}),
+    kinds=(NODE_POOL,),
     check=check,
     auditable=False,
 )

@@ -22,6 +22,7 @@ replaces the pool, which is why the fix keeps the form.
 
 from collections.abc import Iterator
 
+from ...facts.kinds import CLUSTER, NODE_POOL
 from ...model.finding import Finding
 from ...model.gke import pools_with_clusters
 from ...model.rule import StackRule
@@ -48,5 +49,6 @@ RULE = StackRule(
     severity="medium",
     tags=("gke", "node-pool"),
     remediation="Pass `cluster.name` where the literal was a name, and `cluster.id` where it was an id.",
+    kinds=(CLUSTER, NODE_POOL),
     check=check,
 )

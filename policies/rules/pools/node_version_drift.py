@@ -22,7 +22,7 @@ partial version and upgrades a pool is an assumption of the fake, from the provi
 import re
 from collections.abc import Iterator
 
-from ...facts.kinds import GKE_KINDS, Kind
+from ...facts.kinds import CLUSTER, NODE_POOL
 from ...model.finding import Finding
 from ...model.gke import pools
 from ...model.resource import Resource
@@ -39,7 +39,7 @@ def _auto_upgrades(pool: Value) -> bool:
 
 def check(resource: Resource) -> Iterator[Finding]:
     versions = [(pool["version"], _auto_upgrades(pool)) for pool in pools(resource)]
-    if resource.kind is Kind.CLUSTER:
+    if resource.kind is CLUSTER:
         versions.append((resource.inputs["nodeVersion"], not versions or any(upgrades for _, upgrades in versions)))
     for version, upgrades in versions:
         if version.text and not _FULL_VERSION.fullmatch(version.text):
@@ -63,6 +63,6 @@ RULE = ResourceRule(
     severity="medium",
     tags=("gke", "node-pool"),
     remediation="Remove the version. To pin one, give it in full and turn `management.autoUpgrade` off.",
-    kinds=GKE_KINDS,
+    kinds=(CLUSTER, NODE_POOL),
     check=check,
 )

@@ -18,7 +18,7 @@ The real planner, against the fake GKE. That GKE returns no type is an assumptio
 
 from collections.abc import Iterator
 
-from ...facts.kinds import GKE_KINDS
+from ...facts.kinds import CLUSTER, NODE_POOL
 from ...model.finding import Finding
 from ...model.gke import pools
 from ...model.resource import Resource
@@ -46,6 +46,6 @@ RULE = ResourceRule(
     severity="medium",
     tags=("gke", "node-pool"),
     remediation="Add `placementPolicy.type` to `ignoreChanges`.",
-    kinds=GKE_KINDS,
+    kinds=(CLUSTER, NODE_POOL),
     check=check,
 )

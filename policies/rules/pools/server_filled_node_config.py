@@ -28,7 +28,7 @@ the `a3` types in [cluster-toolkit#2968](https://github.com/GoogleCloudPlatform/
 import re
 from collections.abc import Iterator
 
-from ...facts.kinds import GKE_KINDS
+from ...facts.kinds import CLUSTER, NODE_POOL
 from ...model.finding import Finding
 from ...model.gke import node_configs
 from ...model.resource import Resource
@@ -66,6 +66,6 @@ RULE = ResourceRule(
     tags=("gke", "node-pool"),
     remediation="Add the block to `ignoreChanges`, or declare it with the values that GKE returned. "
     "Other values replace.",
-    kinds=GKE_KINDS,
+    kinds=(CLUSTER, NODE_POOL),
     check=check,
 )

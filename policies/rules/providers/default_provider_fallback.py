@@ -22,7 +22,7 @@ read in the engine's source. There is no planner or API server test, because the
 
 from collections.abc import Iterator
 
-from ...facts.kinds import Kind
+from ...facts.kinds import CLUSTER, KUBERNETES_PROVIDER, NODE_POOL, STATEFUL_SET
 from ...model.finding import Finding
 from ...model.gke import pools_with_clusters
 from ...model.resource import Resource
@@ -49,11 +49,11 @@ def check(stack: Stack) -> Iterator[Finding]:
             )
     explicit = (
         provider
-        for provider in stack.of_kind(Kind.KUBERNETES_PROVIDER)
+        for provider in stack.of_kind(KUBERNETES_PROVIDER)
         if not provider.is_default_provider and provider.inputs["renderYamlToDirectory"].empty
     )
-    intended = next(explicit, None) or next(iter(stack.of_kind(Kind.CLUSTER)), None)
-    for stateful_set in stack.of_kind(Kind.STATEFUL_SET):
+    intended = next(explicit, None) or next(iter(stack.of_kind(CLUSTER)), None)
+    for stateful_set in stack.of_kind(STATEFUL_SET):
         settings = (stateful_set.settings[name] for name in (*CONNECTION_SETTINGS, "renderYamlToDirectory"))
         if intended and _on_default(stateful_set) and all(setting.empty for setting in settings):
             yield Finding(
@@ -73,5 +73,6 @@ RULE = StackRule(
     remediation="Pass the provider that the resource belongs on. "
     "Before Pulumi 3.151 that replaces a deployed resource, "
     "so upgrade the CLI first. `pulumi:disable-default-providers` prevents the mistake.",
+    kinds=(CLUSTER, NODE_POOL, KUBERNETES_PROVIDER, STATEFUL_SET),
     check=check,
 )

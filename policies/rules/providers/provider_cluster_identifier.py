@@ -22,7 +22,7 @@ because the decision is the provider's alone.
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ...facts.kinds import Kind
+from ...facts.kinds import CLAIM, KUBERNETES_PROVIDER, RELEASE, STATEFUL_SET
 from ...model.finding import Finding
 from ...model.rule import StackRule
 from ...model.stack import Stack
@@ -32,10 +32,10 @@ from ..wording import ignoring
 
 def check(stack: Stack) -> Iterator[Finding]:
     held: dict[str, list[str]] = defaultdict(list)
-    for resource in stack.of_kind(Kind.STATEFUL_SET, Kind.CLAIM, Kind.RELEASE):
+    for resource in stack.of_kind(STATEFUL_SET, CLAIM, RELEASE):
         if resource.provider:
             held[resource.provider.urn].append(resource.label)
-    for provider in stack.of_kind(Kind.KUBERNETES_PROVIDER):
+    for provider in stack.of_kind(KUBERNETES_PROVIDER):
         kubeconfig = provider.inputs["kubeconfig"]
         if provider.is_default_provider or kubeconfig.empty or provider.urn not in held:
             continue
@@ -61,5 +61,6 @@ RULE = StackRule(
     tags=("kubernetes", "provider"),
     remediation="Set `clusterIdentifier` to the cluster's id, never its address or a constant, "
     "in an update of its own.",
+    kinds=(KUBERNETES_PROVIDER, STATEFUL_SET, CLAIM, RELEASE),
     check=check,
 )

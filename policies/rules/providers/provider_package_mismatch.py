@@ -23,7 +23,7 @@ its source. There is no planner or API server test, because the mistake is made 
 
 from collections.abc import Iterator
 
-from ...facts.kinds import CLOUD_KINDS
+from ...facts.kinds import KINDS
 from ...model.finding import Finding
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
@@ -47,6 +47,6 @@ RULE = ResourceRule(
     severity="critical",
     tags=("gke", "kubernetes", "provider"),
     remediation="Pass a provider of the resource's own package, or none.",
-    kinds=CLOUD_KINDS,
+    kinds=[kind for kind in KINDS if kind.is_in_cloud],
     check=check,
 )

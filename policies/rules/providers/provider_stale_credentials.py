@@ -23,7 +23,7 @@ import base64
 import json
 from collections.abc import Iterator
 
-from ...facts.kinds import Kind
+from ...facts.kinds import KUBERNETES_PROVIDER
 from ...model.finding import Finding
 from ...model.kubeconfig import active_user
 from ...model.resource import Resource
@@ -64,6 +64,6 @@ RULE = ResourceRule(
     tags=("kubernetes", "provider"),
     remediation="Authenticate with `exec` and `gke-gcloud-auth-plugin`, "
     "and leave the kubeconfig's cluster entry untouched.",
-    kinds=frozenset({Kind.KUBERNETES_PROVIDER}),
+    kinds=(KUBERNETES_PROVIDER,),
     check=check,
 )

@@ -20,7 +20,7 @@ Read in the provider's source. There is no API server test, because the behaviou
 
 from collections.abc import Iterator
 
-from ...facts.kinds import Kind
+from ...facts.kinds import KUBERNETES_PROVIDER
 from ...model.finding import Finding
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
@@ -47,6 +47,6 @@ RULE = ResourceRule(
     severity="medium",
     tags=("kubernetes", "provider"),
     remediation="Remove the flag, from the program and from the environment.",
-    kinds=frozenset({Kind.KUBERNETES_PROVIDER}),
+    kinds=(KUBERNETES_PROVIDER,),
     check=check,
 )

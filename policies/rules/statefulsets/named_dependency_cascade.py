@@ -26,19 +26,19 @@ no API server test, because the engine and the provider decide this before the s
 
 from collections.abc import Iterator
 
-from ...facts.kinds import Kind
+from ...facts.kinds import CLAIM, CONFIG_MAP, SECRET, STATEFUL_SET, STORAGE_CLASS
 from ...model.finding import Finding
 from ...model.resource import Resource
 from ...model.rule import StackRule
 from ...model.stack import Stack
 from ...model.text import listing
-from ...plan.kubernetes_changes import DATA_PATHS, REPLACING_PATHS, data_replaces
+from ...plan.kubernetes_changes import data_replaces
 
 
 def _an_edit_deletes_it_first(dependency: Resource) -> bool:
-    if dependency.kind in DATA_PATHS and not data_replaces(dependency):
+    if dependency.kind.data_paths and not data_replaces(dependency):
         return False
-    paths = DATA_PATHS.get(dependency.kind) or REPLACING_PATHS[dependency.kind]
+    paths = dependency.kind.data_paths or dependency.kind.replaced_by
     written = [path for path in paths if not dependency.inputs.at(path).absent]
     if written and all(map(dependency.options.ignore_changes.covers_edit, written)):
         return False
@@ -46,16 +46,14 @@ def _an_edit_deletes_it_first(dependency: Resource) -> bool:
 
 
 def check(stack: Stack) -> Iterator[Finding]:
-    for resource in stack.of_kind(Kind.STATEFUL_SET, Kind.CLAIM):
-        sources = stack.sources(resource, "spec", Kind.CONFIG_MAP, Kind.SECRET, Kind.STORAGE_CLASS)
+    for resource in stack.of_kind(STATEFUL_SET, CLAIM):
+        sources = stack.sources(resource, "spec", CONFIG_MAP, SECRET, STORAGE_CLASS)
         if causes := [source.label for source in sources if _an_edit_deletes_it_first(source)]:
             if resource.options.protect:
                 outcome = f"needs {resource.label} deleted, so under protect it fails every preview"
             else:
-                outcome = f"deletes {resource.label} " + ("and its data" if resource.kind is Kind.CLAIM else "first")
-            roll = (
-                "" if resource.kind is Kind.CLAIM else " A checksum annotation on the pod template then rolls the pods."
-            )
+                outcome = f"deletes {resource.label} " + ("and its data" if resource.kind is CLAIM else "first")
+            roll = "" if resource.kind is CLAIM else " A checksum annotation on the pod template then rolls the pods."
             yield Finding(
                 resource.urn,
                 f"Its spec takes an output of {listing(causes)}, which is deleted before it is replaced. "
@@ -72,5 +70,6 @@ RULE = StackRule(
     remediation="Pass the name as a literal and add `dependsOn`. "
     "For a ConfigMap or a Secret you can instead let Pulumi "
     "name it, or set `enableConfigMapMutable` or `enableSecretMutable` on its provider.",
+    kinds=(STATEFUL_SET, CLAIM, CONFIG_MAP, SECRET, STORAGE_CLASS),
     check=check,
 )

@@ -24,7 +24,7 @@ is read in its changelog.
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ...facts.kinds import Kind
+from ...facts.kinds import AUTOSCALER, STATEFUL_SET
 from ...model.finding import Finding
 from ...model.kubernetes import namespace_of
 from ...model.resource import Resource
@@ -40,13 +40,13 @@ def _address(stack: Stack, resource: Resource, name: str | None) -> tuple[object
 
 
 def check(stack: Stack) -> Iterator[Finding]:
-    by_address = {_address(stack, one, one.physical_name.text): one for one in stack.of_kind(Kind.STATEFUL_SET)}
+    by_address = {_address(stack, one, one.physical_name.text): one for one in stack.of_kind(STATEFUL_SET)}
     scalers: dict[Resource, list[Resource]] = defaultdict(list)
-    for scaler in stack.of_kind(Kind.AUTOSCALER):
+    for scaler in stack.of_kind(AUTOSCALER):
         target = scaler.inputs["spec"]["scaleTargetRef"]
         if target["kind"].text == "StatefulSet" and (target["apiVersion"].text or "apps/").startswith("apps/"):
             name = target["name"].text
-            sources = stack.sources(scaler, "spec", Kind.STATEFUL_SET)
+            sources = stack.sources(scaler, "spec", STATEFUL_SET)
             found = by_address.get(_address(stack, scaler, name)) if name else None
             for stateful_set in (
                 [found] if found else [one for one in sources if name in (None, one.physical_name.text)]
@@ -71,5 +71,6 @@ RULE = StackRule(
     severity="medium",
     tags=("kubernetes", "statefulset"),
     remediation="Add `spec.replicas` to `ignoreChanges`. Removing the field can scale the StatefulSet down to one.",
+    kinds=(STATEFUL_SET, AUTOSCALER),
     check=check,
 )

@@ -20,7 +20,7 @@ old ones. That pinning the current name replaces nothing is read in the provider
 
 from collections.abc import Iterator
 
-from ...facts.kinds import Kind
+from ...facts.kinds import STATEFUL_SET
 from ...model.finding import Finding
 from ...model.kubernetes import claim_templates
 from ...model.resource import Resource
@@ -50,6 +50,6 @@ RULE = ResourceRule(
     tags=("kubernetes", "statefulset"),
     remediation="Set `metadata.name`. On a deployed StatefulSet use its current, generated name: "
     "any other replaces it.",
-    kinds=frozenset({Kind.STATEFUL_SET}),
+    kinds=(STATEFUL_SET,),
     check=check,
 )

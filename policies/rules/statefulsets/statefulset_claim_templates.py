@@ -21,7 +21,7 @@ replacement is read in its source.
 
 from collections.abc import Iterator
 
-from ...facts.kinds import Kind
+from ...facts.kinds import CHART, STATEFUL_SET
 from ...model.finding import Finding
 from ...model.kubernetes import claim_templates
 from ...model.resource import Resource
@@ -31,7 +31,7 @@ from ..wording import IGNORE_CLAIM_TEMPLATES
 
 def check(stateful_set: Resource) -> Iterator[Finding]:
     templates = claim_templates(stateful_set)
-    if templates and stateful_set.renderer is not Kind.CHART:
+    if templates and stateful_set.renderer is not CHART:
         if stateful_set.options.protect:
             outcome = f"needs {stateful_set.label} replaced, so under protect it fails every preview."
         else:
@@ -50,7 +50,7 @@ RULE = ResourceRule(
     severity="low",
     tags=("kubernetes", "statefulset"),
     remediation="Add `spec.volumeClaimTemplates` to `ignoreChanges`, and resize the claims themselves.",
-    kinds=frozenset({Kind.STATEFUL_SET}),
+    kinds=(STATEFUL_SET,),
     check=check,
     superseded_by="unapproved-replacement",
 )

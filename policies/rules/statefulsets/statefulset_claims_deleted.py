@@ -20,7 +20,7 @@ be changed in place. No report of an incident was found.
 
 from collections.abc import Iterator
 
-from ...facts.kinds import Kind
+from ...facts.kinds import STATEFUL_SET
 from ...model.finding import Finding
 from ...model.kubernetes import claim_templates
 from ...model.resource import Resource
@@ -47,6 +47,6 @@ RULE = ResourceRule(
     severity="medium",
     tags=("kubernetes", "statefulset"),
     remediation="Set `spec.persistentVolumeClaimRetentionPolicy.whenDeleted` to `Retain`. Waive it for scratch data.",
-    kinds=frozenset({Kind.STATEFUL_SET}),
+    kinds=(STATEFUL_SET,),
     check=check,
 )

@@ -25,7 +25,7 @@ during 0.25, so the rule does not tell those releases apart.
 
 from collections.abc import Iterator
 
-from ...facts.kinds import Kind
+from ...facts.kinds import STATEFUL_SET
 from ...model.finding import Finding
 from ...model.kubernetes import claim_templates
 from ...model.resource import Resource
@@ -72,6 +72,6 @@ RULE = ResourceRule(
     tags=("kubernetes", "statefulset"),
     remediation="Set the template's `apiVersion` to `v1` and its `kind` to `PersistentVolumeClaim`. "
     "On a provider before 1.0, upgrade it or add `spec.volumeClaimTemplates` to `ignoreChanges`.",
-    kinds=frozenset({Kind.STATEFUL_SET}),
+    kinds=(STATEFUL_SET,),
     check=check,
 )

@@ -24,7 +24,7 @@ of a Helm Release cannot be seen.
 import re
 from collections.abc import Iterator
 
-from ...facts.kinds import Kind
+from ...facts.kinds import STATEFUL_SET
 from ...model.finding import Finding
 from ...model.kubernetes import claim_templates
 from ...model.resource import Resource
@@ -98,6 +98,6 @@ RULE = ResourceRule(
     remediation="Leave the label out of a new StatefulSet. On a deployed one, add `spec.volumeClaimTemplates` to "
     "`ignoreChanges`; for a selector, keep the deployed value there and in the pod template, "
     "and ignore `spec.selector`.",
-    kinds=frozenset({Kind.STATEFUL_SET}),
+    kinds=(STATEFUL_SET,),
     check=check,
 )
