@@ -2,20 +2,8 @@
 
 from typing import NamedTuple
 
+from .loss import Loss
 from .path import Path
-
-
-class Loss(NamedTuple):
-    """What an approval of a guard's finding has to match."""
-
-    subject: str
-    """The URN of the resource that is replaced or deleted."""
-    paths: tuple[Path, ...] = ()
-    """The fields that cause it."""
-    victims: tuple[str, ...] = ()
-    """Where the subject is not itself guarded, the guarded resources lost with it. Approving all of them is enough."""
-    leaves: tuple[str, ...] = ()
-    """The clusters that the subject is moving off. An approval of their loss covers the move."""
 
 
 class Finding(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Literal
 
 from ..facts.kinds import Kind
 from .finding import Finding
-from .history import History
+from .loss import Plan
 from .resource import Resource
 from .stack import Stack
 
@@ -43,12 +43,12 @@ class StackRule(Rule):
 class ResourceGuard(Rule):
     """A guard compares with the prior state. It starts disabled, and does no work until it is enabled."""
 
-    check: Callable[[Resource, History], Iterable[Finding]]
+    check: Callable[[Plan], Iterable[Finding]]
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class StackGuard(Rule):
-    check: Callable[[Stack, History], Iterable[Finding]]
+    check: Callable[[Plan], Iterable[Finding]]
 
 
 def is_guard(rule: Rule) -> bool:

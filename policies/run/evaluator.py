@@ -5,15 +5,14 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from ..facts.kinds import KINDS
-from ..inputs.source import StateSource
 from ..model.finding import Finding, Recorded
-from ..model.history import History
 from ..model.path import Path
 from ..model.resource import Resource
 from ..model.rule import ResourceGuard, ResourceRule, Rule, StackGuard, StackRule, is_guard
 from ..model.stack import Stack, StackSnapshot
 from .invocation import Invocation
 from .messages import Violation, capped, compose
+from .planner import Planner
 from .settings import Settings, default_level
 from .verdicts import Verdicts
 
@@ -34,9 +33,9 @@ class Run:
         self._remembered = {kind for rule in rules if rule not in per_resource for kind in rule.kinds}
         self._declared: dict[str, Resource] = {}
         self._findings: dict[str, list[Recorded]] = {}
-        self._condemned: dict[str, str] = {}
-        self._sources: dict[str, StateSource] = {}
-        self._sources_lock = threading.Lock()
+        self._lost_by: dict[str, str] = {}
+        self._planners: dict[str, Planner] = {}
+        self._planners_lock = threading.Lock()
 
     def is_on(self, name: str) -> bool:
         return name in self.settings and self.settings[name].level != "disabled"
@@ -45,7 +44,7 @@ class Run:
         """Call for every resource, of any type: an update must not change the state before it has been exported."""
         for guard in self._guards:
             if self.is_on(guard.name):
-                source = self._source(guard)
+                source = self._planner(guard).source
                 if not self.invocation.preview:
                     source.wait()
 
@@ -56,7 +55,7 @@ class Run:
         for rule in self._by_kind[resource.kind]:
             if isinstance(rule, ResourceGuard):
                 if self.is_on(rule.name):
-                    found += self._record(rule, partial(rule.check, resource, self._history(rule)), resource.urn)
+                    found += self._record(rule, partial(self._guard_resource, rule, resource), resource.urn)
             elif not (rule.superseded_by and self.is_on(rule.superseded_by)):
                 found += self._record(rule, partial(rule.check, resource), resource.urn)
         if found:
@@ -70,7 +69,7 @@ class Run:
             if isinstance(rule, StackRule):
                 recorded = self._record(rule, partial(rule.check, stack), stack.urn)
             elif isinstance(rule, StackGuard) and self.is_on(rule.name):
-                recorded = self._record(rule, partial(rule.check, stack, self._history(rule)), stack.urn)
+                recorded = self._record(rule, partial(self._guard_stack, rule, snapshot), stack.urn)
             else:
                 continue
             for one in recorded:
@@ -116,17 +115,18 @@ class Run:
             found.append(Recorded(rule.name, Finding(urn, problem, fix)))
         return found
 
-    def _source(self, guard: Rule) -> StateSource:
-        location, invocation = self.settings[guard.name].prior_state, self.invocation
-        with self._sources_lock:
-            if location not in self._sources:
-                self._sources[location] = StateSource(
-                    location, invocation.organization, invocation.project, invocation.stack
-                )
-            return self._sources[location]
+    def _guard_resource(self, guard: ResourceGuard, resource: Resource) -> Iterable[Finding]:
+        return guard.check(self._planner(guard).resource(resource))
 
-    def _history(self, guard: Rule) -> History:
-        return History(self._source(guard).read, self._declared, self._condemned, self.invocation.recent_engine)
+    def _guard_stack(self, guard: StackGuard, snapshot: StackSnapshot) -> Iterable[Finding]:
+        return guard.check(self._planner(guard).stack(snapshot))
+
+    def _planner(self, guard: Rule) -> Planner:
+        location = self.settings[guard.name].prior_state
+        with self._planners_lock:
+            if location not in self._planners:
+                self._planners[location] = Planner(location, self.invocation, self._declared, self._lost_by)
+            return self._planners[location]
 
 
 def _is_ignored(finding: Finding, resource: Resource | None) -> bool:

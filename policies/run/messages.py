@@ -6,7 +6,8 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from ..facts.kinds import CHART
-from ..model.finding import Finding, Loss
+from ..model.finding import Finding
+from ..model.loss import Loss
 from ..model.path import format_path
 from ..model.resource import Resource
 from ..model.text import inert, quote, shorten
@@ -41,12 +42,12 @@ def compose(finding: Finding, resource: Resource | None, notes: list[str]) -> st
 
 def offer_approval(loss: Loss, approval_tag: str | None, today: date) -> str:
     expires = (today + timedelta(OFFERED_APPROVAL_DAYS)).isoformat()
-    waiver: dict[str, object] = {"resource": glob.escape(loss.subject), "reason": "SAY WHY", "expires": expires}
+    waiver: dict[str, object] = {"resource": glob.escape(loss.urn), "reason": "SAY WHY", "expires": expires}
     if loss.paths:
         waiver["paths"] = list(dict.fromkeys(map(format_path, loss.paths)))
     offer = f"To approve it, add to this rule's waivers: {inert(json.dumps(waiver, ensure_ascii=False))}"
     if approval_tag:
-        name = glob.escape(name_of(loss.subject)).replace(",", "?")
+        name = glob.escape(name_of(loss.urn)).replace(",", "?")
         offer += f" or set the stack tag {quote(approval_tag)} to {quote(f'{name}@{expires}')}."
     return offer
 

@@ -31,7 +31,7 @@ class Verdicts:
         """The lines that follow the fix of a finding that is not waived."""
         notes = []
         if is_waived(finding, self._waivers):
-            subjects = (finding.loss.subject, *finding.loss.victims) if finding.loss else (finding.urn,)
+            subjects = (finding.loss.urn, *finding.loss.approvable_by) if finding.loss else (finding.urn,)
             lapsed = (one for one in self._waivers if not one.holds(self._today) and any(map(one.names, subjects)))
             notes.append(f"Its waiver expired on {max(one.expires for one in lapsed if one.expires)}.")
         tag = self._settings.approval_tag

@@ -49,9 +49,9 @@ def is_waived(finding: Finding, waivers: Iterable[Waiver]) -> bool:
     loss = finding.loss
     if loss is None:
         return _approve(waivers, finding.urn, ())
-    if _approve(waivers, loss.subject, loss.paths):
+    if _approve(waivers, loss.urn, loss.paths):
         return True
-    return bool(loss.victims) and all(_approve(waivers, victim, loss.paths) for victim in loss.victims)
+    return bool(loss.approvable_by) and all(_approve(waivers, victim, loss.paths) for victim in loss.approvable_by)
 
 
 def _approve(waivers: list[Waiver], urn: str, paths: tuple[Path, ...]) -> bool:

@@ -6,12 +6,12 @@ import pytest
 
 from policies.facts.gcp_spellings import SCOPE_ALIASES, SCOPE_PREFIX
 from policies.facts.kinds import kind_of
-from policies.model.history import History
 from policies.model.prior import Deployed, PriorState
 from policies.model.resource import Options, Resource
 from policies.model.value import Value
 from policies.plan.changes import replacing_changes
-from policies.rules.guards import unapproved_replacement
+from policies.plan.resource_pass import plan_resource
+from policies.plan.situation import Situation
 from sandbox import loopback, toolchain
 from sandbox.terraform.provider import ProviderError, running
 from sandbox.terraform.schema import dotted
@@ -40,7 +40,7 @@ class Judge:
         old = Deployed(urn, kind_of(TYPES[kind]), "it", Value({}), Value(state), "", "", {}, False)
         if not old.guarded:  # The guard reports a network only for the cluster that hangs on it.
             return bool(replacing_changes(resource, old.inputs, old.outputs))
-        return bool(list(unapproved_replacement.check(resource, History(lambda: PriorState([old]), {}, {}, True))))
+        return bool(plan_resource(Situation(PriorState([old]), {}, {}, True, True), resource).losses)
 
     def compare(self, kind, state, inputs, what):
         try:
