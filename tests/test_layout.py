@@ -14,7 +14,8 @@ MAY_IMPORT = {
     "plan": {"facts", "model"},
     "rules": {"facts", "model", "plan"},
     "run": {"facts", "model", "inputs", "plan"},
-    "crossguard": {"facts", "model", "rules", "run"},
+    "report": {"facts", "model", "run"},
+    "crossguard": {"facts", "model", "rules", "run", "report"},
 }
 
 

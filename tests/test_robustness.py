@@ -17,8 +17,8 @@ from policies.facts.kinds import CLUSTER, KINDS
 from policies.model.finding import Finding
 from policies.model.rule import ResourceGuard, ResourceRule, StackRule
 from policies.model.value import SIGNATURE, UNKNOWN_MARKERS
+from policies.report.text import MAX_BYTES
 from policies.rules import RULES
-from policies.run.messages import MAX_BYTES
 from sandbox import engine
 
 from .builders import bare_cluster, cluster, core, declare, pool, scoped_autopilot, secret, stateful_set

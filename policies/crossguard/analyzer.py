@@ -13,6 +13,7 @@ from ..model.resource import Options, Resource
 from ..model.rule import ResourceRule
 from ..model.stack import Member, StackSnapshot
 from ..model.value import SIGNATURE, Value
+from ..report.text import violations
 from ..run.evaluator import Run
 from .envelopes import RemediateReply, ResourceRequest, StackRequest, decode, replace_properties
 from .metadata import PACK_NAME, PLACEHOLDER_VERSION
@@ -93,7 +94,7 @@ class Analyzer:
             rule = self._run.rules[name]
             # What a remediation leaves behind blocks, as it does in the SDK.
             level = analyzer_pb2.ADVISORY if self._run.settings[name].level == "advisory" else analyzer_pb2.MANDATORY
-            for violation in self._run.violations(rule, found, urn):
+            for violation in violations(self._run.report(rule, found), urn):
                 reply.diagnostics.add(
                     policyName=name,
                     description=rule.description,

@@ -23,6 +23,7 @@ from ..model.resource import Options, Resource
 from ..model.rule import ResourceGuard, ResourceRule, Rule
 from ..model.stack import Member, StackSnapshot
 from ..model.value import UNKNOWN, Value
+from ..report.text import violations
 from ..rules import RULES
 from ..run.evaluator import Run
 from ..run.invocation import from_environment
@@ -72,7 +73,7 @@ class SdkAdapter:
         self._report(rule, self._run.check_stack(snapshot), snapshot.urn, report)
 
     def _report(self, rule: Rule, found: list[Recorded], urn: str, report: ReportViolation) -> None:
-        for violation in self._run.violations(rule, found, urn) if found else ():
+        for violation in violations(self._run.report(rule, found), urn) if found else ():
             report(violation.message, violation.urn)
 
     def _remediate(self, rule: ResourceRule, args: ResourceValidationArgs) -> Mapping[str, Any] | None:

@@ -11,8 +11,8 @@ from ..model.resource import Resource
 from ..model.rule import ResourceGuard, ResourceRule, Rule, StackGuard, StackRule, is_guard
 from ..model.stack import Stack, StackSnapshot
 from .invocation import Invocation
-from .messages import Violation, capped, compose
 from .planner import Planner
+from .report import Entry
 from .settings import Settings, default_level
 from .verdicts import Verdicts
 
@@ -84,20 +84,15 @@ class Run:
         return [
             edit
             for finding in findings
-            if not _is_ignored(finding, resource) and not verdicts.waives(finding)
+            if not _is_ignored(finding, resource) and not verdicts.on(finding).waiver
             for edit in finding.edits
         ]
 
-    def violations(self, rule: Rule, found: list[Recorded], urn: str) -> list[Violation]:
-        """What the rule reports of these findings. `urn` is the resource or the stack that the call was about."""
-        verdicts = self._verdicts(rule)
-        findings = [one.finding for one in found if one.rule == rule.name]
-        reported = (
-            Violation(finding.urn, compose(finding, self._declared.get(finding.urn), verdicts.notes(finding)))
-            for finding in findings
-            if not verdicts.waives(finding)
-        )
-        return capped(list(dict.fromkeys(reported)), urn)
+    def report(self, rule: Rule, found: list[Recorded]) -> list[Entry]:
+        """The rule's own findings among these, each with what its waivers make of it."""
+        verdicts, level = self._verdicts(rule), self.settings[rule.name].level
+        findings = (one.finding for one in found if one.rule == rule.name)
+        return [Entry(rule, level, one, self._declared.get(one.urn), verdicts.on(one)) for one in findings]
 
     def _verdicts(self, rule: Rule) -> Verdicts:
         guards = [self.settings[guard.name] for guard in self._guards]

@@ -1,7 +1,6 @@
 """Waivers, which for the guards are approvals."""
 
 import re
-from collections.abc import Iterable
 from datetime import date
 from fnmatch import fnmatchcase
 from typing import NamedTuple
@@ -44,20 +43,20 @@ def parse_approval_tag(value: str) -> list[Waiver] | None:
     return waivers
 
 
-def is_waived(finding: Finding, waivers: Iterable[Waiver]) -> bool:
-    waivers = list(waivers)
+def covering(finding: Finding, waivers: list[Waiver]) -> Waiver | None:
     loss = finding.loss
     if loss is None:
-        return _approve(waivers, finding.urn, ())
-    if _approve(waivers, loss.urn, loss.paths):
-        return True
-    return bool(loss.approvable_by) and all(_approve(waivers, victim, loss.paths) for victim in loss.approvable_by)
+        return _approving(waivers, finding.urn, ())
+    if waiver := _approving(waivers, loss.urn, loss.paths):
+        return waiver
+    of_victims = [_approving(waivers, victim, loss.paths) for victim in loss.approvable_by]
+    return of_victims[0] if of_victims and all(of_victims) else None
 
 
-def _approve(waivers: list[Waiver], urn: str, paths: tuple[Path, ...]) -> bool:
+def _approving(waivers: list[Waiver], urn: str, paths: tuple[Path, ...]) -> Waiver | None:
     """One waiver with no paths is enough. Those with paths have to cover every changed field between them."""
     matching = [waiver for waiver in waivers if waiver.names(urn)]
-    if any(waiver.paths is None for waiver in matching):
-        return True
+    if whole := next((waiver for waiver in matching if waiver.paths is None), None):
+        return whole
     approved = [pattern for waiver in matching for pattern in waiver.paths or ()]
-    return bool(paths) and all(any(covers(pattern, path) for pattern in approved) for path in paths)
+    return matching[0] if paths and all(any(covers(pattern, path) for pattern in approved) for path in paths) else None

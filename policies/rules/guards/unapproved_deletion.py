@@ -44,8 +44,10 @@ def check(plan: Plan) -> Iterator[Finding]:
         if loss.how is How.DELETED:
             urn = plan.stack_urn
             problem = f"The program no longer has {label(loss.urn)}, so it {'is' if plan.preview else 'was'} deleted."
-            fix = f"if it was renamed or moved, give it an alias to its old name, {quote(name_of(loss.urn))}, and parent. "
-            fix += "To let go of it without deleting it, deploy retainOnDelete first."
+            fix = (
+                f"if it was renamed or moved, give it an alias to its old name, {quote(name_of(loss.urn))}, "
+                "and parent. To let go of it without deleting it, deploy retainOnDelete first."
+            )
             if not plan.preview:
                 fix = "restore it from a backup if this was a mistake. Only a preview can stop a deletion."
         else:

@@ -1,18 +1,18 @@
-"""Turns findings into the text that Pulumi prints, within the size of one reply."""
+"""Turns a report into the text that Pulumi prints, within the size of one reply."""
 
 import glob
 import json
+from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
 from ..facts.kinds import CHART
-from ..model.finding import Finding
 from ..model.loss import Loss
 from ..model.path import format_path
-from ..model.resource import Resource
 from ..model.text import inert, quote, shorten
 from ..model.urn import name_of
 from ..model.value import UNKNOWN_MARKERS
+from ..run.report import Entry
 
 # For each rule in each reply. No call runs more than 16 rules, so a reply stays under gRPC's 4 MB.
 MAX_BYTES = 200 * 1024
@@ -25,7 +25,14 @@ class Violation(NamedTuple):
     message: str
 
 
-def compose(finding: Finding, resource: Resource | None, notes: list[str]) -> str:
+def violations(entries: list[Entry], urn: str) -> list[Violation]:
+    """What Pulumi prints of one rule's entries. `urn` is the resource or the stack that the call was about."""
+    unwaived = (Violation(entry.finding.urn, message(entry)) for entry in entries if not entry.verdict.waiver)
+    return _capped(list(dict.fromkeys(unwaived)), urn)
+
+
+def message(entry: Entry) -> str:
+    finding, resource = entry.finding, entry.resource
     fix = finding.fix
     if resource and resource.renderer is CHART:
         fix += " It comes from a chart, so make the change through a chart value or a transform."
@@ -34,13 +41,26 @@ def compose(finding: Finding, resource: Resource | None, notes: list[str]) -> st
     ignored = resource.options.ignore_changes if resource and finding.rewritten_by_gke else None
     if ignored and any(ignored.covers_edit(path) and not ignored.covers_rewrite(path) for path in finding.paths):
         fix += " The path now in ignoreChanges is not enough: against GKE, wildcards and quoted keys do not count."
-    text = "\n".join(shorten(line, MAX_LINE_CHARS) for line in (finding.problem, f"Fix: {fix}", *notes))
+    text = "\n".join(shorten(line, MAX_LINE_CHARS) for line in (finding.problem, f"Fix: {fix}", *_notes(entry)))
     for marker in UNKNOWN_MARKERS:
         text = text.replace(marker, "[unknown]")
     return text
 
 
-def offer_approval(loss: Loss, approval_tag: str | None, today: date) -> str:
+def _notes(entry: Entry) -> Iterator[str]:
+    verdict = entry.verdict
+    if verdict.lapsed_on:
+        yield f"Its waiver expired on {verdict.lapsed_on}."
+    if verdict.approval_tag and verdict.tag_is_malformed:
+        yield (
+            f"The stack tag {quote(verdict.approval_tag)} approves nothing: "
+            "write it NAME@YYYY-MM-DD, with commas between."
+        )
+    if entry.finding.loss:
+        yield _offer_approval(entry.finding.loss, verdict.approval_tag, verdict.today)
+
+
+def _offer_approval(loss: Loss, approval_tag: str | None, today: date) -> str:
     expires = (today + timedelta(OFFERED_APPROVAL_DAYS)).isoformat()
     waiver: dict[str, object] = {"resource": glob.escape(loss.urn), "reason": "SAY WHY", "expires": expires}
     if loss.paths:
@@ -52,7 +72,7 @@ def offer_approval(loss: Loss, approval_tag: str | None, today: date) -> str:
     return offer
 
 
-def capped(violations: list[Violation], urn: str) -> list[Violation]:
+def _capped(violations: list[Violation], urn: str) -> list[Violation]:
     """The first of one rule's violations that fit, then one on `urn`, at the same level, that counts the rest."""
     size = 0
     for count, violation in enumerate(violations):

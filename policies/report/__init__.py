@@ -1,0 +1,1 @@
+"""A report, put into the form that its reader wants."""
