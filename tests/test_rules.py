@@ -1,10 +1,12 @@
+from functools import partial
+
 import pytest
 
 from policies.model.value import UNKNOWN
 from policies.rules import RULES
 
 from .cases import CASES
-from .replay import replay, through_policies
+from .replay import replay, through_policies, through_serve
 
 each_case = pytest.mark.parametrize(("rule", "case"), CASES, ids=[f"{rule}: {case.title}" for rule, case in CASES])
 
@@ -26,6 +28,12 @@ def test_policies_finds_what_serve_finds(rule, case):
     stock = replay(*case.resources, **case.how, adapter=through_policies)
     assert sorted(one[:3] for one in stock.findings) == sorted(one[:3] for one in served.findings)
     assert "hush" not in stock.text()
+
+
+@each_case
+def test_the_order_of_the_rules_does_not_matter(rule, case):
+    backwards = replay(*case.resources, **case.how, adapter=partial(through_serve, RULES[::-1]))
+    assert backwards.names(rule) == ([case.on] if case.on else [])
 
 
 @pytest.mark.parametrize("rule", [rule.name for rule in RULES])

@@ -23,6 +23,8 @@ class Rule:
     """What a resource rule is called on. For a stack rule, the kinds whose inputs are kept for it."""
     auditable: bool = True
     """`pulumi policy analyze` can feed it. That gives no stack name and no `deleteBeforeReplace`."""
+    finds_replacements: bool = False
+    """Some of its findings are replacements that need no edit."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -37,6 +39,8 @@ class ResourceRule(Rule):
 @dataclass(eq=False, repr=False, kw_only=True)
 class StackRule(Rule):
     check: Callable[[Stack], Iterable[Finding]]
+    reads_replacements: bool = False
+    """It builds on the rules that find replacements, and so runs after them."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -78,7 +78,6 @@ RULES: tuple[Rule, ...] = (
     provider_stale_credentials.RULE,
     provider_unsafe_flags.RULE,
     ineffective_ignore_changes.RULE,
-    # Last, as these read what the others found.
     live_drift.RULE,
     protect_deadlock.RULE,
 )

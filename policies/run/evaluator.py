@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from graphlib import TopologicalSorter
 
 from ..facts.kinds import KINDS
 from ..model.finding import Finding, Recorded
@@ -27,6 +28,7 @@ class Run:
         self.rules = {rule.name: rule for rule in rules}
         self.invocation = invocation
         self.settings = {rule.name: Settings(default_level(rule)) for rule in rules}
+        self._in_order = _in_order(rules)
         self._guards = [rule for rule in rules if is_guard(rule)]
         per_resource = [rule for rule in rules if isinstance(rule, ResourceRule | ResourceGuard)]
         self._by_kind = {kind: [rule for rule in per_resource if kind in rule.kinds] for kind in KINDS}
@@ -65,7 +67,7 @@ class Run:
     def check_stack(self, snapshot: StackSnapshot) -> list[Recorded]:
         stack = Stack(snapshot, self._declared, self._findings, self.invocation.preview)
         found = []
-        for rule in self.rules.values():
+        for rule in self._in_order:
             if isinstance(rule, StackRule):
                 recorded = self._record(rule, partial(rule.check, stack), stack.urn)
             elif isinstance(rule, StackGuard) and self.is_on(rule.name):
@@ -122,6 +124,18 @@ class Run:
             if location not in self._planners:
                 self._planners[location] = Planner(location, self.invocation, self._declared, self._lost_by)
             return self._planners[location]
+
+
+def _in_order(rules: Sequence[Rule]) -> list[Rule]:
+    """Each rule after those whose findings it reads."""
+    finders = [rule for rule in rules if rule.finds_replacements]
+    needs = {
+        rule: [one for one in finders if one is not rule]
+        if isinstance(rule, StackRule) and rule.reads_replacements
+        else []
+        for rule in rules
+    }
+    return list(TopologicalSorter(needs).static_order())
 
 
 def _is_ignored(finding: Finding, resource: Resource | None) -> bool:

@@ -83,4 +83,5 @@ RULE = ResourceRule(
     "If creating the cluster turns out to need the block, keep it and add `nodeConfig` to `ignoreChanges`.",
     kinds=(CLUSTER,),
     check=check,
+    finds_replacements=True,
 )

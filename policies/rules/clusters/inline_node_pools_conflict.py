@@ -54,4 +54,5 @@ RULE = ResourceRule(
     remediation="Delete `nodePools`, which replaces nothing, and import the pools that exist as NodePool resources.",
     kinds=(CLUSTER,),
     check=check,
+    finds_replacements=True,
 )

@@ -52,4 +52,5 @@ RULE = ResourceRule(
     remediation="Set `enableL4IlbSubsetting` to true, which replaces nothing.",
     kinds=(CLUSTER,),
     check=check,
+    finds_replacements=True,
 )

@@ -72,4 +72,6 @@ RULE = StackRule(
     remediation="Write the value that GKE returned into the program, or add the field to `ignoreChanges`.",
     kinds=(CLUSTER, NODE_POOL),
     check=check,
+    reads_replacements=True,
+    finds_replacements=True,
 )

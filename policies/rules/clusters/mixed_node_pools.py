@@ -58,4 +58,5 @@ RULE = StackRule(
     "Until then, add `nodePools` to the cluster's `ignoreChanges`.",
     kinds=(CLUSTER, NODE_POOL),
     check=check,
+    finds_replacements=True,
 )

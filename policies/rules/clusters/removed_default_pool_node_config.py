@@ -53,4 +53,5 @@ RULE = ResourceRule(
     "Where the block is needed to create the cluster, keep it and add `nodeConfig` to `ignoreChanges`.",
     kinds=(CLUSTER,),
     check=check,
+    finds_replacements=True,
 )

@@ -53,4 +53,5 @@ RULE = StackRule(
     "replacement go ahead.",
     kinds=(CLUSTER, NODE_POOL, STATEFUL_SET),
     check=check,
+    reads_replacements=True,
 )

@@ -59,5 +59,6 @@ RULE = ResourceRule(
     remediation='Add `"disable-legacy-endpoints": "true"` to the metadata. GKE has it already, so nothing changes.',
     kinds=(CLUSTER, NODE_POOL),
     check=check,
+    finds_replacements=True,
     remediates=True,
 )

@@ -68,4 +68,5 @@ RULE = ResourceRule(
     "Other values replace.",
     kinds=(CLUSTER, NODE_POOL),
     check=check,
+    finds_replacements=True,
 )

@@ -74,4 +74,5 @@ RULE = ResourceRule(
     "On a provider before 1.0, upgrade it or add `spec.volumeClaimTemplates` to `ignoreChanges`.",
     kinds=(STATEFUL_SET,),
     check=check,
+    finds_replacements=True,
 )
