@@ -21,6 +21,11 @@ RESOURCES = {
     "NodePool": "google_container_node_pool",
     "Network": "google_compute_network",
     "Subnetwork": "google_compute_subnetwork",
+    "Address": "google_compute_address",
+    "GlobalAddress": "google_compute_global_address",
+    "Account": "google_service_account",
+    "KeyRing": "google_kms_key_ring",
+    "CryptoKey": "google_kms_crypto_key",
 }
 PROJECT = "acme"
 _HANDSHAKE = {

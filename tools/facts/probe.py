@@ -13,12 +13,18 @@ BASE_INPUTS: dict[str, Json] = {
     "NodePool": {"name": "workers", "cluster": "prod", "location": "us-central1"},
     "Network": {"name": "vpc"},
     "Subnetwork": {"name": "nodes", "network": "vpc", "ipCidrRange": "10.0.0.0/20", "region": "us-central1"},
+    "Address": {"name": "ingress", "region": "us-central1"},
+    "GlobalAddress": {"name": "ingress"},
+    "Account": {"accountId": "gke-nodes"},
+    "KeyRing": {"name": "gke", "location": "us-central1"},
+    "CryptoKey": {"name": "disks", "keyRing": "projects/acme/locations/us-central1/keyRings/gke"},
 }
 
 # Pairs for the fields whose values the planner interprets. It takes any text for the rest.
 _PAIRS: dict[str, tuple[Any, Any]] = {
     "ipCidrRange": ("10.0.0.0/20", "10.0.0.0/16"),
     "stackType": ("IPV4_ONLY", "IPV4_IPV6"),
+    "rotationPeriod": ("100000s", "200000s"),
     "strategy": ("SURGE", "BLUE_GREEN"),
     "nodeVersion": ("1.30.1-gke.1", "1.31.1-gke.1"),
     "minMasterVersion": ("1.30.1-gke.1", "1.31.1-gke.1"),
@@ -28,6 +34,10 @@ _BY_TYPE: dict[str, tuple[Any, Any]] = {"string": ("aa", "bb"), "number": (1, 2)
 # name -> (what GKE returned, what the program says)
 _SPELLINGS = {
     "link": ("projects/acme/global/networks/aa", "aa"),
+    "relative": (
+        "https://www.googleapis.com/compute/v1/projects/acme/global/networks/aa",
+        "projects/acme/global/networks/aa",
+    ),
     "netmask": ("10.4.0.0/14", "/14"),
     "case": ("AA", "aa"),
 }
@@ -84,7 +94,9 @@ class Prober:
         key = dotted(blocks)
         if key not in self._settled:
             inputs = put(BASE_INPUTS[self._kind], blocks, smallest(blocks[-1])) if blocks else BASE_INPUTS[self._kind]
-            state = self._plan(None, inputs).state | {"id": "deployed", "project": "acme"}
+            state = self._plan(None, inputs).state | {"id": "deployed"}
+            if "project" in state:  # A key is in its ring's project.
+                state["project"] = "acme"
             if blocks and get(state, blocks) in (None, []):  # The planner suppresses some blocks that say nothing.
                 state = put(state, blocks, smallest(blocks[-1]))
             if control := self._plan(state, inputs).replaces:
@@ -136,6 +148,8 @@ class Prober:
             record["drop"] = "replace" if dropped.replaces else "keep" if kept else "update"
         if field.type == "string" and record["change"] == "replace":
             same = [name for name, (old, new) in _SPELLINGS.items() if not move(old, new).replaces]
+            if "link" in same:  # It takes a bare name as well as a relative link.
+                same.remove("relative")
             if same:
                 record["same"] = same
         return record
