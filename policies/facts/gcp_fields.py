@@ -16,7 +16,7 @@ class Field(NamedTuple):
     """What leaving it out does: replace, update, or keep what GKE has."""
     default: Any
     same: tuple[str, ...]
-    """The other spellings that the provider accepts: link, netmask, case."""
+    """The other spellings that the provider accepts: link, relative, netmask, case."""
     children: dict[str, "Field"]
 
     @property

@@ -37,7 +37,7 @@ GKE_DEFAULT_SCOPES = scope_urls(
 )
 
 
-def _as_text(value: Any) -> str:
+def as_text(value: Any) -> str:
     """Terraform compares scalars as text, so 1 is "1" and true is "true"."""
     return str(value).lower() if isinstance(value, bool) else str(value)
 
@@ -49,10 +49,10 @@ def canonical(name: str, field: Field, value: Any) -> Any:
     if name == "oauthScopes":
         return scope_urls(value)
     if isinstance(value, dict):
-        return {key: _as_text(item) for key, item in value.items()}
+        return {key: as_text(item) for key, item in value.items()}
     if isinstance(value, list):
-        return (frozenset if field.type == "set" else tuple)(map(_as_text, value))
-    return _as_text(value)
+        return (frozenset if field.type == "set" else tuple)(map(as_text, value))
+    return as_text(value)
 
 
 def _relative(link: str) -> str | None:
@@ -61,7 +61,9 @@ def _relative(link: str) -> str | None:
 
 
 def same_text(field: Field, old: str, new: str) -> bool:
-    if "link" in field.same and (new == old.rpartition("/")[2] or _relative(new) == (_relative(old) or "")):
+    if "link" in field.same and new == old.rpartition("/")[2]:
+        return True
+    if ("link" in field.same or "relative" in field.same) and _relative(new) == (_relative(old) or ""):
         return True
     if "netmask" in field.same and new.startswith("/") and old.endswith(new):
         return True

@@ -56,6 +56,17 @@ CLUSTER = Kind("cluster", "gcp", ("gcp:container/cluster:Cluster",), table="Clus
 NODE_POOL = Kind("node pool", "gcp", ("gcp:container/nodePool:NodePool",), table="NodePool", guarded=True)
 Kind("network", "gcp", ("gcp:compute/network:Network",), table="Network")
 Kind("subnetwork", "gcp", ("gcp:compute/subnetwork:Subnetwork",), table="Subnetwork")
+Kind("address", "gcp", ("gcp:compute/address:Address",), table="Address")
+Kind("global address", "gcp", ("gcp:compute/globalAddress:GlobalAddress",), table="GlobalAddress")
+Kind("key ring", "gcp", ("gcp:kms/keyRing:KeyRing",), table="KeyRing")
+Kind("KMS key", "gcp", ("gcp:kms/cryptoKey:CryptoKey",), table="CryptoKey")
+Kind(
+    "service account",
+    "gcp",
+    ("gcp:serviceaccount/account:Account", "gcp:serviceAccount/account:Account"),  # Renamed in pulumi-gcp 7.
+    table="Account",
+    name_field="accountId",
+)
 
 # What replaces an object is read in the source of pulumi-kubernetes 4.32, in provider/pkg/provider/diff.go.
 STATEFUL_SET = Kind(
@@ -71,6 +82,18 @@ CLAIM = Kind(
     _kubernetes("PersistentVolumeClaim", "core/v1"),
     guarded=True,
     replaced_by=_under("spec", "accessModes selector storageClassName volumeName"),
+)
+VOLUME = Kind(
+    "PersistentVolume",
+    "object",
+    _kubernetes("PersistentVolume", "core/v1"),
+    guarded=True,
+    replaced_by=_under(
+        "spec",
+        "awsElasticBlockStore azureDisk azureFile cephfs cinder csi fc flexVolume flocker gcePersistentDisk glusterfs "
+        "hostPath iscsi local nfs photonPersistentDisk portworxVolume quobyte rbd scaleIO storageos vsphereVolume",
+    ),
+    cluster_scoped=True,
 )
 NAMESPACE = Kind("Namespace", "object", _kubernetes("Namespace", "core/v1"), cluster_scoped=True)
 SERVICE = Kind("Service", "object", _kubernetes("Service", "core/v1"), replaced_by=_under("spec", "clusterIP"))
@@ -98,6 +121,44 @@ SECRET = Kind(
     mutable_flag="enableSecretMutable",
     mutable_since=(4, 18, 0),
 )
+_SELECTOR = _under("spec", "selector")
+Kind("Deployment", "object", _kubernetes("Deployment", "apps/v1", "apps/v1beta2"), replaced_by=_SELECTOR)
+Kind("DaemonSet", "object", _kubernetes("DaemonSet", "apps/v1", "apps/v1beta2"), replaced_by=_SELECTOR)
+JOB = Kind(
+    "Job",
+    "object",
+    _kubernetes("Job", "batch/v1", "batch/v1beta1", "batch/v2alpha1"),
+    replaced_by=_under("spec", "completions parallelism selector template"),
+)
+_IN_A_CONTAINER = (
+    "args command env image imagePullPolicy lifecycle livenessProbe ports readinessProbe resources securityContext "
+    "stdin stdinOnce terminationMessagePath terminationMessagePolicy tty volumeDevices volumeMounts workingDir"
+)
+Kind(
+    "Pod",
+    "object",
+    _kubernetes("Pod", "core/v1"),
+    replaced_by=_under(
+        "spec",
+        "affinity automountServiceAccountToken dnsConfig dnsPolicy enableServiceLinks hostAliases hostIPC hostNetwork "
+        "hostPID hostname imagePullSecrets nodeName nodeSelector overhead preemptionPolicy priority priorityClassName "
+        "readinessGates restartPolicy runtimeClassName schedulerName securityContext serviceAccount "
+        "serviceAccountName shareProcessNamespace subdomain terminationGracePeriodSeconds volumes",
+    )
+    + _under("spec containers *", _IN_A_CONTAINER)
+    + _under("spec initContainers *", _IN_A_CONTAINER),
+)
+Kind("ResourceQuota", "object", _kubernetes("ResourceQuota", "core/v1"), replaced_by=_under("spec", "scopes"))
+Kind("PodDisruptionBudget", "object", _kubernetes("PodDisruptionBudget", "policy/v1beta1"), replaced_by=(("spec",),))
+_RBAC = [f"rbac.authorization.k8s.io/{api}" for api in ("v1", "v1beta1", "v1alpha1")]
+Kind("RoleBinding", "object", _kubernetes("RoleBinding", *_RBAC), replaced_by=(("roleRef",),))
+Kind(
+    "ClusterRoleBinding",
+    "object",
+    _kubernetes("ClusterRoleBinding", *_RBAC),
+    replaced_by=(("roleRef",),),
+    cluster_scoped=True,
+)
 AUTOSCALER = Kind(
     "autoscaler",
     "object",
@@ -115,6 +176,7 @@ MANIFEST = Kind(
     + _kubernetes("Directory", "kustomize", "kustomize/v2"),
 )
 KUBERNETES_PROVIDER = Kind("Kubernetes provider", "provider", ("pulumi:providers:kubernetes",))
+GCP_PROVIDER = Kind("GCP provider", "provider", ("pulumi:providers:gcp",))
 
 # Every other type is known only by its package.
 OTHER_GCP = Kind("GCP resource", "gcp")

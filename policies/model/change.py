@@ -1,17 +1,20 @@
-"""One difference that forces a replacement."""
+"""One difference that forces a replacement, or may."""
 
 from typing import NamedTuple
 
 from .path import Path, show_path
 from .value import HIDDEN, Value
 
-# The keys of these maps are the user's, so they are as secret as the map.
-_FREE_FORM = frozenset({"labels", "annotations", "matchLabels", "parameters", "data", "binaryData", "stringData"})
-
 
 class Change(NamedTuple):
     old: Value
     new: Value
+    certain: bool = True
+    """False when the old value is encrypted or the new one is not known yet, so that they may be the same."""
+    drifted: bool = False
+    """Nobody edited it: what is deployed differs from what the program has always said."""
+    secret_from: Path | None = None
+    """The path of the secret map or list that it is inside, whose keys are as secret as its values."""
 
     @property
     def path(self) -> Path:
@@ -19,12 +22,7 @@ class Change(NamedTuple):
 
     @property
     def public_path(self) -> Path:
-        """The path, cut short of any key that may be secret."""
-        if self.old.secret or self.new.secret:
-            for depth, segment in enumerate(self.path, 1):
-                if segment in _FREE_FORM:
-                    return self.path[:depth]
-        return self.path
+        return self.secret_from or self.path
 
     @property
     def where(self) -> str:
@@ -32,6 +30,8 @@ class Change(NamedTuple):
 
     def show(self) -> tuple[str, str]:
         """Old and new, for a message. A provider may echo a secret unmarked, so a secret on one side hides both."""
+        if self.secret_from:
+            return HIDDEN, HIDDEN
         hide = self.old.holds_secret or self.new.holds_secret
-        old, new = (HIDDEN if hide and not value.absent else value.show() for value in self)
+        old, new = (HIDDEN if hide and not value.absent else value.show() for value in (self.old, self.new))
         return old, new

@@ -7,6 +7,7 @@ from typing import Any
 from .value import Value
 
 MAX_KUBECONFIG_CHARS = 1_000_000
+CONNECTION_SETTINGS = ("kubeconfig", "context", "cluster")
 
 
 @lru_cache(maxsize=16)
@@ -29,6 +30,10 @@ def _document(settings: Value) -> Value:
     """Empty for a path: the file is relative to a program that the pack cannot locate."""
     given = settings["kubeconfig"]
     return Value(_parse(given.text) if given.text else given.plain(), secret=True)
+
+
+def is_path(settings: Value) -> bool:
+    return bool(settings["kubeconfig"].text) and not _document(settings).is_map
 
 
 def _named(entries: Value, name: str | None, field: str) -> Value:

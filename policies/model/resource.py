@@ -70,7 +70,7 @@ class Resource:
     @property
     def settings(self) -> Value:
         """The configuration of the resource's provider, or its own if it is one."""
-        if self.kind is KUBERNETES_PROVIDER:
+        if self.kind.family == "provider":
             return self.inputs
         return self.provider.inputs if self.provider else Value()
 

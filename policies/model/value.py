@@ -1,7 +1,7 @@
 """A property value that may be unknown, secret, absent or of the wrong type. Reading one never raises."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from .path import Path, show_path
@@ -82,6 +82,11 @@ class Value:
     @property
     def is_list(self) -> bool:
         return isinstance(self._raw, list)
+
+    @property
+    def raw_map(self) -> Mapping[str, Any]:
+        """A map's entries in their wire form, to skip those that are the same quickly. Empty for anything else."""
+        return self._raw if isinstance(self._raw, dict) else {}
 
     @property
     def text(self) -> str | None:

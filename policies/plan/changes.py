@@ -1,37 +1,58 @@
 """Does going from this to that replace the resource on this provider version, and through which paths?"""
 
-from ..facts.kinds import KUBERNETES_PROVIDER, RELEASE
+from collections.abc import Iterator
+
+from ..facts.kinds import KUBERNETES_PROVIDER
 from ..model.change import Change
 from ..model.resource import Options, Resource
 from ..model.value import Value
+from .edits import edits
 from .gcp_changes import gcp_changes
-from .kubernetes_changes import object_changes, provider_changes, release_changes
+from .kubernetes_changes import object_changes, release_changes
+from .provider_changes import provider_changes
 
 
 def replacing_changes(resource: Resource, old_inputs: Value, old_outputs: Value) -> list[Change]:
-    """The changes that force a replacement, less what `ignoreChanges` covers. Unknown values count as unchanged."""
-    ignored = resource.options.ignore_changes
-    if resource.kind.table:
-        return _unignored_gcp_changes(resource, old_inputs, old_outputs)
-    if resource.kind is KUBERNETES_PROVIDER:
+    """The changes that are certain to force a replacement."""
+    return [change for change in possible_changes(resource, old_inputs, old_outputs) if change.certain]
+
+
+def possible_changes(resource: Resource, old_inputs: Value, old_outputs: Value) -> list[Change]:
+    """The changes that force a replacement or may, less what `ignoreChanges` covers."""
+    kind = resource.kind
+    if kind.table:
+        return _gcp_changes(resource, old_inputs, old_outputs)
+    changes: Iterator[Change] = iter(())
+    if kind is KUBERNETES_PROVIDER:
         changes = provider_changes(resource, old_inputs)
-    elif resource.kind is RELEASE:
+    elif kind.family == "release":
         changes = release_changes(resource, old_inputs, old_outputs)
-    elif resource.type.startswith("kubernetes:"):
+    elif kind.family == "object":
         changes = object_changes(resource, old_inputs, old_outputs)
-    else:
+    elif kind.family == "random":  # It cannot be updated, so any edit makes a new one.
+        changes = edits(old_inputs, resource.inputs)
+    return [change for change in changes if not resource.options.ignore_changes.covers_edit(change.path)]
+
+
+def _gcp_changes(resource: Resource, old_inputs: Value, state: Value) -> list[Change]:
+    changes = [change for change in gcp_changes(resource, state) if _counts(change, resource, old_inputs)]
+    if not changes:
         return []
-    return [change for change in changes if not ignored.covers_edit(change.path)]
+    unedited = Resource(resource.type, resource.urn, lambda: old_inputs, Options(), resource.provider)
+    rewritten = {change.path for change in gcp_changes(unedited, state) if change.certain}
+    # A wildcard brings back the old input, which helps unless GKE had already rewritten that.
+    return [
+        change._replace(drifted=change.path in rewritten)
+        for change in changes
+        if change.path in rewritten or not resource.options.ignore_changes.covers_edit(change.path)
+    ]
 
 
-def _unignored_gcp_changes(resource: Resource, old_inputs: Value, state: Value) -> list[Change]:
-    ignored = resource.options.ignore_changes
-    changes = [change for change in gcp_changes(resource, state) if not ignored.covers_rewrite(change.path)]
-    if resource.name_was_defaulted and "name" in [key.text for key in old_inputs["__defaults"].elements()]:
-        changes = [change for change in changes if change.path != ("name",)]  # The provider keeps a generated name.
-    if any(ignored.covers_edit(change.path) for change in changes):
-        # A wildcard brings back the old input, which helps unless GKE had already rewritten that.
-        unedited = Resource(resource.type, resource.urn, lambda: old_inputs, Options(), resource.provider)
-        rewritten = {change.path for change in gcp_changes(unedited, state)}
-        changes = [change for change in changes if change.path in rewritten or not ignored.covers_edit(change.path)]
-    return changes
+def _counts(change: Change, resource: Resource, old_inputs: Value) -> bool:
+    name_field = resource.kind.name_field
+    if change.path == (name_field,) and resource.name_was_defaulted:
+        # The provider keeps a name that it generated.
+        return name_field not in [key.text for key in old_inputs["__defaults"].elements()]
+    if not change.certain and change.new.fully_known and not any(edits(old_inputs.at(change.path), change.new)):
+        return False  # Only the output is encrypted, and the input is as it was.
+    return not resource.options.ignore_changes.covers_rewrite(change.path)

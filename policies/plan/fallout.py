@@ -3,8 +3,8 @@
 from ..facts.gcp_fields import replacing_fields
 from ..facts.kinds import KUBERNETES_PROVIDER, RELEASE, SERVICE
 from ..facts.version import NEWEST
+from ..model.kubeconfig import CONNECTION_SETTINGS
 from ..model.prior import Deployed, PriorState
-from .kubernetes_changes import CONNECTION_SETTINGS
 
 
 def lost_with(prior: PriorState, root: Deployed, deleted_first: bool) -> dict[str, Deployed]:

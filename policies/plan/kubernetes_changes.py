@@ -6,46 +6,69 @@ from collections.abc import Iterator
 from ..facts.kinds import SECRET
 from ..facts.quantity import amount
 from ..model.change import Change
-from ..model.kubeconfig import active_cluster
 from ..model.kubernetes import namespace_of
+from ..model.path import WILDCARD, Path
 from ..model.resource import Resource, generated_kubernetes_name
 from ..model.value import Value
-
-CONNECTION_SETTINGS = ("kubeconfig", "context", "cluster")
+from .edits import children, secret_path
 
 
 def data_replaces(resource: Resource) -> bool:
     """Whether an edit to a ConfigMap's or a Secret's data is known to replace it."""
-    flag, since = resource.kind.mutable_flag, resource.kind.mutable_since
-    return resource.settings[flag].off or resource.provider_version < since or resource.inputs["immutable"].flag is True
+    kind = resource.kind
+    is_mutable = not resource.settings[kind.mutable_flag].off and resource.provider_version >= kind.mutable_since
+    return not is_mutable or resource.inputs["immutable"].flag is True
 
 
 def object_changes(resource: Resource, old_inputs: Value, live: Value) -> Iterator[Change]:
-    inputs = resource.inputs
+    inputs, kind = resource.inputs, resource.kind
     if resource.provider_version < (4,):
         live = Value()  # Older providers compare with the old inputs alone.
-    yield from _identity_changes(resource, old_inputs, live)
-    for path in resource.kind.replaced_by:
-        yield from _differences(old_inputs.at(path), live.at(path), inputs.at(path))
-    if resource.kind.data_paths and data_replaces(resource):
-        if resource.kind is SECRET:
+    yield from _name_changes(resource, old_inputs, live)
+    yield from _namespace_changes(resource, old_inputs, live)
+    paths = kind.replaced_by
+    if kind.data_paths and data_replaces(resource):
+        if kind is SECRET:
             yield from _secret_changes(old_inputs, inputs)
         else:
-            for path in resource.kind.data_paths:
-                yield from _differences(old_inputs.at(path), live.at(path), inputs.at(path))
+            paths += kind.data_paths
+    for pattern in paths:
+        for path in _spelt_out(pattern, old_inputs, inputs):
+            yield from _differences(old_inputs.at(path), live.at(path), inputs.at(path))
 
 
-def _identity_changes(resource: Resource, old_inputs: Value, live: Value) -> Iterator[Change]:
-    old, new = old_inputs["metadata"], resource.inputs["metadata"]
-    old_name = live["metadata"]["name"] if old["name"].absent else old["name"]
-    keeps_generated_name = resource.has_generated_name and generated_kubernetes_name(old_inputs)
-    if not keeps_generated_name and old_name.text and not new["name"].unknown and old_name.text != new["name"].text:
-        yield Change(old_name, new["name"])
-    if not resource.kind.cluster_scoped and not (new["namespace"].absent and resource.unchecked):
-        before = namespace_of(old_inputs, live["metadata"])
-        after = namespace_of(resource.inputs, resource.settings)
-        if before and after and before != after:
-            yield Change(old["namespace"], new["namespace"])
+def _spelt_out(pattern: Path, *sides: Value) -> list[Path]:
+    """The pattern, with each index that either side has in place of its wildcard."""
+    if WILDCARD not in pattern:
+        return [pattern]
+    star = pattern.index(WILDCARD)
+    count = max(len(side.at(pattern[:star]).elements()) for side in sides)
+    return [(*pattern[:star], index, *pattern[star + 1 :]) for index in range(max(count, 1))]
+
+
+def _name_changes(resource: Resource, old_inputs: Value, live: Value) -> Iterator[Change]:
+    old, new = old_inputs["metadata"]["name"], resource.inputs["metadata"]["name"]
+    if resource.has_generated_name and generated_kubernetes_name(old_inputs) is not False:
+        return
+    if old.text is None and not live["metadata"]["name"].absent:
+        old = live["metadata"]["name"]
+    if old.unknown or new.unknown:
+        yield Change(old, new, certain=False)
+    elif old.text and old.text != new.text:
+        yield Change(old, new)
+
+
+def _namespace_changes(resource: Resource, old_inputs: Value, live: Value) -> Iterator[Change]:
+    old, new = old_inputs["metadata"]["namespace"], resource.inputs["metadata"]["namespace"]
+    # The provider gives every namespaced object its namespace, so one of an unlisted type that has none needs none.
+    is_unlisted_and_global = not resource.kind.tokens and old.absent and live["metadata"]["namespace"].absent
+    if resource.kind.cluster_scoped or is_unlisted_and_global or (new.absent and resource.unchecked):
+        return
+    before, after = namespace_of(old_inputs, live["metadata"]), namespace_of(resource.inputs, resource.settings)
+    if before is None or after is None:
+        yield Change(old, new, certain=False)
+    elif before != after:
+        yield Change(old, new)
 
 
 def _says_nothing(value: Value) -> bool:
@@ -55,30 +78,41 @@ def _says_nothing(value: Value) -> bool:
     return value.absent or (value.empty and value.number is None and value.path[-1] != "storageClassName")
 
 
-def _differences(old: Value, live: Value, new: Value) -> Iterator[Change]:
+def _differences(old: Value, live: Value, new: Value, secret_from: Path | None = None) -> Iterator[Change]:
     """The provider cuts the live object down to the shape of the old inputs, and compares with that."""
-    if old.unknown or new.unknown or (_says_nothing(old) and _says_nothing(new)):
+    if old.unknown or new.unknown:
+        yield Change(old, new, certain=False, secret_from=secret_from)
+    elif _says_nothing(old) and _says_nothing(new):
         return
-    if old.is_map and new.is_map:
-        for key in sorted({key for side in (old, new) for key, _ in side.items()}):
-            yield from _differences(old[key], live[key], new[key])
-    elif old.is_list and new.is_list and len(old.elements()) == len(new.elements()):
-        for index, item in enumerate(new.elements()):
-            yield from _differences(old[index], live[index], item)
+    elif pairs := children(old, new):
+        inside = secret_from or secret_path(old, new)
+        for before, after in pairs:
+            yield from _differences(before, live[after.path[-1]], after, inside)
     else:
+        deployed = old
         if old.text is not None and live.text is not None:
-            old = Value(live.text, old.path, old.secret or live.secret)
-        is_quantity = new.path[-2:-1] in (("requests",), ("limits",)) and amount(new.plain()) is not None
-        if amount(old.plain()) != amount(new.plain()) if is_quantity else old.plain() != new.plain():
-            yield Change(old, new)
+            deployed = Value(live.text, old.path, old.secret or live.secret)
+        if not _is_same(deployed, new):
+            yield Change(deployed, new, drifted=_is_same(old, new), secret_from=secret_from)
+
+
+def _is_same(old: Value, new: Value) -> bool:
+    if old.plain() == new.plain():
+        return True
+    is_quantity = new.path[-2:-1] in (("requests",), ("limits",)) and amount(new.plain()) is not None
+    return is_quantity and bool(amount(old.plain()) == amount(new.plain()))
 
 
 def _secret_changes(old: Value, new: Value) -> Iterator[Change]:
     """A Secret's contents are never shown, whether or not they are marked."""
-    if all(side[field].fully_known for side in (old, new) for field in ("data", "stringData")):
-        before, after = _secret_data(old), _secret_data(new)
-        if before != after:
-            yield Change(Value(before, ("data",), secret=True), Value(after, ("data",), secret=True))
+    for field in ("data", "stringData"):
+        if not (old[field].fully_known and new[field].fully_known):
+            hidden = [Value(side[field].plain(), (field,), secret=True) for side in (old, new)]
+            yield Change(hidden[0], hidden[1], certain=False)
+            return
+    before, after = _secret_data(old), _secret_data(new)
+    if before != after:
+        yield Change(Value(before, ("data",), secret=True), Value(after, ("data",), secret=True))
 
 
 def _secret_data(inputs: Value) -> dict[str, str | None]:
@@ -93,24 +127,7 @@ def release_changes(release: Resource, old_inputs: Value, live: Value) -> Iterat
     for field in ("name", "namespace"):
         old, new = live[field] if old_inputs[field].empty else old_inputs[field], release.inputs[field]
         before = old.text or ("default" if field == "namespace" and old.empty else None)
-        if before and new.text and before != new.text:
+        if old.unknown or new.unknown:
+            yield Change(old, new, certain=False)
+        elif before and new.text and before != new.text:
             yield Change(old, new)
-
-
-def provider_changes(provider: Resource, old: Value) -> Iterator[Change]:
-    """What makes pulumi-kubernetes decide that it has been moved to another cluster."""
-    new = provider.inputs
-    before, after = old["clusterIdentifier"], new["clusterIdentifier"]
-    if not before.absent and not after.absent and provider.provider_version >= (4, 16, 0):
-        if before.text is not None and after.text is not None and before.text != after.text:
-            yield Change(before, after)
-        return
-    yield from _differences(old["renderYamlToDirectory"], Value(), new["renderYamlToDirectory"])
-    if all(side[setting].fully_known for side in (old, new) for setting in CONNECTION_SETTINGS):
-        old_cluster, new_cluster = active_cluster(old), active_cluster(new)
-        if old_cluster is not None and new_cluster is not None and old_cluster != new_cluster:
-            for setting in CONNECTION_SETTINGS:
-                values = [side[setting] for side in (old, new)]
-                if values[0].plain() != values[1].plain():
-                    hide = setting == "kubeconfig"
-                    yield Change(*(Value(one.plain(), one.path, one.holds_secret or hide) for one in values))

@@ -1,10 +1,10 @@
 """A stand-in for pulumi-kubernetes and the API server."""
 
 from policies.facts.kinds import KUBERNETES_PROVIDER, STATEFUL_SET
+from policies.model.kubeconfig import CONNECTION_SETTINGS
 from policies.model.resource import Resource
 from policies.model.value import Value
 from policies.plan.changes import replacing_changes
-from policies.plan.kubernetes_changes import CONNECTION_SETTINGS
 
 from .cloud import Cloud
 from .plugin import Json, RefusedError, StandIn, laid_over

@@ -20,7 +20,15 @@ from tools.facts.probe import BASE_INPUTS, Prober, put, smallest, two_values
 from . import PLANNERS
 from .gke import TYPES
 
-TYPES = TYPES | {"Network": "gcp:compute/network:Network", "Subnetwork": "gcp:compute/subnetwork:Subnetwork"}
+TYPES = TYPES | {
+    "Network": "gcp:compute/network:Network",
+    "Subnetwork": "gcp:compute/subnetwork:Subnetwork",
+    "Address": "gcp:compute/address:Address",
+    "GlobalAddress": "gcp:compute/globalAddress:GlobalAddress",
+    "Account": "gcp:serviceaccount/account:Account",
+    "KeyRing": "gcp:kms/keyRing:KeyRing",
+    "CryptoKey": "gcp:kms/cryptoKey:CryptoKey",
+}
 EMPTY = {"string": "", "number": 0, "bool": False, "list": [], "set": [], "map": {}}
 RANDOM_CHANGES = 300
 # pulumi-gcp bridges the beta provider, which leaves this to GKE. The planner here is the GA one, which does not.
@@ -80,7 +88,11 @@ def deployed(judge, kind, inputs):
         return value and {name: as_read(child, value[name]) for name, child in field.children.items()}
 
     planned = judge.provider.plan(kind, None, inputs).state
-    return as_read(judge.provider.schemas[kind], planned) | {"id": "deployed", "project": "acme"}
+    return (
+        as_read(judge.provider.schemas[kind], planned)
+        | {"id": "deployed"}
+        | ({"project": "acme"} if "project" in planned else {})
+    )
 
 
 def values(field):
@@ -95,7 +107,7 @@ def values(field):
 def test_every_single_field_change(judge, kind):
     prober = Prober(judge.provider, kind)
     for chain in chains(judge, kind):
-        if dotted(chain) == "name":
+        if dotted(chain) in ("name", "accountId"):
             continue  # Pulumi generates one when the program gives none.
         field = chain[-1]
         inputs, state = prober.settled(chain if field.is_block else chain[:-1])
@@ -151,6 +163,7 @@ def accelerators(*counts):
 
 
 LINK = "projects/acme/global/networks/vpc"
+PROFILE = "projects/acme/global/networkProfiles/roce"
 PRIVATE = {"enablePrivateNodes": True, "masterIpv4CidrBlock": "172.16.0.0/28"}
 WITH_WRITE = {"clusterAutoscaling": {"autoProvisioningDefaults": {"oauthScopes": [f"{SCOPE_PREFIX}monitoring.write"]}}}
 SPELLINGS = [
@@ -193,6 +206,18 @@ SPELLINGS = [
         {"confidentialNodes": {"enabled": True}},
     ),
     ("Subnetwork", {"ipCidrRange": "10.0.0.0/20"}, {"ipCidrRange": "10.9.0.0/16"}),
+    *(
+        ("Network", {"networkProfile": f"https://www.googleapis.com/compute/v1/{PROFILE}"}, {"networkProfile": profile})
+        for profile in (PROFILE, f"https://www.googleapis.com/compute/beta/{PROFILE}", f"{PROFILE}-2", "roce")
+    ),
+    *(
+        ("CryptoKey", {}, {"keyRing": ring})
+        for ring in ("acme/us-central1/gke", "us-central1/gke", "acme/us-central1/b")
+    ),
+    ("GlobalAddress", {}, {"addressType": "EXTERNAL"}),
+    ("GlobalAddress", {"ipVersion": "IPV4"}, {}),
+    ("Address", {}, {"ipVersion": "IPV4"}),
+    ("Address", {"address": "2001:db8::1"}, {"address": "2001:0db8:0::1"}),
 ]
 
 
@@ -204,10 +229,10 @@ def test_other_spellings_and_contexts(judge):
         except KeyError:  # A field that this provider does not have yet.
             continue
     assert not judge.disagreements, "\n".join(judge.disagreements)
-    assert judge.asked >= len(SPELLINGS) - 3
+    assert judge.asked >= len(SPELLINGS) - 7
 
 
-@pytest.mark.parametrize("kind", TYPES)
+@pytest.mark.parametrize("kind", [kind for kind in TYPES if kind != "CryptoKey"])
 def test_a_change_of_the_providers_project(judge, kind):
     inputs, state = Prober(judge.provider, kind).settled(())
     judge.compare(kind, state | {"project": "former"}, inputs, "the provider's project")

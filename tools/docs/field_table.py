@@ -33,7 +33,8 @@ _EXCEPTIONS = """\
 - Adding `networkConfig` replaces a pool whose state has none. GKE normally fills one in.
 - Removing `name` makes Pulumi generate another, which replaces, unless `name` is also ignored.
 - `oauthScopes` is a set, and takes short names such as `cloud-platform`, but not `gke-default`.
-- *link*: a name, a path and a URL are the same. *netmask*: `/14` is the same as the range that it became.
+- *link*: a name, a path and a URL are the same. *relative*: a path and a URL are.
+- *netmask*: `/14` is the same as the range that it became.
 - `dnsConfig.additiveVpcScopeDnsDomain` replaces an Autopilot cluster, and updates any other.
 - An accelerator with a `count` of 0 is no accelerator.
 - A `privateEndpointSubnetwork` that GKE made may be left out when `masterIpv4CidrBlock` is set.
@@ -100,6 +101,7 @@ def _kubernetes() -> Iterator[str]:
         )
         unless = data and f"{data} (in place under `{kind.mutable_flag}`, unless `immutable`)"
         yield f"| {kind.noun} | {', '.join(filter(None, (always, unless)))} |"
+    yield "| A `random` resource | Any input |"
     yield "| Helm Release | `name`, `namespace` |"
     yield "| Provider | `clusterIdentifier`; without one, the active cluster entry or `renderYamlToDirectory` |"
 
@@ -108,7 +110,8 @@ def generated() -> dict[str, str]:
     lines = [NOTICE, "", _INTRODUCTION, *_section("NodePool")]
     as_on_a_pool = "A field of `nodeConfig` or of an inline pool behaves as on a NodePool unless it is listed here, "
     lines += _section("Cluster", f"{as_on_a_pool}but it is the whole cluster that is replaced.")
-    lines += [*_section("Network"), *_section("Subnetwork"), _EXCEPTIONS, "## No verdict", ""]
+    lines += [line for kind in KINDS if kind.table and not kind.guarded for line in _section(kind.table)]
+    lines += [_EXCEPTIONS, "## No verdict", ""]
     lines += ["The SDKs have these too. They are outputs, or newer than the source that was read. The pack never takes"]
     lines += ["a change to one for a replacement.", ""]
     for kind in ("NodePool", "Cluster"):

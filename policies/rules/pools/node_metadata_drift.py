@@ -12,6 +12,7 @@ gcp.container.NodePool("workers", cluster=cluster.name, node_config={"metadata":
 ## Silent on
 
 - No `metadata` at all, or metadata that has the key.
+- `nodeConfig.metadata.disable-legacy-endpoints` in `ignoreChanges`, spelt with dots.
 - `labels` and `resourceLabels`.
 - A cluster's own `nodeConfig` on Autopilot or with the default pool removed. Other rules ask for that block to go.
 
@@ -38,7 +39,7 @@ _KEY = "disable-legacy-endpoints"
 def check(resource: Resource) -> Iterator[Finding]:
     ignored = resource.options.ignore_changes
     maps = (config["metadata"] for config in node_configs(resource))
-    lacking = [one for one in maps if one.is_map and one[_KEY].absent and not ignored.covers_rewrite(one.path)]
+    lacking = [one for one in maps if one.is_map and one[_KEY].absent and not ignored.covers_rewrite(one[_KEY].path)]
     if lacking:
         yield Finding(
             resource.urn,

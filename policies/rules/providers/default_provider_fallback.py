@@ -25,10 +25,10 @@ from collections.abc import Iterator
 from ...facts.kinds import CLUSTER, KUBERNETES_PROVIDER, NODE_POOL, STATEFUL_SET
 from ...model.finding import Finding
 from ...model.gke import pools_with_clusters
+from ...model.kubeconfig import CONNECTION_SETTINGS
 from ...model.resource import Resource
 from ...model.rule import StackRule
 from ...model.stack import Stack
-from ...plan.kubernetes_changes import CONNECTION_SETTINGS
 
 _DROPPED = "Python and Go drop a provider of another package without a word."
 _OLD_CLI = "Before Pulumi 3.151 that replaces it if it is deployed, so upgrade the CLI first"

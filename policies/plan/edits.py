@@ -1,0 +1,30 @@
+"""What the program changed, whatever the provider makes of it."""
+
+from collections.abc import Iterator
+
+from ..model.change import Change
+from ..model.path import Path
+from ..model.value import Value
+
+
+def edits(old: Value, new: Value, secret_from: Path | None = None) -> Iterator[Change]:
+    """Each innermost place at which two sets of inputs differ, or may."""
+    if old.unknown or new.unknown:
+        yield Change(old, new, certain=False, secret_from=secret_from)
+    elif pairs := children(old, new):
+        for before, after in pairs:
+            yield from edits(before, after, secret_from or secret_path(old, new))
+    elif old.plain() != new.plain():
+        yield Change(old, new, secret_from=secret_from)
+
+
+def children(old: Value, new: Value) -> list[tuple[Value, Value]]:
+    """The entries of two maps, or the items of two lists of one length, side by side. Otherwise nothing."""
+    if old.is_map and new.is_map:
+        return [(old[key], new[key]) for key in sorted({key for side in (old, new) for key, _ in side.items()})]
+    before, after = old.elements(), new.elements()
+    return list(zip(before, after, strict=True)) if len(before) == len(after) else []
+
+
+def secret_path(old: Value, new: Value) -> Path | None:
+    return new.path if old.secret or new.secret else None
