@@ -1,0 +1,115 @@
+"""Reads the engine's flags from the three places in which they can be set."""
+
+import csv
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from ..facts.engine import FLAGS_FROM_ENVIRONMENT
+from ..model.engine import Engine, UrnPatterns
+from ..model.prior import StateError
+from ..model.value import Value
+from .engine_process import EngineProcess
+
+_SHORT = {
+    "C": "cwd",
+    "c": "config",
+    "f": "skip-preview",
+    "m": "message",
+    "p": "parallel",
+    "r": "refresh",
+    "s": "stack",
+    "t": "target",
+    "v": "verbose",
+    "x": "exclude",
+}
+_LISTS = ("replace", "target", "target-replace", "exclude")
+_TAKE_A_VALUE = {
+    *_LISTS,
+    *("client", "color", "config", "config-file", "cwd", "event-log", "exec-agent", "exec-kind", "import-file"),
+    *("memprofilerate", "message", "otel-traces", "parallel", "plan", "policy-pack", "policy-pack-config"),
+    *("profiling", "save-plan", "secrets-provider", "stack", "tracing", "tracing-header", "verbose"),
+}
+_SWITCHES = ("refresh", "skip-preview", "target-dependents")
+_RUN_NO_PLAN = ("destroy", "down", "dn", "refresh", "import", "policy")
+
+
+class CommandLine:
+    """Parses as the CLI does. argparse would take `--message --refresh` for two flags."""
+
+    def __init__(self, arguments: Sequence[str]) -> None:
+        self.flags: dict[str, list[str]] = defaultdict(list)
+        words, rest = [], iter(arguments)
+        for argument in rest:
+            if argument == "--":
+                break
+            if argument.startswith("--"):
+                name, equals, value = argument[2:].partition("=")
+                self.flags[name].append(value if equals else next(rest, "") if name in _TAKE_A_VALUE else "true")
+            elif argument.startswith("-"):
+                self._read_letters(argument[1:], rest)
+            else:
+                words.append(argument)
+        self.command = words[0] if words else ""
+
+    def _read_letters(self, letters: str, rest: Iterator[str]) -> None:
+        for position, letter in enumerate(letters, 1):
+            name, tail = _SHORT.get(letter, letter), letters[position:]
+            if tail.startswith("=") or name in _TAKE_A_VALUE:
+                self.flags[name].append(tail.removeprefix("=") if tail else next(rest, ""))
+                return
+            self.flags[name].append("true")
+
+    @property
+    def runs_a_plan(self) -> bool:
+        """These other commands load a policy pack too, but do not bring the stack to its program."""
+        return self.command not in _RUN_NO_PLAN
+
+
+def with_flags(engine: Engine, process: EngineProcess | None, environment: Mapping[str, str]) -> Engine:
+    line = CommandLine(process.arguments if process else ())
+    from_environment = _from_environment(environment) if engine.version >= FLAGS_FROM_ENVIRONMENT else {}
+    flags = defaultdict(list, from_environment | line.flags)
+
+    def is_on(name: str) -> bool:
+        return bool(flags[name]) and flags[name][-1].lower() in ("true", "t", "1")
+
+    skips_preview = is_on("skip-preview") or line.command == "watch"
+    has_own_refresh = bool(flags["refresh"] and flags["refresh"][-1]) or line.command == "watch"
+    # Without the process, other targets may have been given. With --target-dependents, more is targeted than is named.
+    knows_targets = process is not None and not is_on("target-dependents")
+    is_targeted = flags["target"] or flags["target-replace"]
+    return engine._replace(
+        was_found=process is not None,
+        had_preview=not engine.preview and line.command in ("up", "update") and not skips_preview,
+        skips_preview=not engine.preview and skips_preview,
+        refreshes=is_on("refresh") if has_own_refresh or process is None else _always_refreshes(process.folder),
+        replaces=UrnPatterns(flags["replace"] + flags["target-replace"]),
+        targets=UrnPatterns(flags["target"] + flags["target-replace"] if knows_targets else ()),
+        excludes=UrnPatterns(flags["exclude"] if process and not is_targeted else ()),
+    )
+
+
+def _from_environment(environment: Mapping[str, str]) -> dict[str, list[str]]:
+    flags = {}
+    for name in (*_LISTS, *_SWITCHES):
+        if value := environment.get(f"PULUMI_OPTION_{name.upper().replace('-', '_')}"):
+            flags[name] = next(csv.reader(value.splitlines()), []) if name in _LISTS else [value]
+    return flags
+
+
+def _always_refreshes(folder: Path) -> bool:
+    """`options.refresh` in the project's file, which is in the engine's folder or above it."""
+    files = (place / f"Pulumi.{suffix}" for place in (folder, *folder.parents) for suffix in ("yaml", "yml", "json"))
+    project = next((file for file in files if file.is_file()), None)
+    if project is None:
+        return False
+    import yaml  # Only the guards pay for this.
+
+    try:
+        content = project.read_bytes()
+        document = json.loads(content) if project.suffix == ".json" else yaml.load(content, yaml.BaseLoader)
+        return Value(document)["options"]["refresh"].text == "always"
+    except (yaml.YAMLError, ValueError):
+        raise StateError(f"{project.name} cannot be parsed, to tell whether this run refreshes") from None

@@ -1,0 +1,41 @@
+"""How the engine was started, as far as the pack can learn."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ..facts.version import NEWEST, Version
+
+
+class UrnPatterns:
+    """The values of a flag such as `--target`, in which `*` stops at a colon and `**` does not."""
+
+    def __init__(self, texts: Iterable[str] = ()) -> None:
+        self._texts = frozenset(texts)
+        globs = (re.escape(text).replace(r"\*\*", ".*").replace(r"\*", "[^:]*") for text in self._texts if "*" in text)
+        self._globs = [re.compile(glob) for glob in globs]
+
+    def __bool__(self) -> bool:
+        return bool(self._texts)
+
+    def __contains__(self, urn: str) -> bool:
+        return urn in self._texts or any(glob.fullmatch(urn) for glob in self._globs)
+
+
+class Engine(NamedTuple):
+    preview: bool = False
+    version: Version = NEWEST
+    was_found: bool = False
+    """Its process was found, so its flags are known."""
+    had_preview: bool = False
+    """This is the update of a plain `pulumi up`, whose preview has passed."""
+    skips_preview: bool = False
+    refreshes: bool = False
+    """The engine works from a refreshed state, which it has not saved and so cannot export."""
+    replaces: UrnPatterns = UrnPatterns()
+    targets: UrnPatterns = UrnPatterns()
+    excludes: UrnPatterns = UrnPatterns()
+
+    def skips(self, urn: str) -> bool:
+        """Whether `--target` or `--exclude` is known to leave the resource as it is."""
+        return urn not in self.targets if self.targets else urn in self.excludes
