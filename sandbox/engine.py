@@ -3,18 +3,13 @@
 import copy
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
 
 from google.protobuf import struct_pb2
 from pulumi.runtime.proto import analyzer_pb2 as pb
 
-from policies.facts.kinds import CHART, CLUSTER, MANIFEST, NODE_POOL, RELEASE, STACK_TYPE, kind_of
-from policies.model.value import UNKNOWN, Value
+from .wire import UNKNOWN, Json, has_unknown, laid_over
 
-from .standins.plugin import laid_over
-
-Json = dict[str, Any]
-
+STACK_TYPE = "pulumi:pulumi:Stack"
 URN_PREFIX = "urn:pulumi:dev::demo::"
 STACK_URN = f"{URN_PREFIX}{STACK_TYPE}::demo-dev"
 VERSIONS = {"gcp": "10.2.0", "kubernetes": "4.34.2"}
@@ -49,13 +44,13 @@ class Declared:
 
     @property
     def id(self) -> str:
-        name, clusters = self.inputs.get("name", self.name), "projects/acme/locations/us-central1/clusters"
-        if kind_of(self.type) is NODE_POOL:
+        name, clusters = self.checked().get("name", self.name), "projects/acme/locations/us-central1/clusters"
+        if self.type.endswith(":NodePool"):
             return f"{clusters}/{self.inputs.get('cluster')}/nodePools/{name}"
-        return f"{clusters}/{self.checked().get('name')}" if kind_of(self.type) is CLUSTER else str(name)
+        return f"{clusters}/{name}" if self.type.endswith(":Cluster") else str(name)
 
     def actual_provider(self) -> "Declared | None":
-        if self.provider or self.package not in VERSIONS or kind_of(self.type) in (CHART, MANIFEST):
+        if self.provider or self.package not in VERSIONS or self.type.endswith((":Chart", ":ConfigFile")):
             return self.provider
         version = self.version or VERSIONS[self.package]
         return Declared(
@@ -64,7 +59,7 @@ class Declared:
 
     @property
     def provider_is_configured(self) -> bool:
-        return self.provider is None or Value(self.provider.inputs).fully_known
+        return self.provider is None or not has_unknown(self.provider.inputs)
 
     def checked(self) -> Json:
         """The inputs once the provider has generated a name."""
@@ -72,8 +67,9 @@ class Declared:
         if not self.provider_is_configured:
             return inputs
         if self.package == "gcp":
-            return {"name": f"{stem}-1a2b3c4", "__defaults": [] if "name" in inputs else ["name"], **inputs}
-        is_object = self.package == "kubernetes" and kind_of(self.type) is not RELEASE
+            name = "accountId" if self.type.endswith(":Account") else "name"
+            return {name: f"{stem}-1a2b3c4", "__defaults": [] if name in inputs else [name], **inputs}
+        is_object = self.package == "kubernetes" and not self.type.endswith(":Release")
         if is_object and isinstance(metadata := inputs.get("metadata", {}), dict) and "name" not in metadata:
             generated = {"name": f"{stem}-1a2b3c4d", "annotations": {"pulumi.com/autonamed": "true"}}
             inputs["metadata"] = laid_over(generated, metadata)
@@ -83,6 +79,9 @@ class Declared:
         identifier = {"id": self.id if deployed else UNKNOWN} if self.package == "gcp" else {}
         outputs: Json = laid_over(laid_over(identifier, self.checked()), self.live or {})
         return outputs if self.provider_is_configured else {}
+
+
+ROOT_STACK = Declared(STACK_TYPE, "demo-dev", {})
 
 
 def struct(properties: Json) -> struct_pb2.Struct:

@@ -9,6 +9,9 @@ CLOUD_PLATFORM = "https://www.googleapis.com/auth/cloud-platform"
 _OPTIONS = set(Declared.__dataclass_fields__) - {"type", "name", "inputs", "version"}
 
 
+ENCRYPTED = {SIGNATURE: SECRET, "ciphertext": "v1:hush"}
+
+
 def secret(value):
     return {SIGNATURE: SECRET, "value": value}
 
@@ -87,5 +90,22 @@ def gcp_provider(name="google", /, **fields):
     return declare("pulumi:providers:gcp", name, {"version": "10.2.0", "project": "acme"}, **fields)
 
 
-def random_id(keepers):
-    return declare("random:index/randomId:RandomId", "suffix", {"byteLength": 2}, keepers=keepers)
+def random_id(keepers, **fields):
+    return declare("random:index/randomId:RandomId", "suffix", {"byteLength": 2}, keepers=keepers, **fields)
+
+
+def account(name="nodes", /, **fields):
+    return declare("gcp:serviceaccount/account:Account", name, {"accountId": "nodes-one"}, **fields)
+
+
+def token(name="token", /, **fields):
+    """A resource of a type that the pack has no table for."""
+    return declare("acme:index:Token", name, {"length": 8}, **fields)
+
+
+def uid(value="one"):
+    return {"metadata": {"uid": value}}
+
+
+def waived(rule, resource, **fields):
+    return {rule: {"waivers": [{"resource": resource, "reason": "Planned", "expires": "2099-01-01", **fields}]}}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from pulumi_policy.policy import _PolicyAnalyzerServicer
 
 from policies.crossguard.sdk_policies import SdkAdapter
 from policies.crossguard.server import Pack
+from policies.inputs.engine_process import EngineProcess
 from policies.model.urn import name_of
 from policies.rules import RULES
 from sandbox import engine
@@ -60,14 +62,21 @@ def through_policies(rules=RULES):
     return {name: call(name) for name in types}
 
 
-def started(adapter=through_serve, config=None, preview=True, tags=None):
+def started(adapter=through_serve, config=None, preview=True, tags=None, stack_config=()):
+    """The guards are off unless `config` names them."""
     identity = {"PULUMI_ORGANIZATION": "organization", "PULUMI_PROJECT": "demo", "PULUMI_STACK": "dev"}
-    with mock.patch.dict(os.environ, identity, PULUMI_DRY_RUN=json.dumps(preview)):
+    with mock.patch.dict(
+        os.environ,
+        identity,
+        PULUMI_DRY_RUN=json.dumps(preview),
+        PULUMI_CONFIG=json.dumps(dict.fromkeys(stack_config, "a")),
+    ):
         calls = adapter()
     if tags is not None:
         request = pb.AnalyzerStackConfigureRequest(project="demo", stack="dev", dry_run=preview, tags=tags)
         calls["ConfigureStack"](request.SerializeToString())
-    calls["Configure"](engine.configure_request(config or {}))
+    guards_off = {guard: {"enforcementLevel": "disabled"} for guard in GUARDS}
+    calls["Configure"](engine.configure_request(guards_off | (config or {})))
     return calls
 
 
@@ -78,10 +87,14 @@ def seen(reply):
     ]
 
 
-def replay(*resources, before=None, config=None, **how):
-    """`before` is the prior state, as resources or as an export, and turns the guards on."""
+def replay(*resources, before=None, config=None, command=None, **how):
+    """`before` is the prior state, as resources or as an export, and makes the guards mandatory.
+
+    `command` is the arguments of a stand-in for the engine's process. Without it, no process is found.
+    """
     config = dict(config or {})
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, mock.patch("policies.inputs.source.find_engine") as find_engine:
+        find_engine.return_value = command and EngineProcess(os.devnull, Path(folder), tuple(shlex.split(command)))
         if before is not None:
             state = Path(folder, "state.json")
             state.write_text(json.dumps(before if isinstance(before, dict) else engine.export(before)))
@@ -89,6 +102,7 @@ def replay(*resources, before=None, config=None, **how):
                 config[guard] = {"enforcementLevel": "mandatory", "priorState": str(state), **config.get(guard, {})}
         calls = started(config=config, **how)
         outcome = Outcome([], {})
+        outcome.findings.extend(seen(calls["Analyze"](engine.analyze_request(engine.ROOT_STACK))))
         everything = engine.with_default_providers(resources)
         for resource in everything:
             inputs = resource.checked()

@@ -51,10 +51,10 @@ def test_a_rule_has_evidence_or_says_why_not(rule):
 
 def test_the_policies_are_the_sdks_own_with_their_metadata():
     for policy in policies():
-        assert type(policy) in (ResourceValidationPolicy, StackValidationPolicy)
+        assert isinstance(policy, ResourceValidationPolicy | StackValidationPolicy)
         assert all((policy.severity, policy.tags, policy.remediation_steps))
         assert "\n" not in policy.description
-        assert policy.enforcement_level.value == ("disabled" if policy.name in GUARDS else "advisory")
+        assert policy.enforcement_level.value == "advisory"
 
 
 def test_enforce_makes_critical_and_high_mandatory_with_the_guards_among_them():

@@ -15,7 +15,7 @@ MAY_IMPORT = {
     "rules": {"facts", "model", "plan"},
     "run": {"facts", "model", "inputs", "plan"},
     "report": {"facts", "model", "run"},
-    "crossguard": {"facts", "model", "rules", "run", "report"},
+    "crossguard": {"facts", "model", "inputs", "rules", "run", "report"},
 }
 
 

@@ -1,9 +1,7 @@
-"""Reading an export, and getting one. The `pulumi` here is a stand-in script; tests/end_to_end runs the real one."""
+"""Reading an export, and what the guards say when there is none."""
 
 import io
 import json
-import os
-import sys
 
 import pytest
 from hypothesis import given
@@ -14,7 +12,7 @@ from policies.model.prior import StateError
 from sandbox import engine
 
 from .builders import cluster, core, declare, pool, stateful_set
-from .replay import GUARDS, replay, started
+from .replay import GUARDS, replay
 from .strategies import damaged
 
 PROD = cluster(description="é", live={})
@@ -117,55 +115,45 @@ def test_it_blocks_a_stack_that_may_have_just_lost_its_cluster_but_not_one_on_an
     assert not replay(BUCKET, config=config).findings
 
 
-@pytest.fixture
-def fake_cli(tmp_path, monkeypatch):
-    """Installs a `pulumi` that runs this Python code. Returns a reader of the arguments of each call."""
-    monkeypatch.setenv("PATH", str(tmp_path))
-    calls = tmp_path / "calls"
-    calls.touch()
+def test_running_out_of_memory_blocks_no_stack_on_another_cloud(monkeypatch):
+    def exhausted(*_):
+        raise MemoryError
 
-    def install(code):
-        (tmp_path / "code.py").write_text(
-            f"import sys, time\nprint(*sys.argv[1:], file=open({str(calls)!r}, 'a'), flush=True)\n{code}"
-        )
-        (tmp_path / "pulumi").write_text(f'#!/bin/sh\nexec "{sys.executable}" "{tmp_path / "code.py"}" "$@"\n')
-        (tmp_path / "pulumi").chmod(0o755)
-        return lambda: calls.read_text().splitlines()
-
-    return install
+    monkeypatch.setattr(source, "read_export", exhausted)
+    assert not replay(BUCKET, before=[BUCKET]).findings
+    assert "not enough memory" in replay(cluster(), before=[BUCKET]).text(*GUARDS)
 
 
-def test_auto_exports_once_for_both_guards_and_shows_no_secrets(fake_cli):
-    calls = fake_cli(f"print({json.dumps(EXPORT)!r})")
-    assert replay(cluster(), config=guards()).names(*GUARDS) == ["prod", "demo-dev"]
-    assert calls() == ["stack export --stack=organization/demo/dev --non-interactive --color=never"]
-
-
-def test_an_update_has_the_export_before_its_first_step_of_any_type(fake_cli):
-    calls = fake_cli(f"print({json.dumps(EXPORT)!r})")
-    started(config={GUARDS[1]: {}}, preview=False)["Analyze"](engine.analyze_request(BUCKET))
-    assert len(calls()) == 1
-
-
-def test_nothing_is_exported_while_the_guards_are_off(fake_cli):
-    calls = fake_cli("")
-    assert not replay(cluster(), preview=False).findings
-    assert calls() == []
-
-
-def test_a_cli_that_fails_is_quoted_without_its_credentials(fake_cli):
-    fake_cli("sys.exit('warning: old\\nerror: cannot open postgres://me:hush@db/state?password=hush: not logged in')")
-    text = replay(cluster(), config=guards()).text()
-    assert "postgres://db/state not logged in" in text
+def test_an_unforeseen_error_is_named_by_its_type_alone(monkeypatch):
+    monkeypatch.setattr(source, "read_export", lambda *_: {}["hush"])
+    text = replay(cluster(), before=[]).text(*GUARDS)
+    assert "failed with KeyError" in text
     assert "hush" not in text
 
 
-def test_a_cli_that_hangs_is_ended(fake_cli, monkeypatch):
-    fake_cli("time.sleep(600)")
-    monkeypatch.setattr(source, "EXPORT_TIMEOUT_SECONDS", 0.2)
-    assert "timed out" in replay(cluster(), config=guards()).text()
+def test_an_update_with_no_state_is_stopped_at_what_may_be_deleted_first():
+    resources = core("ConfigMap", "settings"), core("ConfigMap", "generated", metadata=None), stateful_set()
+    config = guards(priorState="missing.json")
+    assert replay(*resources, config=config, preview=False).names(GUARDS[0]) == ["settings", "redis"]
+    assert replay(*resources, config=config, preview=False, command="up").names(GUARDS[0]) == ["redis"]
 
 
-def test_no_cli(monkeypatch):
-    monkeypatch.setenv("PATH", os.devnull)
-    assert "no `pulumi` on PATH" in replay(cluster(), config=guards()).text()
+@pytest.mark.parametrize(
+    ("resource", "is_contradiction"),
+    [
+        (cluster(live={}), True),
+        (stateful_set(live={"metadata": {"uid": "a", "resourceVersion": "7"}}), True),
+        (stateful_set(live={"metadata": {"uid": "of a dry run"}}), False),
+        (cluster(), False),
+    ],
+)
+def test_a_state_that_lacks_what_the_preview_shows_deployed_is_no_pass(resource, is_contradiction):
+    outcome = replay(resource, before=[])
+    assert [one[:3] for one in outcome.of(*GUARDS)] == [(GUARDS[1], resource.name, "mandatory")] * is_contradiction
+    alone = replay(resource, before=[], config={GUARDS[1]: {"enforcementLevel": "disabled"}})
+    assert ("an old state or another backend's" in alone.text(GUARDS[0])) == is_contradiction
+
+
+def test_a_resource_that_was_only_read_or_has_an_alias_contradicts_nothing():
+    assert not replay(cluster(live={}), before=[cluster(in_state={"external": True})]).of(*GUARDS)
+    assert not replay(cluster("main", was="prod", live={}), before=[cluster()]).of(*GUARDS)

@@ -1,10 +1,14 @@
 from functools import partial
 
 import pytest
+from pulumi_policy import PolicyResourceOptions, ResourceValidationArgs
 
+from policies import policies
+from policies.model.rule import StackRule
 from policies.model.value import UNKNOWN
 from policies.rules import RULES
 
+from .builders import scoped_autopilot, stateful_set, template
 from .cases import CASES
 from .replay import replay, through_policies, through_serve
 
@@ -39,3 +43,47 @@ def test_the_order_of_the_rules_does_not_matter(rule, case):
 @pytest.mark.parametrize("rule", [rule.name for rule in RULES])
 def test_every_rule_has_a_hazard_and_a_safe_twin(rule):
     assert {bool(case.on) for name, case in CASES if name == rule} == {True, False}
+
+
+SEVERITIES = {
+    "critical": "autopilot-node-config inline-node-pools-conflict mixed-node-pools provider-package-mismatch "
+    "removed-default-pool-node-config unapproved-deletion unapproved-replacement",
+    "high": "ineffective-ignore-changes l4-subsetting-drift live-drift node-metadata-drift node-pool-create-failure "
+    "protect-deadlock server-filled-node-config statefulset-immutable-drift",
+    "medium": "default-provider-fallback initial-node-count inline-node-pools maintenance-time-drift "
+    "named-dependency-cascade node-count-with-autoscaling node-pool-missing-keeper node-pool-name-collision "
+    "node-pool-replace-outage node-pool-unlinked-cluster node-version-drift placement-policy-drift "
+    "provider-cluster-identifier provider-stale-credentials provider-unsafe-flags replicas-with-autoscaler "
+    "statefulset-auto-named statefulset-claims-deleted statefulset-versioned-labels unchecked-change",
+    "low": "statefulset-claim-templates",
+}
+
+
+def test_each_rule_keeps_its_name_and_its_severity():
+    """The severity decides whether config/enforce.json makes a rule block."""
+    published = {policy.name: policy.severity.value for policy in policies()}
+    assert published == {name: severity for severity, names in SEVERITIES.items() for name in names.split()}
+
+
+@pytest.mark.parametrize(("ignored", "fires"), [([0], True), ([1], True), ([0, 1], False)])
+def test_a_finding_is_dropped_only_when_all_of_its_paths_are_ignored(ignored, fires):
+    ignore = [f"spec.volumeClaimTemplates[{index}]" for index in ignored]
+    outcome = replay(stateful_set(spec={"volumeClaimTemplates": [template(), template()]}, ignore=ignore))
+    assert bool(outcome.of("statefulset-claim-templates")) == fires
+
+
+def test_policies_evaluates_the_stack_once_for_all_of_its_rules():
+    calls = []
+    about = {"description": "Counts.", "severity": "low", "tags": (), "remediation": "", "kinds": ()}
+    rules = [StackRule(name=name, check=lambda stack: calls.append(stack) or (), **about) for name in "abc"]
+    replay(stateful_set(), adapter=partial(through_policies, rules))
+    assert len(calls) == 3
+
+
+def test_a_policy_can_be_called_without_a_pack():
+    options = PolicyResourceOptions(False, [], None, [], None, [], None)
+    resource, reported = scoped_autopilot(), []
+    chosen = [policy for policy in policies() if policy.name == "autopilot-node-config"]
+    args = ResourceValidationArgs(resource.type, resource.inputs, resource.urn, resource.name, options, None)
+    chosen[0].validate(args, lambda message, urn: reported.append(urn))
+    assert reported == [resource.urn]

@@ -5,7 +5,7 @@ from typing import Any
 
 from pulumi.runtime.proto import analyzer_pb2
 
-from ..facts.kinds import FOREIGN, kind_of
+from ..facts.kinds import kind_of
 from ..model.finding import Recorded
 from ..model.ignore import IgnoreChanges
 from ..model.path import Path
@@ -59,9 +59,8 @@ class Analyzer:
         return result
 
     def analyze(self, data: bytes) -> bytes:
-        self._run.before_step()
         request = ResourceRequest.FromString(data)
-        if kind_of(request.type) is FOREIGN:
+        if not self._run.reads(kind_of(request.type)):
             return b""
         return self._reply(self._run.check_resource(self._resource(request)), request.urn)
 
@@ -90,11 +89,10 @@ class Analyzer:
         if not found:
             return b""
         reply = analyzer_pb2.AnalyzeResponse()
-        for name in filter(self._run.is_on, dict.fromkeys(one.rule for one in found)):
+        for name, entries in self._run.report(found).items():
             rule = self._run.rules[name]
-            # What a remediation leaves behind blocks, as it does in the SDK.
-            level = analyzer_pb2.ADVISORY if self._run.settings[name].level == "advisory" else analyzer_pb2.MANDATORY
-            for violation in violations(self._run.report(rule, found), urn):
+            level = analyzer_pb2.MANDATORY if self._run.settings[name].blocks else analyzer_pb2.ADVISORY
+            for violation in violations(entries, urn):
                 reply.diagnostics.add(
                     policyName=name,
                     description=rule.description,

@@ -5,7 +5,7 @@ from typing import Any
 from pulumi_policy import EnforcementLevel, PolicyConfigSchema, Severity
 
 from ..model.rule import Rule
-from ..run.settings import default_level, schema
+from ..run.settings import schema
 
 PACK_NAME = "gke-drift-guard"
 PACK_DESCRIPTION = "Catches what replaces GKE clusters, node pools and StatefulSets before it happens."
@@ -18,7 +18,7 @@ def describe(rule: Rule) -> dict[str, Any]:
     return {
         "name": rule.name,
         "description": rule.description,
-        "enforcement_level": EnforcementLevel(default_level(rule)),
+        "enforcement_level": EnforcementLevel.ADVISORY,
         "config_schema": PolicyConfigSchema(schema(rule)),
         "severity": Severity(rule.severity),
         "tags": list(rule.tags),

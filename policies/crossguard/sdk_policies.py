@@ -1,6 +1,7 @@
 """The rules as ordinary SDK policies, for anyone's own `PolicyPack`."""
 
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -17,18 +18,19 @@ from pulumi_policy import (
 )
 from pulumi_policy.proxy import UnknownValueError
 
+from ..inputs.invocation import from_environment
 from ..model.finding import Recorded
 from ..model.ignore import IgnoreChanges
 from ..model.resource import Options, Resource
-from ..model.rule import ResourceGuard, ResourceRule, Rule
+from ..model.rule import ResourceRule, Rule
 from ..model.stack import Member, StackSnapshot
 from ..model.value import UNKNOWN, Value
 from ..report.text import violations
 from ..rules import RULES
 from ..run.evaluator import Run
-from ..run.invocation import from_environment
-from ..run.settings import read_settings
+from ..run.settings import Settings, read_settings
 from .metadata import describe
+from .sdk_servicer import calling_packs_configuration
 
 
 def policies() -> list[Policy]:
@@ -36,49 +38,80 @@ def policies() -> list[Policy]:
     return SdkAdapter(RULES).policies()
 
 
+class _PolicyOfBothPasses(ResourceValidationPolicy, StackValidationPolicy):
+    """A resource policy that the SDK calls for the stack as well, where a preview's outputs settle its doubts."""
+
+    def __init__(self, validate: Callable[[Any, ReportViolation], None], **description: Any) -> None:
+        Policy.__init__(self, **description)
+        self._validate = validate
+
+    def validate(self, args: Any, report_violation: ReportViolation) -> None:
+        self._validate(args, report_violation)
+
+    def has_validation(self) -> bool:
+        return True
+
+    def has_remediation(self) -> bool:
+        return False
+
+
 class SdkAdapter:
-    """The SDK calls each policy by itself. The first call about a resource evaluates it for all of them."""
+    """The SDK calls each policy by itself. The first call about a resource, or the stack, evaluates it for all."""
 
     def __init__(self, rules: Sequence[Rule]) -> None:
-        self._run = Run(rules, from_environment())
+        self._rules = rules
+        self._invocation = from_environment()
+        self._settings = {rule.name: Settings() for rule in rules}
         self._configured: set[str] = set()
-        self._found: dict[str, list[Recorded]] = {}
+        self._run: Run | None = None
+        self._found: dict[str | None, tuple[str, list[Recorded]]] = {}
+        """a resource's URN, or None for the stack pass -> the URN of the call, and its findings"""
+        self._lock = threading.Lock()
 
     def policies(self) -> list[Policy]:
-        return [self._policy(rule) for rule in self._run.rules.values()]
+        return [self._policy(rule) for rule in self._rules]
 
     def _policy(self, rule: Rule) -> Policy:
-        if not isinstance(rule, ResourceRule | ResourceGuard):
-            return StackValidationPolicy(**describe(rule), validate=partial(self._validate_stack, rule))
-        remediate: Any = partial(self._remediate, rule) if isinstance(rule, ResourceRule) and rule.remediates else None
-        return ResourceValidationPolicy(**describe(rule), validate=partial(self._validate, rule), remediate=remediate)
+        validate = partial(self._validate, rule)
+        if rule.is_stack_policy:
+            return StackValidationPolicy(**describe(rule), validate=validate)
+        if not isinstance(rule, ResourceRule):
+            return _PolicyOfBothPasses(validate, **describe(rule))
+        remediate: Any = partial(self._remediate, rule) if rule.remediates else None
+        return ResourceValidationPolicy(**describe(rule), validate=validate, remediate=remediate)
 
-    def _configure(self, rule: Rule, args: ResourceValidationArgs | StackValidationArgs) -> None:
-        """The SDK calls only the policies that are on, and applies their levels itself."""
-        if rule.name not in self._configured:
-            self._run.settings[rule.name] = read_settings(rule, "advisory", args.get_config())
-            self._run.invocation = self._run.invocation._replace(tags=args.stack_tags)
-            self._configured.add(rule.name)
+    def _started(self, rule: Rule, args: ResourceValidationArgs | StackValidationArgs) -> Run:
+        with self._lock:
+            if self._run is None and (pack := calling_packs_configuration()) is not None:
+                for each in self._rules:
+                    self._settings[each.name] = read_settings(each, *pack.get(each.name, ("disabled", {})))
+                self._configured.update(pack)
+            if rule.name not in self._configured:  # Something other than a PolicyPack is calling it.
+                self._settings[rule.name] = read_settings(rule, "advisory", args.get_config())
+                self._configured.add(rule.name)
+            if self._run is None:
+                self._run = Run(self._rules, self._settings, self._invocation._replace(tags=args.stack_tags))
+            return self._run
 
-    def _validate(self, rule: Rule, args: ResourceValidationArgs, report: ReportViolation) -> None:
-        self._configure(rule, args)
-        self._run.before_step()
-        if args.urn not in self._found:
-            self._found[args.urn] = self._run.check_resource(_resource(args))
-        self._report(rule, self._found[args.urn], args.urn, report)
-
-    def _validate_stack(self, rule: Rule, args: StackValidationArgs, report: ReportViolation) -> None:
-        self._configure(rule, args)
-        snapshot = StackSnapshot(map(_Member, args.resources))
-        self._report(rule, self._run.check_stack(snapshot), snapshot.urn, report)
-
-    def _report(self, rule: Rule, found: list[Recorded], urn: str, report: ReportViolation) -> None:
-        for violation in violations(self._run.report(rule, found), urn) if found else ():
-            report(violation.message, violation.urn)
+    def _validate(
+        self, rule: Rule, args: ResourceValidationArgs | StackValidationArgs, report: ReportViolation
+    ) -> None:
+        run = self._started(rule, args)
+        if isinstance(args, StackValidationArgs):
+            if None not in self._found:
+                snapshot = StackSnapshot(map(_Member, args.resources))
+                self._found[None] = snapshot.urn, run.check_stack(snapshot)
+            urn, found = self._found[None]
+        else:
+            if args.urn not in self._found:
+                self._found[args.urn] = args.urn, run.check_resource(_resource(args))
+            urn, found = self._found[args.urn]
+        for entries in run.report([one for one in found if one.rule == rule.name]).values():
+            for violation in violations(entries, urn):
+                report(violation.message, violation.urn)
 
     def _remediate(self, rule: ResourceRule, args: ResourceValidationArgs) -> Mapping[str, Any] | None:
-        self._configure(rule, args)
-        edits = self._run.edits(rule, _resource(args))
+        edits = self._started(rule, args).edits(rule, _resource(args))
         for path, value in edits:
             holder: Any = args.props  # The SDK's proxy keeps a secret secret through a write.
             for key in path[:-1]:

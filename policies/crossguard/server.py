@@ -1,6 +1,7 @@
-"""The policy server. This is the one module that touches the SDK's private servicer, whose version is pinned."""
+"""The policy server."""
 
 import sys
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -9,18 +10,17 @@ from typing import Any, cast
 import grpc
 from google.protobuf import empty_pb2, json_format
 from pulumi.runtime.proto import analyzer_pb2
-from pulumi_policy import EnforcementLevel, Policy
-from pulumi_policy.policy import _PolicyAnalyzerServicer
+from pulumi_policy import Policy
 
+from ..inputs.invocation import Invocation, configures_cloud, from_environment
 from ..model.rule import Rule
 from ..rules import RULES
 from ..run.evaluator import Run
-from ..run.invocation import Invocation, from_environment
-from ..run.settings import ConfigurationError, Level, read_settings, refuse_unknown
+from ..run.settings import ConfigurationError, Level, Settings, read_settings, refuse_unknown
 from .analyzer import Analyzer
 from .envelopes import RemediateReply, ResourceRequest
-from .metadata import PACK_DESCRIPTION, PACK_NAME, PLACEHOLDER_VERSION
 from .sdk_policies import SdkAdapter
+from .sdk_servicer import sdk_servicer
 
 MAX_REQUEST_BYTES = 400 * 1024 * 1024
 """The same as the SDK's."""
@@ -33,11 +33,6 @@ def serve(extra_policies: Iterable[Policy] = ()) -> None:
     listen(Pack(RULES, list(extra_policies)).calls())
 
 
-def _sdk_servicer(policies: list[Policy]) -> Any:
-    level = EnforcementLevel.ADVISORY
-    return _PolicyAnalyzerServicer(PACK_NAME, PLACEHOLDER_VERSION, policies, level, description=PACK_DESCRIPTION)
-
-
 class Pack:
     """The SDK describes every policy and runs the extra ones. The analyzer runs the pack's own."""
 
@@ -48,10 +43,19 @@ class Pack:
         self._names = [policy.name for policy in everything]
         if repeated := sorted({name for name in self._names if self._names.count(name) > 1}):
             raise ValueError(f"more than one policy is named {', '.join(repeated)}")
-        self._described = _sdk_servicer(everything)
-        self._extras = _sdk_servicer(extra_policies) if extra_policies else None
-        self._run = Run(rules, from_environment())
-        self._analyzer = Analyzer(self._run)
+        self._described = sdk_servicer(everything)
+        self._extras = sdk_servicer(extra_policies) if extra_policies else None
+        self._rules = {rule.name: rule for rule in rules}
+        self._settings = dict.fromkeys(self._rules, Settings())
+        self._invocation = from_environment()
+        self._started: Analyzer | None = None
+        self._lock = threading.Lock()
+
+    def _analyzer(self) -> Analyzer:
+        with self._lock:
+            if self._started is None:
+                self._started = Analyzer(Run(list(self._rules.values()), self._settings, self._invocation))
+            return self._started
 
     def calls(self) -> dict[str, Call]:
         return {
@@ -66,8 +70,14 @@ class Pack:
 
     def _configure_stack(self, data: bytes) -> bytes:
         request = analyzer_pb2.AnalyzerStackConfigureRequest.FromString(data)
-        self._run.invocation = Invocation(
-            request.organization, request.project, request.stack, request.dry_run, dict(request.tags), True
+        self._invocation = Invocation(
+            request.organization,
+            request.project,
+            request.stack,
+            request.dry_run,
+            dict(request.tags),
+            recent_engine=True,
+            configures_cloud=configures_cloud(request.config),
         )
         return self._ask_extras("ConfigureStack", analyzer_pb2.AnalyzerStackConfigureRequest, data)
 
@@ -78,15 +88,16 @@ class Pack:
             properties = json_format.MessageToDict(entries[name].properties)
             if name == "all":
                 refuse_unknown(properties, (), "all: only enforcementLevel reaches the rules, not")
-            elif name in self._run.rules:
+            elif name in self._rules:
                 level = cast(Level, analyzer_pb2.EnforcementLevel.Name(entries[name].enforcementLevel).lower())
-                self._run.settings[name] = read_settings(self._run.rules[name], level, properties)
+                self._settings[name] = read_settings(self._rules[name], level, properties)
+        self._analyzer()  # The export runs while the program starts.
         return self._ask_extras("Configure", analyzer_pb2.ConfigureAnalyzerRequest, data)
 
     # Two serialised replies, end to end, are one reply that holds both.
 
     def _remediate(self, data: bytes) -> bytes:
-        reply = self._analyzer.remediate(data)
+        reply = self._analyzer().remediate(data)
         if reply and self._extras:
             request = ResourceRequest.FromString(data)
             request.properties = RemediateReply.FromString(reply).remediations[-1].properties
@@ -94,10 +105,10 @@ class Pack:
         return reply + self._ask_extras("Remediate", analyzer_pb2.AnalyzeRequest, data)
 
     def _analyze(self, data: bytes) -> bytes:
-        return self._analyzer.analyze(data) + self._ask_extras("Analyze", analyzer_pb2.AnalyzeRequest, data)
+        return self._analyzer().analyze(data) + self._ask_extras("Analyze", analyzer_pb2.AnalyzeRequest, data)
 
     def _analyze_stack(self, data: bytes) -> bytes:
-        reply = self._analyzer.analyze_stack(data)
+        reply = self._analyzer().analyze_stack(data)
         return reply + self._ask_extras("AnalyzeStack", analyzer_pb2.AnalyzeStackRequest, data)
 
     def _ask_extras(self, method: str, request_type: Any, data: bytes) -> bytes:

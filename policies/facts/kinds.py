@@ -33,6 +33,8 @@ class Kind:
     mutable_flag: str = ""
     mutable_since: Version = ()
     cluster_scoped: bool = False
+    holds_others: bool = False
+    """Deleting it deletes what is inside it, without the engine's knowing."""
 
     def __post_init__(self) -> None:
         KINDS.append(self)
@@ -43,6 +45,11 @@ class Kind:
         """A GCP or a Kubernetes provider manages it."""
         return self.family in ("gcp", "object", "release")
 
+    @property
+    def shows_cloud(self) -> bool:
+        """A stack that has it uses GCP or Kubernetes."""
+        return self.family not in ("random", "foreign")
+
 
 def _kubernetes(name: str, *apis: str) -> tuple[str, ...]:
     return tuple(f"kubernetes:{api}:{name}" for api in apis)
@@ -52,7 +59,7 @@ def _under(prefix: str, names: str) -> tuple[tuple[str, ...], ...]:
     return tuple((*prefix.split(), name) for name in names.split())
 
 
-CLUSTER = Kind("cluster", "gcp", ("gcp:container/cluster:Cluster",), table="Cluster", guarded=True)
+CLUSTER = Kind("cluster", "gcp", ("gcp:container/cluster:Cluster",), table="Cluster", guarded=True, holds_others=True)
 NODE_POOL = Kind("node pool", "gcp", ("gcp:container/nodePool:NodePool",), table="NodePool", guarded=True)
 Kind("network", "gcp", ("gcp:compute/network:Network",), table="Network")
 Kind("subnetwork", "gcp", ("gcp:compute/subnetwork:Subnetwork",), table="Subnetwork")
@@ -95,7 +102,7 @@ VOLUME = Kind(
     ),
     cluster_scoped=True,
 )
-NAMESPACE = Kind("Namespace", "object", _kubernetes("Namespace", "core/v1"), cluster_scoped=True)
+NAMESPACE = Kind("Namespace", "object", _kubernetes("Namespace", "core/v1"), cluster_scoped=True, holds_others=True)
 SERVICE = Kind("Service", "object", _kubernetes("Service", "core/v1"), replaced_by=_under("spec", "clusterIP"))
 STORAGE_CLASS = Kind(
     "StorageClass",

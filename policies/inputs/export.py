@@ -1,23 +1,25 @@
 """Reads the output of `pulumi stack export`."""
 
 import json
+import sys
 from typing import IO, Any
 
-from ..facts.kinds import AUTOSCALER, FOREIGN, OTHER_GCP, OTHER_KUBERNETES, RANDOM, kind_of
+from ..facts.kinds import kind_of
 from ..facts.version import parse_version
-from ..model.prior import Deployed, PriorState, StateError
+from ..model.prior import Deployed, PriorState, StateError, pack
 from ..model.text import quote
 from ..model.urn import stack_of
 from ..model.value import Value
 
 MAX_EXPORT_BYTES = 512 * 1024 * 1024
 FORMAT_VERSIONS = (3, 4)
-# Format 4 lists the features that a reader has to understand. None of these changes what is read here.
+# Format 4 lists the features that a reader has to understand. These are read here, or do not matter.
 _FEATURES = (
     *("refreshBeforeUpdate", "views", "hooks", "taint", "replaceWith"),
     *("snippets-prototype", "extensionParameterization", "byteString"),
 )
-_UNREAD_KINDS = (FOREIGN, OTHER_GCP, OTHER_KUBERNETES, RANDOM, AUTOSCALER)
+_NOTHING = pack(None)
+_BAGS = ("inputs", "outputs")
 
 
 def read_export(file: IO[bytes], project: str, stack: str) -> PriorState:
@@ -27,7 +29,7 @@ def read_export(file: IO[bytes], project: str, stack: str) -> PriorState:
         raise StateError(f"it is larger than the limit of {MAX_EXPORT_BYTES // 2**20} MB")
     file.seek(0)
     try:
-        document = json.loads(file.read(size))  # From bytes, json tells UTF-8, a BOM and UTF-16 apart.
+        document = json.loads(file.read(size), object_hook=_packed)  # json tells UTF-8, a BOM and UTF-16 apart.
     except json.JSONDecodeError as error:
         raise StateError(f"it is not valid JSON (line {error.lineno}, column {error.colno})") from None
     except (ValueError, RecursionError):
@@ -37,15 +39,26 @@ def read_export(file: IO[bytes], project: str, stack: str) -> PriorState:
     entries = deployment.get("resources") or []
     if not isinstance(entries, list):
         raise StateError("its resources are not a list")
-    resources = []
+    resources, only_read = [], []
     for number, entry in enumerate(entries, 1):
         if not isinstance(entry, dict) or not all(isinstance(entry.get(key), str) for key in ("urn", "type")):
             raise StateError(f"its resource number {number} has no URN or no type")
         if project and stack and (owner := stack_of(entry["urn"])) != (project, stack):
             raise StateError(f"it is of the stack {quote('/'.join(owner))}, not {quote(f'{project}/{stack}')}")
-        if kind_of(entry["type"]) not in _UNREAD_KINDS and _is_live(entry):
+        if entry.get("external"):
+            only_read.append(entry["urn"])
+        else:
             resources.append(_deployed(entry, number))
-    return PriorState(resources, parse_version(Value(deployment)["manifest"]["version"].text))
+    return PriorState(resources, parse_version(Value(deployment)["manifest"]["version"].text), only_read)
+
+
+def _packed(node: dict[str, Any]) -> dict[str, Any]:
+    """Packs each resource's properties as it is parsed, so that they are never all in memory at once."""
+    if "urn" in node and "type" in node:
+        for bag in _BAGS:
+            if isinstance(node.get(bag), dict):
+                node[bag] = pack(node[bag])
+    return node
 
 
 def _deployment(document: Any) -> dict[str, Any]:
@@ -63,27 +76,36 @@ def _deployment(document: Any) -> dict[str, Any]:
     return deployment or {}
 
 
-def _is_live(entry: dict[str, Any]) -> bool:
-    """Not waiting to be deleted, not already deleted ahead of its replacement, and not merely read."""
-    return not (entry.get("delete") or entry.get("pendingReplacement") or entry.get("external"))
-
-
 def _deployed(entry: dict[str, Any], number: int) -> Deployed:
-    for key in ("inputs", "outputs", "propertyDependencies"):
-        if not isinstance(entry.get(key), dict | None):
+    for key, shape in (("inputs", bytes), ("outputs", bytes), ("propertyDependencies", dict)):
+        if entry.get(key) is not None and not isinstance(entry[key], shape):
             raise StateError(f"the {key} of its resource number {number} are not an object")
-    fields = Value(entry)
     return Deployed(
         urn=entry["urn"],
         kind=kind_of(entry["type"]),
-        id=fields["id"].text or "",
-        inputs=Value(entry.get("inputs")),
-        outputs=Value(entry.get("outputs")),
-        provider=(fields["provider"].text or "").rpartition("::")[0],
-        parent=fields["parent"].text or "",
-        uses={
-            field: tuple(urn.text for urn in urns.elements() if urn.text)
-            for field, urns in fields["propertyDependencies"].items()
-        },
-        retained=fields["retainOnDelete"].flag is True,
+        id=_text(entry.get("id")),
+        packed_inputs=entry.get("inputs") or _NOTHING,
+        packed_outputs=entry.get("outputs") or _NOTHING,
+        provider=sys.intern(_text(entry.get("provider")).rpartition("::")[0]),
+        parent=sys.intern(_text(entry.get("parent"))),
+        uses={field: _texts(urns) for field, urns in (entry.get("propertyDependencies") or {}).items() if urns},
+        is_component=entry.get("custom") is False,
+        is_leftover=bool(entry.get("delete")),
+        is_gone=bool(entry.get("pendingReplacement")),
+        failed_to_start=bool(entry.get("initErrors")),
+        retain_on_delete=entry.get("retainOnDelete") is True,
+        tainted=bool(entry.get("taint")),
+        has_replacement_trigger=entry.get("replacementTrigger") is not None,
+        deleted_with=_text(entry.get("deletedWith")),
+        replace_with=_texts(entry.get("replaceWith")),
+        replace_on_changes=_texts(entry.get("replaceOnChanges")),
+        ignore_changes=_texts(entry.get("ignoreChanges")),
     )
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def _texts(value: Any) -> tuple[str, ...]:
+    return tuple(item for item in value if isinstance(item, str)) if isinstance(value, list) else ()

@@ -1,89 +1,135 @@
-"""Gets the prior state, once: from the Pulumi CLI or from a file."""
+"""Gets the prior state, from the Pulumi CLI or from a file, and learns how the engine was started."""
 
+import mmap
 import os
-import re
 import shutil
-import subprocess
-import tempfile
 import threading
+from collections.abc import Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO, NamedTuple
 
+from ..facts.engine import CONFIGURES_STACK
+from ..facts.kinds import KINDS
+from ..facts.version import NEWEST, Version, parse_version
+from ..model.engine import Engine
 from ..model.prior import PriorState, StateError
-from ..model.text import inert, quote, shorten
+from ..model.text import quote
+from .cli import output_of
+from .command_line import CommandLine, with_flags
+from .engine_process import EngineProcess, find_engine
 from .export import read_export
+from .invocation import Invocation
 
 AUTO = "auto"
-EXPORT_TIMEOUT_SECONDS = 120
+SEARCHED_FIRST_BYTES = 16 * 1024 * 1024
+"""An export larger than this is parsed only if it names a guarded type."""
+_SELF_MANAGED = ("", "organization")
+
+
+class Baseline(NamedTuple):
+    engine: Engine
+    prior: PriorState | None
+    error: str = ""
+    """Why there is no prior state."""
+    is_trusted: bool = False
+    """The engine's own executable exported it from the engine's own folder, so it is the state that the run uses."""
 
 
 class StateSource:
-    """Starts reading at once, on a thread of its own, so that a preview need not wait for the CLI."""
+    """Starts reading at once, on a thread of its own, so that the program can start meanwhile."""
 
-    def __init__(self, location: str, organization: str, project: str, stack: str) -> None:
-        self._location = location
-        self._organization, self._project, self._stack = organization, project, stack
-        self._state: Future[PriorState] = Future()
+    def __init__(self, location: str, invocation: Invocation) -> None:
+        self._location, self._invocation = location, invocation
+        self._process: EngineProcess | None = None
+        self._baseline: Future[Baseline] = Future()
         threading.Thread(target=self._load, daemon=True).start()
 
-    def wait(self) -> None:
-        self._state.exception()
+    def read(self) -> Baseline:
+        return self._baseline.result()
 
-    def read(self) -> PriorState:
-        error = self._state.exception()
-        if isinstance(error, StateError):
-            raise StateError(*error.args)  # A new one: raising the same one again would lengthen its traceback.
-        return self._state.result()
+    def read_again(self) -> PriorState | None:
+        """The state with the steps that this update has taken so far, if that can be had."""
+        if self._process or self._location == AUTO:
+            with suppress(StateError):
+                return self._exported()
+        return None
 
     def _load(self) -> None:
-        origin = "`pulumi stack export`" if self._location == AUTO else f"the file {self._shown_path()}"
+        engine = Engine(self._invocation.preview)
         try:
-            self._state.set_result(self._from_cli() if self._location == AUTO else self._from_file())
-        except StateError as error:
-            self._state.set_exception(StateError(f"{origin}: {error}"))
-        except OSError as error:
-            self._state.set_exception(StateError(f"{origin}: {error.strerror}"))
-        except Exception as error:  # Whoever waits must be woken, and gets this as a rule that failed.
-            self._state.set_exception(error)
-
-    def _shown_path(self) -> str:
-        shown = quote(self._location if len(self._location) < 100 else f"...{self._location[-100:]}")
-        return shown if Path(self._location).is_absolute() else f"{shown} (relative to the policy pack's folder)"
-
-    def _from_file(self) -> PriorState:
-        path = Path(self._location)
-        if not path.is_file():
-            raise StateError("it is not a regular file" if path.exists() else "it does not exist")
-        with path.open("rb") as file:
-            return read_export(file, self._project, self._stack)
-
-    def _from_cli(self) -> PriorState:
-        if not self._project or not self._stack:
-            raise StateError("the engine did not say which stack this is")
-        cli = shutil.which("pulumi")
-        if cli is None:
-            raise StateError("there is no `pulumi` on PATH")
-        stack = f"{self._organization or 'organization'}/{self._project}/{self._stack}"
-        with tempfile.TemporaryFile() as export:
+            with _blamed_on("the engine's process"):
+                self._process = find_engine()
+            if self._location == AUTO and self._process and not CommandLine(self._process.arguments).runs_a_plan:
+                self._baseline.set_result(Baseline(engine, PriorState(), is_trusted=True))
+                return
             try:
-                done = subprocess.run(
-                    [cli, "stack", "export", f"--stack={stack}", "--non-interactive", "--color=never"],
-                    stdin=subprocess.DEVNULL,
-                    stdout=export,
-                    stderr=subprocess.PIPE,
-                    env=os.environ | {"PULUMI_SKIP_UPDATE_CHECK": "true"},
-                    timeout=EXPORT_TIMEOUT_SECONDS,
-                )
-            except subprocess.TimeoutExpired:
-                raise StateError(f"it timed out after {EXPORT_TIMEOUT_SECONDS} seconds") from None
-            if done.returncode:
-                raise StateError(f"it exited with status {done.returncode}: {_complaint(done.stderr)}")
-            return read_export(export, self._project, self._stack)
+                prior, error = self._exported() if self._location == AUTO else self._saved(), ""
+            except StateError as cause:
+                prior, error = None, str(cause)
+            with _blamed_on("the engine's flags"):
+                engine = with_flags(engine._replace(version=self._version(prior)), self._process, os.environ)
+            self._baseline.set_result(Baseline(engine, prior, error, self._location == AUTO and engine.was_found))
+        except StateError as cause:
+            self._baseline.set_result(Baseline(engine, None, str(cause)))
+
+    def _version(self, prior: PriorState | None) -> Version:
+        if self._process and (prior is None or any(one.kind.guarded for one in prior.entries)):
+            with suppress(StateError), output_of(self._process.executable, self._process.folder, "version") as output:
+                if (version := parse_version(output.read(100).decode(errors="replace"))) != NEWEST:
+                    return version
+        # The engine is probably no older than the one that wrote the state.
+        return max(prior.written_by if prior else NEWEST, CONFIGURES_STACK if self._invocation.recent_engine else ())
+
+    def _saved(self) -> PriorState:
+        path = Path(self._location)
+        shown = quote(self._location if len(self._location) < 100 else f"...{self._location[-100:]}")
+        with _blamed_on(f"the file {shown}{'' if path.is_absolute() else _RELATIVE}"):
+            if not path.is_file():
+                raise StateError("it is not a regular file" if path.exists() else "it does not exist")
+            with path.open("rb") as file:
+                return read_export(file, self._invocation.project, self._invocation.stack)
+
+    def _exported(self) -> PriorState:
+        organization, project, stack = self._invocation[:3]
+        with _blamed_on("`pulumi stack export`"):
+            if not project or not stack:
+                raise StateError("the engine did not say which stack this is")
+            executable, folder = self._process[:2] if self._process else (shutil.which("pulumi"), None)
+            if executable is None:
+                raise StateError("the engine's process was not found, and there is no `pulumi` on PATH")
+            # In the project's folder the bare name suits every self-managed backend, even one with no projects.
+            name = (
+                stack
+                if folder and organization in _SELF_MANAGED
+                else f"{organization or 'organization'}/{project}/{stack}"
+            )
+            with output_of(executable, folder, "stack", "export", f"--stack={name}", "--non-interactive") as export:
+                return PriorState() if _is_large_and_guards_nothing(export) else read_export(export, project, stack)
 
 
-def _complaint(stderr: bytes) -> str:
-    """The CLI's error line, without the credentials that a backend's URL can hold."""
-    lines = stderr.decode(errors="replace").strip().splitlines() or ["it printed no reason"]
-    line = next((line for line in lines if line.startswith("error:")), lines[0]).removeprefix("error: ")
-    line = re.sub(r"(://[^\s?]*)\?\S*", r"\1", re.sub(r"://\S*@", "://", line[:2000]))
-    return inert(shorten(line.rstrip("."), 240))
+_RELATIVE = " (relative to the policy pack's folder)"
+
+
+@contextmanager
+def _blamed_on(origin: str) -> Iterator[None]:
+    """Whatever goes wrong becomes a StateError. An unforeseen error may quote a secret: only its type is shown."""
+    try:
+        yield
+    except StateError as error:
+        raise StateError(f"{origin}: {error}") from None
+    except OSError as error:
+        raise StateError(f"{origin}: {error.strerror or type(error).__name__}") from None
+    except MemoryError:
+        raise StateError(f"{origin}: there is not enough memory to read it") from None
+    except Exception as error:
+        raise StateError(f"{origin}: reading it failed with {type(error).__name__}") from None
+
+
+def _is_large_and_guards_nothing(export: IO[bytes]) -> bool:
+    if os.fstat(export.fileno()).st_size <= SEARCHED_FIRST_BYTES:
+        return False
+    tokens = [token.encode() for kind in KINDS if kind.guarded for token in kind.tokens]
+    with mmap.mmap(export.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return content.find(b'"deployment"') >= 0 and all(content.find(token) < 0 for token in tokens)

@@ -19,6 +19,8 @@ class Finding(NamedTuple):
     edits: tuple[tuple[Path, str], ...] = ()
     """The fix as data, where it is safe to apply unasked."""
     loss: Loss | None = None
+    repeats: str | None = None
+    """The guard that tells of the same thing. The finding stands only where that guard is less strict."""
 
 
 class Recorded(NamedTuple):

@@ -1,9 +1,8 @@
 """What a resource's `ignoreChanges` silences."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 
-from .path import Path, PathError, covers, format_path, parse_path
+from .path import Path, covers, format_path, valid_paths
 
 
 class IgnoreChanges:
@@ -11,10 +10,7 @@ class IgnoreChanges:
 
     def __init__(self, texts: Iterable[str] = ()) -> None:
         self.texts = tuple(texts)
-        self._patterns = []
-        for text in self.texts:
-            with suppress(PathError):
-                self._patterns.append(parse_path(text))
+        self._patterns = valid_paths(self.texts)
 
     def covers_edit(self, path: Path) -> bool:
         """The engine restores old inputs through any valid path, wildcards included."""

@@ -4,50 +4,118 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from .change import Change
+from .engine import Engine
 from .path import Path
-from .prior import Deployed, StateError
+from .prior import Deployed
 from .resource import Resource
 
 
 class How(Enum):
     REPLACED = auto()
     DELETED_FIRST = auto()
+    DEFAULT_POOL_REMOVED = auto()
     DELETED = auto()
+    LEFTOVER_DELETED = auto()
     CREATED_ANEW = auto()
+    """Its id or uid shows a replacement."""
+
+
+class Trigger(Enum):
+    """What replaces a resource when none of its fields has to. Each value is its name in an approval's paths."""
+
+    TAINT = "taint"
+    REPLACE_FLAG = "replace"
+    REPLACE_ON_CHANGES = "replaceOnChanges"
+    ANOTHER_REPLACEMENT = "replaceWith"
+
+
+class Why(Enum):
+    """Why the pack cannot tell whether a resource is replaced."""
+
+    ENCRYPTED = auto()
+    UNKNOWN_VALUE = auto()
+    KUBECONFIG_FILE = auto()
+    UNLISTED_TYPE = auto()
+    UNCERTAIN_CHAIN = auto()
+    HIDDEN_TRIGGER = auto()
+    NO_UID = auto()
+    UNRENDERED = auto()
+    MOVED = auto()
+
+
+class Victim(NamedTuple):
+    resource: Deployed
+    through: Deployed | None = None
+    """The last resource on the chain from the cause, if there is one between them."""
+    is_nearest: bool = True
+    """No other guarded resource is on that chain."""
+
+
+class Claim(NamedTuple):
+    """A loss that an approval can match: a resource, and the fields that bring it about."""
+
+    urn: str
+    paths: tuple[Path, ...] = ()
+
+
+class Doubt(NamedTuple):
+    cause: Deployed
+    urn: str
+    """The cause's URN in the program, or its last one."""
+    why: Why
+    paths: tuple[Path, ...] = ()
+    at_risk: tuple[Deployed, ...] = ()
 
 
 class Loss(NamedTuple):
     cause: Deployed
-    how: How
     urn: str
     """The cause's URN in the program, or its last one."""
-    victims: tuple[Deployed, ...] = ()
+    how: How
+    victims: tuple[Victim, ...] = ()
     """The guarded resources that go down with the cause."""
     changes: tuple[Change, ...] = ()
+    triggers: tuple[Trigger, ...] = ()
     declared: Resource | None = None
-    approvable_by: tuple[str, ...] = ()
-    """Where the cause is not itself guarded, approving all of these is enough."""
-    leaves: tuple[str, ...] = ()
-    """The clusters that the cause is moving off."""
+    follows_from: tuple[Claim, ...] = ()
+    """The other losses that this one is a part of, such as the cluster that a pool is moving off."""
+    was_predicted: bool = False
+    """It comes of a replacement that an earlier call found."""
+    doubt: Doubt | None = None
+    """What kept the resource pass from telling."""
 
     @property
     def paths(self) -> tuple[Path, ...]:
-        return tuple(change.public_path for change in self.changes)
+        """What an approval with paths has to cover. None can cover a loss that has none."""
+        if Trigger.REPLACE_ON_CHANGES in self.triggers and len(self.triggers) == 1:
+            return tuple(change.path for change in self.changes)
+        return (*(change.path for change in self.changes), *((trigger.value,) for trigger in self.triggers))
 
 
-class Unchecked(NamedTuple):
-    """A resource, or the stack, that could not be compared with the prior state."""
+class Fault(Enum):
+    UNREADABLE = auto()
+    CONTRADICTED = auto()
+    """The run shows a deployed resource that the state lacks."""
+    REFRESHED = auto()
+    """The update works from a state that it has not saved, and no preview went before it."""
 
+
+class StateFault(NamedTuple):
     urn: str
-    error: StateError
+    fault: Fault
+    detail: str = ""
 
 
 class Plan(NamedTuple):
-    """What one call of the engine adds to what is known."""
+    """What one call of the engine shows. Every guarded resource that it does not name is safe, so far."""
 
+    engine: Engine = Engine()
     losses: tuple[Loss, ...] = ()
-    unchecked: tuple[Unchecked, ...] = ()
-    taken: tuple[tuple[str, str], ...] = ()
-    """(prior URN, the prior URN whose replacement takes it down)"""
-    preview: bool = False
-    stack_urn: str = ""
+    doubts: tuple[Doubt, ...] = ()
+    faults: tuple[StateFault, ...] = ()
+    stack_urn: str | None = None
+    """Set in the stack pass."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.losses or self.doubts or self.faults)

@@ -1,6 +1,8 @@
 """Pulumi's property paths, as `ignoreChanges` spells them."""
 
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 
 from .text import inert, shorten
 
@@ -40,6 +42,15 @@ def parse_path(text: str) -> Path:
             segments.append(match[match.lastgroup])
         position = match.end()
     return tuple(segments)
+
+
+def valid_paths(texts: Iterable[str]) -> list[Path]:
+    """The engine skips a path that it cannot parse."""
+    paths = []
+    for text in texts:
+        with suppress(PathError):
+            paths.append(parse_path(text))
+    return paths
 
 
 def format_path(path: Path, before_key: str = "") -> str:

@@ -23,6 +23,8 @@ class Rule:
     """What a resource rule is called on. For a stack rule, the kinds whose inputs are kept for it."""
     auditable: bool = True
     """`pulumi policy analyze` can feed it. That gives no stack name and no `deleteBeforeReplace`."""
+    is_stack_policy: bool = False
+    """It speaks only at the end of a run."""
     finds_replacements: bool = False
     """Some of its findings are replacements that need no edit."""
 
@@ -33,27 +35,26 @@ class ResourceRule(Rule):
     remediates: bool = False
     """Its findings carry edits."""
     superseded_by: str | None = None
-    """The rule is silent while this other one is on."""
+    """The rule is silent where this guard blocks, or is on and finds the resource deployed."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class StackRule(Rule):
     check: Callable[[Stack], Iterable[Finding]]
+    is_stack_policy: bool = True
     reads_replacements: bool = False
     """It builds on the rules that find replacements, and so runs after them."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class ResourceGuard(Rule):
-    """A guard compares with the prior state. It starts disabled, and does no work until it is enabled."""
+class PlanRule(Rule):
+    """Puts the plan into words, at each resource and at the end. It does no work while both guards are off."""
 
     check: Callable[[Plan], Iterable[Finding]]
+    kinds: Collection[Kind] = ()
+    auditable: bool = False
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class StackGuard(Rule):
-    check: Callable[[Plan], Iterable[Finding]]
-
-
-def is_guard(rule: Rule) -> bool:
-    return isinstance(rule, ResourceGuard | StackGuard)
+class Guard(PlanRule):
+    """It says where the prior state comes from, and its waivers are approvals."""

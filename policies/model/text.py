@@ -22,9 +22,9 @@ def quote(text: str) -> str:
     return inert(json.dumps(shorten(text), ensure_ascii=False))
 
 
-def listing(items: Iterable[str]) -> str:
+def listing(items: Iterable[str], most: int = MAX_LISTED) -> str:
     """`a, b and c`, without repeats. A long list ends in `and 4 more`."""
     words = list(dict.fromkeys(items))
-    if len(words) > MAX_LISTED:
-        words[MAX_LISTED - 1 :] = [f"{len(words) - MAX_LISTED + 1} more"]
+    if len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

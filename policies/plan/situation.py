@@ -1,17 +1,85 @@
-"""What the plan is worked out from."""
+"""What the plan is worked out from: the prior state, and what the earlier calls of this run found."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..model.prior import PriorState
+from ..model.engine import Engine
+from ..model.loss import Doubt, Loss, Plan
+from ..model.prior import Deployed, PriorState
 from ..model.resource import Resource
+from .fallout import Fall, FallKey, Fate, fallout
+from .graph import Graph, Link, Via
+
+
+class Suspicion(NamedTuple):
+    """A doubt that a preview's outputs may settle, with the fall that would follow if it proved true."""
+
+    doubt: Doubt
+    fall: Fall
+
+
+class Step(NamedTuple):
+    """What one resource adds to the plan, and to the progress."""
+
+    plan: Plan
+    old: Deployed
+    resource: Resource
+    falls: tuple[Fall, ...] = ()
+    loss: Loss | None = None
+    """The replacement that starts the certain falls. It is in the plan only if it is worth telling."""
+    suspicions: tuple[Suspicion, ...] = ()
+    awaits_outputs: bool = False
+    """The state may be out of date, so only the stack pass can tell whether the replacement is real."""
+
+
+@dataclass
+class Progress:
+    """Only resources that can reach a guarded one are here. The plan reads this, and never writes to it."""
+
+    gone: set[Deployed]
+    """Deleted already, by an earlier run or ahead of a replacement in this one."""
+    declared: dict[Deployed, Resource] = field(default_factory=dict)
+    position: dict[Deployed, int] = field(default_factory=dict)
+    followed: set[FallKey] = field(default_factory=set)
+    lost_by: dict[Deployed, Loss] = field(default_factory=dict)
+    suspicions: list[Suspicion] = field(default_factory=list)
+    awaiting_outputs: list[Deployed] = field(default_factory=list)
+    too_late: list[Loss] = field(default_factory=list)
+    """Replacements that were let through because the resource had been deleted by the time they were found."""
+
+    def record(self, step: Step) -> None:
+        self.declared[step.old] = step.resource
+        self.position.setdefault(step.old, len(self.position))
+        self.suspicions += step.suspicions
+        if step.awaits_outputs:
+            self.awaiting_outputs.append(step.old)
+        for fall in step.falls:
+            self.followed.add(fall.key)
+            if fall.certain and step.loss:
+                self.lost_by.setdefault(fall.resource, step.loss)
+                if fall.fate.is_at_once:
+                    self.gone.add(fall.resource)
+
+    def is_due_to_be_replaced(self, resource: Deployed) -> bool:
+        return (resource, Fate.REPLACED, True) in self.followed or (resource, Fate.RENEWED, True) in self.followed
 
 
 class Situation(NamedTuple):
     prior: PriorState
-    declared: Mapping[str, Resource]
-    lost_by: Mapping[str, str]
-    """prior URN -> the prior URN whose replacement, approved or not, takes it down in this run"""
-    preview: bool
-    recent_engine: bool
-    """The CLI is known to be 3.170 or later."""
+    engine: Engine
+    graph: Graph
+    progress: Progress
+
+    def has_passed(self, link: Link, cause: Deployed) -> bool:
+        """The engine takes a resource that the program declared before the cause to depend on it no longer."""
+        position = self.progress.position
+        is_earlier = position.get(link.dependant, len(position)) < position.get(cause, len(position))
+        return is_earlier and link.via is not Via.INSIDE and link.via is not Via.PROVIDER
+
+
+def situation_at_start(prior: PriorState, engine: Engine) -> Situation:
+    graph = Graph(prior, engine.version)
+    followed: set[FallKey] = set()
+    for deleted in (one for one in prior.entries if one.is_gone):
+        followed.update(fall.key for fall in fallout(graph, Fall(deleted, Fate.DELETED), followed, lambda *_: False))
+    return Situation(prior, engine, graph, Progress({resource for resource, _, certain in followed if certain}))

@@ -64,7 +64,8 @@ def _offer_approval(loss: Loss, approval_tag: str | None, today: date) -> str:
     expires = (today + timedelta(OFFERED_APPROVAL_DAYS)).isoformat()
     waiver: dict[str, object] = {"resource": glob.escape(loss.urn), "reason": "SAY WHY", "expires": expires}
     if loss.paths:
-        waiver["paths"] = list(dict.fromkeys(map(format_path, loss.paths)))
+        public = {change.path: change.public_path for change in loss.changes}
+        waiver["paths"] = list(dict.fromkeys(format_path(public.get(path, path)) for path in loss.paths))
     offer = f"To approve it, add to this rule's waivers: {inert(json.dumps(waiver, ensure_ascii=False))}"
     if approval_tag:
         name = glob.escape(name_of(loss.urn)).replace(",", "?")

@@ -11,7 +11,7 @@ from .clusters import (
     mixed_node_pools,
     removed_default_pool_node_config,
 )
-from .guards import unapproved_deletion, unapproved_replacement
+from .guards import unapproved_deletion, unapproved_replacement, unchecked_change
 from .options import ineffective_ignore_changes, protect_deadlock
 from .pools import (
     initial_node_count,
@@ -44,9 +44,9 @@ from .statefulsets import (
 )
 
 RULES: tuple[Rule, ...] = (
-    # First, so that under policies() the others know whether the guards are on.
     unapproved_replacement.RULE,
     unapproved_deletion.RULE,
+    unchecked_change.RULE,
     autopilot_node_config.RULE,
     removed_default_pool_node_config.RULE,
     mixed_node_pools.RULE,

@@ -1,104 +1,119 @@
 """The one evaluator behind `serve()` and `policies()`."""
 
-import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from graphlib import TopologicalSorter
 
-from ..facts.kinds import KINDS
+from ..facts.kinds import KINDS, STACK_TYPE, Kind, kind_of
+from ..inputs.invocation import Invocation
 from ..model.finding import Finding, Recorded
+from ..model.loss import Plan
 from ..model.path import Path
 from ..model.resource import Resource
-from ..model.rule import ResourceGuard, ResourceRule, Rule, StackGuard, StackRule, is_guard
+from ..model.rule import PlanRule, ResourceRule, Rule, StackRule
 from ..model.stack import Stack, StackSnapshot
-from .invocation import Invocation
-from .planner import Planner
+from .planners import Planners
 from .report import Entry
-from .settings import Settings, default_level
+from .settings import Settings
 from .verdicts import Verdicts
 
 
 class Run:
-    """Holds the inputs by URN, the findings so far and the prior state.
+    """Holds the inputs by URN and the findings so far. Making one starts the export, if the guards need it.
 
     Findings are recorded whatever their rule's level and before waivers, so that later rules can build on them.
     """
 
-    def __init__(self, rules: Sequence[Rule], invocation: Invocation) -> None:
+    def __init__(self, rules: Sequence[Rule], settings: Mapping[str, Settings], invocation: Invocation) -> None:
         self.rules = {rule.name: rule for rule in rules}
-        self.invocation = invocation
-        self.settings = {rule.name: Settings(default_level(rule)) for rule in rules}
-        self._in_order = _in_order(rules)
-        self._guards = [rule for rule in rules if is_guard(rule)]
-        per_resource = [rule for rule in rules if isinstance(rule, ResourceRule | ResourceGuard)]
-        self._by_kind = {kind: [rule for rule in per_resource if kind in rule.kinds] for kind in KINDS}
-        self._remembered = {kind for rule in rules if rule not in per_resource for kind in rule.kinds}
+        self.settings = settings
+        self._preview = invocation.preview
+        self._stack_rules = _in_order([rule for rule in rules if isinstance(rule, StackRule)])
+        resource_rules = [rule for rule in rules if isinstance(rule, ResourceRule)]
+        self._by_kind = {kind: [rule for rule in resource_rules if kind in rule.kinds] for kind in KINDS}
+        self._remembered = {kind for rule in self._stack_rules for kind in rule.kinds}
         self._declared: dict[str, Resource] = {}
         self._findings: dict[str, list[Recorded]] = {}
-        self._lost_by: dict[str, str] = {}
-        self._planners: dict[str, Planner] = {}
-        self._planners_lock = threading.Lock()
+        self._verdicts = Verdicts(rules, settings, invocation.tags)
+        self._planners = Planners([rule for rule in rules if isinstance(rule, PlanRule)], settings, invocation)
 
-    def is_on(self, name: str) -> bool:
-        return name in self.settings and self.settings[name].level != "disabled"
-
-    def before_step(self) -> None:
-        """Call for every resource, of any type: an update must not change the state before it has been exported."""
-        for guard in self._guards:
-            if self.is_on(guard.name):
-                source = self._planner(guard).source
-                if not self.invocation.preview:
-                    source.wait()
+    def reads(self, kind: Kind) -> bool:
+        """Whether `check_resource` has anything to do for this kind."""
+        return bool(kind.shows_cloud or kind in self._remembered or self._by_kind[kind] or self._planners.started())
 
     def check_resource(self, resource: Resource) -> list[Recorded]:
-        if resource.kind in self._remembered:
+        """Waits for the export, so that no step of an update changes the state before it has been read."""
+        if resource.kind in self._remembered or resource.kind.guarded:
             self._declared[resource.urn] = resource
+        self._planners.notice(resource.kind)
         found = []
+        if not (self._preview and resource.type == STACK_TYPE):  # The program goes on while the export runs.
+            for planner, rules in self._planners.started():
+                shows_cloud, blocks = self._planners.stack_shows_cloud, partial(self._blocks, rules)
+                found += self._put_into_words(
+                    partial(planner.resource, resource, shows_cloud, blocks), rules, resource.urn
+                )
         for rule in self._by_kind[resource.kind]:
-            if isinstance(rule, ResourceGuard):
-                if self.is_on(rule.name):
-                    found += self._record(rule, partial(self._guard_resource, rule, resource), resource.urn)
-            elif not (rule.superseded_by and self.is_on(rule.superseded_by)):
+            if not (rule.superseded_by and self._is_watched(resource, rule.superseded_by)):
                 found += self._record(rule, partial(rule.check, resource), resource.urn)
         if found:
             self._findings[resource.urn] = found
         return found
 
     def check_stack(self, snapshot: StackSnapshot) -> list[Recorded]:
-        stack = Stack(snapshot, self._declared, self._findings, self.invocation.preview)
+        for resource_type in {member.type for member in snapshot.members.values()}:
+            self._planners.notice(kind_of(resource_type))
         found = []
-        for rule in self._in_order:
-            if isinstance(rule, StackRule):
-                recorded = self._record(rule, partial(rule.check, stack), stack.urn)
-            elif isinstance(rule, StackGuard) and self.is_on(rule.name):
-                recorded = self._record(rule, partial(self._guard_stack, rule, snapshot), stack.urn)
-            else:
-                continue
-            for one in recorded:
-                stack.findings[one.finding.urn].append(one)
-            found += recorded
+        for planner, rules in self._planners.started():
+            found += self._put_into_words(partial(planner.stack, snapshot), rules, snapshot.urn)
+        stack = Stack(snapshot, self._declared, self._findings, self._preview)
+        for rule in self._stack_rules:
+            for recorded in self._record(rule, partial(rule.check, stack), stack.urn):
+                stack.findings[recorded.finding.urn].append(recorded)
+                found.append(recorded)
         return found
+
+    def report(self, found: list[Recorded]) -> dict[str, list[Entry]]:
+        """The findings of each rule that is on, with what the waivers make of them."""
+        report: dict[str, list[Entry]] = {}
+        for name, finding in found:
+            if self.settings[name].is_on and not self._verdicts.is_left_to_another(name, finding):
+                verdict, resource = self._verdicts.on(name, finding), self._declared.get(finding.urn)
+                entry = Entry(self.rules[name], self.settings[name].level, finding, resource, verdict)
+                report.setdefault(name, []).append(entry)
+        return report
 
     def edits(self, rule: ResourceRule, resource: Resource) -> list[tuple[Path, str]]:
         """The rule's remediation, for the findings that are neither ignored nor waived."""
         findings = (one.finding for one in self._record(rule, partial(rule.check, resource), resource.urn))
-        verdicts = self._verdicts(rule)
         return [
             edit
             for finding in findings
-            if not _is_ignored(finding, resource) and not verdicts.on(finding).waiver
+            if not _is_ignored(finding, resource) and not self._verdicts.on(rule.name, finding).waiver
             for edit in finding.edits
         ]
 
-    def report(self, rule: Rule, found: list[Recorded]) -> list[Entry]:
-        """The rule's own findings among these, each with what its waivers make of it."""
-        verdicts, level = self._verdicts(rule), self.settings[rule.name].level
-        findings = (one.finding for one in found if one.rule == rule.name)
-        return [Entry(rule, level, one, self._declared.get(one.urn), verdicts.on(one)) for one in findings]
+    def _is_watched(self, resource: Resource, guard: str) -> bool:
+        """Whether the guard blocks, or else is on and finds the resource deployed."""
+        if guard in self.settings and self.settings[guard].blocks:
+            return True
+        watching = (planner for planner, rules in self._planners.started() if self.rules.get(guard) in rules)
+        return any(planner.is_deployed(resource) for planner in watching)
 
-    def _verdicts(self, rule: Rule) -> Verdicts:
-        guards = [self.settings[guard.name] for guard in self._guards]
-        return Verdicts(self.settings[rule.name], guards, self.invocation.tags)
+    def _put_into_words(self, make_plan: Callable[[], Plan], rules: list[PlanRule], urn: str) -> list[Recorded]:
+        try:
+            plan = make_plan()
+        except Exception as error:
+            return [Recorded(rule.name, _failure(urn, error)) for rule in rules]
+        return (
+            []
+            if plan.is_empty
+            else [one for rule in rules for one in self._record(rule, partial(rule.check, plan), urn)]
+        )
+
+    def _blocks(self, rules: list[PlanRule], plan: Plan) -> bool:
+        report = self.report(self._put_into_words(lambda: plan, rules, ""))
+        return any(self.settings[name].blocks and not one.verdict.waiver for name in report for one in report[name])
 
     def _record(self, rule: Rule, check: Callable[[], Iterable[Finding]], urn: str) -> list[Recorded]:
         found = []
@@ -106,35 +121,23 @@ class Run:
             for finding in check():
                 if not _is_ignored(finding, self._declared.get(finding.urn)):
                     found.append(Recorded(rule.name, finding))
-        except Exception as error:  # Only the type is shown, as the text could quote a secret.
-            problem = f"This rule failed with {type(error).__name__}, so its check is incomplete."
-            fix = "report this to the pack's maintainers, and waive the rule for this resource meanwhile."
-            found.append(Recorded(rule.name, Finding(urn, problem, fix)))
+        except Exception as error:
+            found.append(Recorded(rule.name, _failure(urn, error)))
         return found
 
-    def _guard_resource(self, guard: ResourceGuard, resource: Resource) -> Iterable[Finding]:
-        return guard.check(self._planner(guard).resource(resource))
 
-    def _guard_stack(self, guard: StackGuard, snapshot: StackSnapshot) -> Iterable[Finding]:
-        return guard.check(self._planner(guard).stack(snapshot))
-
-    def _planner(self, guard: Rule) -> Planner:
-        location = self.settings[guard.name].prior_state
-        with self._planners_lock:
-            if location not in self._planners:
-                self._planners[location] = Planner(location, self.invocation, self._declared, self._lost_by)
-            return self._planners[location]
+def _failure(urn: str, error: Exception) -> Finding:
+    """Only the type is shown, as the text could quote a secret."""
+    problem = f"This rule failed with {type(error).__name__}, so its check is incomplete."
+    return Finding(
+        urn, problem, "report this to the pack's maintainers, and waive the rule for this resource meanwhile."
+    )
 
 
-def _in_order(rules: Sequence[Rule]) -> list[Rule]:
+def _in_order(rules: list[StackRule]) -> list[StackRule]:
     """Each rule after those whose findings it reads."""
     finders = [rule for rule in rules if rule.finds_replacements]
-    needs = {
-        rule: [one for one in finders if one is not rule]
-        if isinstance(rule, StackRule) and rule.reads_replacements
-        else []
-        for rule in rules
-    }
+    needs = {rule: [one for one in finders if rule.reads_replacements and one is not rule] for rule in rules}
     return list(TopologicalSorter(needs).static_order())
 
 

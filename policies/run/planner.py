@@ -1,41 +1,73 @@
-"""Feeds the plan: gets the prior state, and remembers what earlier calls found."""
+"""Feeds the plan: gets the prior state, and is the only place that remembers what earlier calls found."""
 
-from collections.abc import Mapping
+import threading
+from collections.abc import Callable
 
 from ..inputs.source import StateSource
-from ..model.loss import Plan
-from ..model.prior import StateError
+from ..model.loss import Fault, Loss, Plan, StateFault
 from ..model.resource import Resource
 from ..model.stack import StackSnapshot
-from ..plan.resource_pass import plan_resource, resource_without_state
-from ..plan.situation import Situation
-from ..plan.stack_pass import plan_stack, stack_without_state
-from .invocation import Invocation
+from ..plan.already_gone import is_gone, is_probably_gone
+from ..plan.outputs import Outputs
+from ..plan.resource_pass import plan_resource
+from ..plan.situation import Situation, situation_at_start
+from ..plan.stack_pass import plan_stack
+from ..plan.without_state import resource_without_state, stack_without_state
 
 
 class Planner:
-    def __init__(
-        self, location: str, invocation: Invocation, declared: Mapping[str, Resource], lost_by: dict[str, str]
-    ) -> None:
-        self.source = StateSource(location, invocation.organization, invocation.project, invocation.stack)
-        self._invocation, self._declared, self._lost_by = invocation, declared, lost_by
+    """One for each source of the prior state."""
 
-    def resource(self, resource: Resource) -> Plan:
-        try:
-            plan = plan_resource(self._situation(), resource)
-        except StateError as error:
-            return resource_without_state(resource, error)
-        self._lost_by.update(plan.taken)
-        return plan
+    def __init__(self, source: StateSource) -> None:
+        self._source = source
+        self._situation: Situation | None = None
+        self._has_planned = False
+        self._lock = threading.RLock()
+
+    def is_deployed(self, resource: Resource) -> bool:
+        prior = self._source.read().prior
+        return prior is not None and prior.before(resource) is not None
+
+    def resource(self, resource: Resource, stack_shows_cloud: bool, blocks: Callable[[Plan], bool]) -> Plan:
+        """`blocks` says whether a plan's findings would stop the run."""
+        with self._lock:
+            situation, baseline = self._started(), self._source.read()
+            if situation is None:
+                return resource_without_state(baseline.engine, resource, baseline.error, stack_shows_cloud)
+            plan, engine = Plan(situation.engine), situation.engine
+            if step := plan_resource(situation, resource):
+                plan = step.plan
+                if not engine.preview and plan.losses and blocks(plan) and self._is_too_late(situation, plan.losses[0]):
+                    situation.progress.too_late += plan.losses
+                    plan = plan._replace(losses=())
+                situation.progress.record(step)
+            if not self._has_planned and engine.refreshes and engine.skips_preview and situation.graph.guarded:
+                plan = plan._replace(faults=(StateFault(resource.urn, Fault.REFRESHED),))
+            self._has_planned = True
+            return plan
 
     def stack(self, snapshot: StackSnapshot) -> Plan:
-        try:
-            return plan_stack(self._situation(), snapshot)
-        except StateError as error:
-            return stack_without_state(snapshot, error)
+        with self._lock:
+            situation, baseline = self._started(), self._source.read()
+            if situation is None:
+                return stack_without_state(baseline.engine, snapshot, baseline.error)
+            outputs, progress = Outputs(situation, snapshot), situation.progress
+            confirmed: list[Loss] = []
+            for old in progress.awaiting_outputs:
+                if not outputs.is_kept(old) and (step := plan_resource(situation, progress.declared[old], True)):
+                    progress.record(step)
+                    confirmed += step.plan.losses
+            plan = plan_stack(situation, snapshot, outputs, baseline.is_trusted)
+            return plan._replace(losses=(*confirmed, *plan.losses))
 
-    def _situation(self) -> Situation:
-        invocation = self._invocation
-        return Situation(
-            self.source.read(), self._declared, self._lost_by, invocation.preview, invocation.recent_engine
-        )
+    def _started(self) -> Situation | None:
+        if self._situation is None and (baseline := self._source.read()).prior is not None:
+            self._situation = situation_at_start(baseline.prior, baseline.engine)
+        return self._situation
+
+    def _is_too_late(self, situation: Situation, loss: Loss) -> bool:
+        """A chain that the plan could not follow may have deleted it. To block now would only stop its re-creation."""
+        if not (any(loss.cause.uses.values()) or loss.cause.replace_with or loss.cause.deleted_with):
+            return False
+        now = self._source.read_again()
+        return is_probably_gone(situation, loss) if now is None else is_gone(now, situation.engine, loss)

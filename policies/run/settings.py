@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from ..inputs.source import AUTO
 from ..model.path import Path, PathError, parse_path
-from ..model.rule import Rule, is_guard
+from ..model.rule import Guard, Rule
 from ..model.text import quote
 from .waivers import Waiver, parse_date
 
@@ -17,14 +17,19 @@ class ConfigurationError(ValueError):
 
 
 class Settings(NamedTuple):
-    level: Level
+    level: Level = "advisory"
     waivers: tuple[Waiver, ...] = ()
     prior_state: str = AUTO
     approval_tag: str | None = None
 
+    @property
+    def is_on(self) -> bool:
+        return self.level != "disabled"
 
-def default_level(rule: Rule) -> Level:
-    return "disabled" if is_guard(rule) else "advisory"
+    @property
+    def blocks(self) -> bool:
+        """What a remediation leaves behind blocks, as it does in the SDK."""
+        return self.level in ("mandatory", "remediate")
 
 
 def schema(rule: Rule) -> dict[str, dict[str, Any]]:
@@ -32,7 +37,7 @@ def schema(rule: Rule) -> dict[str, dict[str, Any]]:
     fields: dict[str, Any] = {"resource": text, "reason": text, "expires": {"type": "string", "format": "date"}}
     required = ["resource", "reason"]
     properties: dict[str, dict[str, Any]] = {}
-    if is_guard(rule):
+    if isinstance(rule, Guard):
         fields["paths"] = {"type": "array", "items": text, "minItems": 1}
         required.append("expires")
         properties = {"priorState": {**text, "default": AUTO}, "approvalTag": text}

@@ -1,13 +1,18 @@
 """Waivers, which for the guards are approvals."""
 
+import fnmatch
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from datetime import date
-from fnmatch import fnmatchcase
+from functools import cache
 from typing import NamedTuple
 
-from ..model.finding import Finding
+from ..model.loss import Claim
 from ..model.path import Path, covers
 from ..model.urn import name_of
+
+_LITERAL_START, _LITERAL_END = re.compile(r"[^*?\[]*"), re.compile(r"[^*?\[\]]*")
 
 
 class Waiver(NamedTuple):
@@ -15,11 +20,49 @@ class Waiver(NamedTuple):
     expires: date | None = None
     paths: tuple[Path, ...] | None = None
 
-    def names(self, urn: str) -> bool:
-        return any(text == self.resource or fnmatchcase(text, self.resource) for text in (name_of(urn), urn))
-
     def holds(self, today: date) -> bool:
         return self.expires is None or today <= self.expires
+
+
+class Waivers:
+    """Indexed by the literal text at each end of their globs, so that thousands cost no more than a few."""
+
+    def __init__(self, waivers: Iterable[Waiver]) -> None:
+        self._exact: dict[str, list[Waiver]] = defaultdict(list)
+        self._by_ends: dict[tuple[str, str], list[Waiver]] = defaultdict(list)
+        for waiver in waivers:
+            glob = waiver.resource
+            self._exact[glob].append(waiver)
+            if (start := _literal(_LITERAL_START, glob)) != glob:
+                self._by_ends[start, _literal(_LITERAL_END, glob[::-1])[::-1]].append(waiver)
+        self._lengths = sorted({(len(start), len(end)) for start, end in self._by_ends})
+
+    def naming(self, urn: str) -> list[Waiver]:
+        found: list[Waiver] = []
+        for text in (name_of(urn), urn):
+            found += self._exact.get(text, ())
+            for start, end in self._lengths:
+                alike = self._by_ends.get((text[:start], text[len(text) - end :]), ())
+                found += (waiver for waiver in alike if _pattern(waiver.resource).match(text))
+        return found
+
+    def approving(self, claim: Claim, today: date) -> Waiver | None:
+        """One waiver with no paths is enough. Those with paths have to cover every changed field between them."""
+        holding = [waiver for waiver in self.naming(claim.urn) if waiver.holds(today)]
+        if whole := next((waiver for waiver in holding if waiver.paths is None), None):
+            return whole
+        approved = [pattern for waiver in holding for pattern in waiver.paths or ()]
+        is_covered = claim.paths and all(any(covers(pattern, path) for pattern in approved) for path in claim.paths)
+        return holding[0] if is_covered else None
+
+
+def _literal(pattern: re.Pattern[str], glob: str) -> str:
+    return str(pattern.findall(glob)[0])
+
+
+@cache
+def _pattern(glob: str) -> re.Pattern[str]:
+    return re.compile(fnmatch.translate(glob))
 
 
 def parse_date(text: object) -> date | None:
@@ -41,22 +84,3 @@ def parse_approval_tag(value: str) -> list[Waiver] | None:
             return None
         waivers.append(Waiver(resource, expires))
     return waivers
-
-
-def covering(finding: Finding, waivers: list[Waiver]) -> Waiver | None:
-    loss = finding.loss
-    if loss is None:
-        return _approving(waivers, finding.urn, ())
-    if waiver := _approving(waivers, loss.urn, loss.paths):
-        return waiver
-    of_victims = [_approving(waivers, victim, loss.paths) for victim in loss.approvable_by]
-    return of_victims[0] if of_victims and all(of_victims) else None
-
-
-def _approving(waivers: list[Waiver], urn: str, paths: tuple[Path, ...]) -> Waiver | None:
-    """One waiver with no paths is enough. Those with paths have to cover every changed field between them."""
-    matching = [waiver for waiver in waivers if waiver.names(urn)]
-    if whole := next((waiver for waiver in matching if waiver.paths is None), None):
-        return whole
-    approved = [pattern for waiver in matching for pattern in waiver.paths or ()]
-    return matching[0] if paths and all(any(covers(pattern, path) for pattern in approved) for path in paths) else None

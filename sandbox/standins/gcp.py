@@ -9,8 +9,9 @@ from policies.model.value import UNKNOWN, Value
 from policies.plan.changes import replacing_changes
 from policies.rules.pools.create_only import create_only_values
 
+from ..wire import laid_over
 from .cloud import Cloud
-from .plugin import Json, RefusedError, StandIn, laid_over
+from .plugin import Json, RefusedError, StandIn
 
 _CLUSTER_DEFAULTS = {"deletionProtection": True, "enableKubernetesAlpha": False, "network": "default"}
 _NODE_CONFIG = {

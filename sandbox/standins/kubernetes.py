@@ -6,8 +6,9 @@ from policies.model.resource import Resource
 from policies.model.value import Value
 from policies.plan.changes import replacing_changes
 
+from ..wire import laid_over
 from .cloud import Cloud
-from .plugin import Json, RefusedError, StandIn, laid_over
+from .plugin import Json, RefusedError, StandIn
 
 _AUTONAMED = {"pulumi.com/autonamed": "true"}
 _STATEFUL_SET = {"spec": {"replicas": 1, "podManagementPolicy": "OrderedReady", "revisionHistoryLimit": 10}}

@@ -129,13 +129,3 @@ class Plugin(provider_pb2_grpc.ResourceProviderServicer):
 
     def Cancel(self, request: Any, context: Any) -> Any:
         return empty_pb2.Empty()
-
-
-def laid_over(base: Any, over: Any) -> Any:
-    """`over` on top of `base`, map by map, without Pulumi's own `__` keys."""
-    if isinstance(over, list):
-        return [laid_over(None, item) for item in over]
-    if not isinstance(over, dict):
-        return base if over is None else over
-    base = base if isinstance(base, dict) else {}
-    return base | {key: laid_over(base.get(key), item) for key, item in over.items() if not key.startswith("__")}

@@ -70,6 +70,10 @@ CASES = {
         silent("ignored", *suffixed({}, {"spot": True}, ignore=["nodeConfig.spot"])),
     ],
     "node-metadata-drift": [
+        silent(
+            "its key ignored",
+            pool(nodeConfig={"metadata": {}}, ignore=["nodeConfig.metadata.disable-legacy-endpoints"]),
+        ),
         fires("a pool", pool(nodeConfig=TEAM)),
         fires("an empty map", pool(nodeConfig={"metadata": {}})),
         fires("a cluster", bare_cluster(nodeConfig=TEAM), says='cluster "prod"'),

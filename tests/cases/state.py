@@ -1,8 +1,9 @@
-from policies.model.value import SECRET, SIGNATURE, UNKNOWN
+from policies.model.value import UNKNOWN
 from sandbox.engine import export
 
 from ..builders import (
     CLOUD_PLATFORM,
+    ENCRYPTED,
     bare_cluster,
     chart,
     cluster,
@@ -20,7 +21,6 @@ from ..builders import (
 )
 from .case import fires, silent
 
-ENCRYPTED = {SIGNATURE: SECRET, "ciphertext": "v1:hush"}
 PROD = cluster(live={})
 WORKERS = pool(on=PROD, nodeConfig={"machineType": "e2-medium"}, live={"maxPodsPerNode": 110})
 GKE = kubernetes_provider(uses={"kubeconfig": [PROD]})

@@ -6,12 +6,13 @@ import pytest
 
 from policies.facts.gcp_spellings import SCOPE_ALIASES, SCOPE_PREFIX
 from policies.facts.kinds import kind_of
-from policies.model.prior import Deployed, PriorState
+from policies.model.engine import Engine
+from policies.model.prior import Deployed, PriorState, pack
 from policies.model.resource import Options, Resource
 from policies.model.value import Value
 from policies.plan.changes import replacing_changes
 from policies.plan.resource_pass import plan_resource
-from policies.plan.situation import Situation
+from policies.plan.situation import situation_at_start
 from sandbox import loopback, toolchain
 from sandbox.terraform.provider import ProviderError, running
 from sandbox.terraform.schema import dotted
@@ -45,10 +46,10 @@ class Judge:
         settings = Value({"version": self._release, "project": project})
         provider = Resource("pulumi:providers:gcp", "provider", lambda: settings, Options())
         resource = Resource(TYPES[kind], urn, lambda: Value(inputs), Options(), provider, False)
-        old = Deployed(urn, kind_of(TYPES[kind]), "it", Value({}), Value(state), "", "", {}, False)
+        old = Deployed(urn, kind_of(TYPES[kind]), "it", pack({}), pack(state))
         if not old.guarded:  # The guard reports a network only for the cluster that hangs on it.
             return bool(replacing_changes(resource, old.inputs, old.outputs))
-        return bool(plan_resource(Situation(PriorState([old]), {}, {}, True, True), resource).losses)
+        return plan_resource(situation_at_start(PriorState([old]), Engine()), resource).loss is not None
 
     def compare(self, kind, state, inputs, what):
         try:

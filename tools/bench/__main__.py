@@ -10,6 +10,7 @@ from pathlib import Path
 
 from sandbox import engine, toolchain
 from sandbox.toolchain import ROOT
+from sandbox.wire import Json
 from sandbox.workspace import workspace
 
 from . import stacks
@@ -45,7 +46,7 @@ def against_an_empty_server(runs: int, with_stock: bool) -> bool:
 
 
 @contextmanager
-def guarded_by(deployed: list[engine.Declared]) -> Iterator[tuple[dict[str, engine.Json], Path]]:
+def guarded_by(deployed: list[engine.Declared]) -> Iterator[tuple[dict[str, Json], Path]]:
     with tempfile.TemporaryDirectory() as folder:
         state = Path(folder, "state.json")
         state.write_text(json.dumps(engine.export(deployed), indent=4))

@@ -12,6 +12,7 @@ import grpc
 
 from sandbox import engine
 from sandbox.toolchain import ROOT
+from sandbox.wire import Json
 
 PACKS = Path(__file__).parent / "packs"
 
@@ -27,7 +28,7 @@ class Cost(NamedTuple):
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
-def calls_for(resources: list[engine.Declared], config: dict[str, engine.Json] | None = None) -> Calls:
+def calls_for(resources: list[engine.Declared], config: dict[str, Json] | None = None) -> Calls:
     """Serialised beforehand, so that the client's own work dilutes the comparison as little as it can."""
     resources = engine.with_default_providers(resources)
     calls = [("GetAnalyzerInfo", b""), ("Configure", engine.configure_request(config or {}))]

@@ -1,6 +1,7 @@
 """The stacks that the benchmark replays."""
 
-from sandbox.engine import Declared, Json
+from sandbox.engine import Declared
+from sandbox.wire import Json
 
 _GKE = Declared("pulumi:providers:kubernetes", "gke", {"version": "4.34.2", "context": "a", "clusterIdentifier": "a"})
 

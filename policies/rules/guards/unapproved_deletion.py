@@ -1,8 +1,11 @@
-"""A guarded resource that leaves the stack is as lost as a replaced one. The usual cause is a new name or parent with
-no alias. As a backstop, the rule also reports a deployed cluster or pool that the preview creates anew for a reason
-that [unapproved-replacement](unapproved-replacement.md) could not see, such as `replaceOnChanges` or an unknown value.
+"""A guarded resource that leaves the stack is as lost as a replaced one, and so is everything in a Namespace that
+leaves. The usual cause is a new name or parent with no alias. The rule also reports the old half of an unfinished
+replacement, which the next update deletes.
 
-It prevents a deletion only at preview, and starts disabled. [Guards](../guards.md) has the details.
+As a backstop, it reports a deployed resource whose id or `metadata.uid` shows that the run creates it anew, for a
+reason that [unapproved-replacement](unapproved-replacement.md) could not see or only warned of.
+
+It prevents a loss only at preview. [Guards](../guards.md) has the details.
 
 ## Example
 
@@ -13,59 +16,75 @@ k8s.apps.v1.StatefulSet("cache", ...)  # deployed as "redis"
 ## Silent on
 
 - A rename with an alias.
-- A resource that was only read, or that was deployed with `retainOnDelete`.
-- What goes down with a cluster or a replacement that is already reported or approved.
-- The children of a chart that the preview could not render.
+- A resource that was only read, or that was deployed with `retainOnDelete` or `deletionPolicy: ABANDON`.
+- What goes down with a cluster or a Namespace that is already reported or approved, and what is already gone.
+- A replacement that `unapproved-replacement` has reported or had approved, at a level at least as strict.
+- The children of a chart that the preview could not render. See [unchecked-change](unchecked-change.md).
 
 ## What it rests on
 
-Measured on the real CLI with stand-in providers. The empty id of a resource that is being created is from a deployment
-recorded by Pulumi. There is no planner or API server test, because the claim is about the engine.
+A [differential test](../guards.md#how-this-is-known) against the real engine. That a replaced resource has no id or uid
+in a preview was measured on the real plugins.
 """
 
 from collections.abc import Iterator
 
-from ...facts.kinds import KUBERNETES_PROVIDER
 from ...model.finding import Finding
-from ...model.loss import How, Plan
-from ...model.rule import StackGuard
+from ...model.loss import How, Loss, Plan
+from ...model.rule import Guard
 from ...model.text import quote
 from ...model.urn import label, name_of
-from .wording import takes_with_it, unreadable_state
+from .wording import DELETION, REFRESH_BY_ITSELF, REPLACEMENT, created_anew, state_fault, takes_with_it
 
 
 def check(plan: Plan) -> Iterator[Finding]:
-    for urn, error in plan.unchecked:
-        unchecked = (
-            "the deletion of a cluster or a StatefulSet" if urn == plan.stack_urn else f"the loss of {label(urn)}"
+    if plan.stack_urn is None:
+        return
+    for fault in plan.faults:
+        is_stack = fault.urn == plan.stack_urn
+        yield state_fault(
+            fault, "the deletion of a cluster or a StatefulSet" if is_stack else f"the loss of {label(fault.urn)}"
         )
-        yield unreadable_state(urn, error, unchecked)
     for loss in plan.losses:
-        if loss.how is How.DELETED:
-            urn = plan.stack_urn
-            problem = f"The program no longer has {label(loss.urn)}, so it {'is' if plan.preview else 'was'} deleted."
-            fix = (
-                f"if it was renamed or moved, give it an alias to its old name, {quote(name_of(loss.urn))}, "
-                "and parent. To let go of it without deleting it, deploy retainOnDelete first."
-            )
-            if not plan.preview:
-                fix = "restore it from a backup if this was a mistake. Only a preview can stop a deletion."
-        else:
-            urn = loss.urn
-            problem = f"The preview creates the deployed {label(urn)} anew."
-            fix = "run `pulumi preview --diff` to see why, and undo that. The cause may be a value that is unknown or "
-            fix += "secret, replaceOnChanges, --replace, another provider, or drift that --refresh found."
-        yield Finding(urn, problem + takes_with_it(loss.victims), fix, loss=loss)
+        repeats = REPLACEMENT if loss.was_predicted else None
+        if loss.how is How.CREATED_ANEW:
+            yield created_anew(plan, loss, repeats)
+        elif loss.how in (How.DELETED, How.LEFTOVER_DELETED):
+            yield Finding(plan.stack_urn, _problem(plan, loss), _fix(plan, loss), loss=loss, repeats=repeats)
 
 
-RULE = StackGuard(
-    name="unapproved-deletion",
-    description="Deleting a cluster, node pool, StatefulSet or claim needs an approval.",
+def _problem(plan: Plan, loss: Loss) -> str:
+    deleted, takes = ("is deleted", "takes") if plan.engine.preview else ("was deleted", "took")
+    if loss.how is How.LEFTOVER_DELETED:
+        problem = f"An unfinished replacement left the old {label(loss.urn)} behind, and it {deleted} in this run."
+    else:
+        problem = f"The program no longer has {label(loss.urn)}, so it {deleted}."
+    return problem + takes_with_it(loss.victims, takes)
+
+
+def _fix(plan: Plan, loss: Loss) -> str:
+    if not plan.engine.preview:
+        return "restore it from a backup if this was a mistake. Only a preview can stop a deletion."
+    if loss.how is How.LEFTOVER_DELETED:
+        fix = (
+            "make sure that nothing still needs the old one, and approve this. To keep it, export the state, remove "
+            'the entry that has "delete": true, and import the state again.'
+        )
+    else:
+        fix = (
+            f"if it was renamed or moved, give it an alias to its old name, {quote(name_of(loss.urn))}, and parent. "
+            "To let go of it without deleting it, deploy retainOnDelete first."
+        )
+    return f"{fix} If it has been deleted by hand, {REFRESH_BY_ITSELF}." if plan.engine.refreshes else fix
+
+
+RULE = Guard(
+    name=DELETION,
+    description="Deleting a cluster, node pool, StatefulSet, claim or volume needs an approval.",
     severity="critical",
     tags=("gke", "kubernetes", "state"),
     remediation="Give a renamed or moved resource an alias. "
     "Approve a real deletion with the waiver that the finding offers.",
-    kinds=(KUBERNETES_PROVIDER,),
     check=check,
-    auditable=False,
+    is_stack_policy=True,
 )

@@ -1,11 +1,12 @@
-"""Compares each resource's new inputs with the prior state, as its provider would, and reports a change that replaces a
-guarded resource: a Cluster, NodePool, StatefulSet or PersistentVolumeClaim, or a Helm Release that holds one of the
-last two. When mandatory it stops the step before it runs, even under `pulumi up --skip-preview`.
+"""Compares each resource's new inputs with the prior state, as its provider and the engine would, and reports a change
+that replaces a guarded resource: a Cluster or its default pool, a NodePool, a StatefulSet, a PersistentVolumeClaim, a
+PersistentVolume, or a Helm Release that holds one of the last three. When mandatory it stops the step before it runs,
+even under `pulumi up --skip-preview`.
 
-The finding is on the cause. That is the guarded resource itself, its Kubernetes provider, its Namespace, or a
-fixed-name ConfigMap, Secret, StorageClass, Service, Network or Subnetwork that is deleted first and takes it along.
+The finding is on the cause. That is the guarded resource itself, its provider, its Namespace, or a resource of any type
+that is deleted first and takes it along. It says whether an edit or drift brought the change about.
 
-It starts disabled. [Guards](../guards.md) covers approvals, the prior state, and what is not prevented.
+[Guards](../guards.md) covers approvals, the prior state, and what is not prevented.
 
 ## Example
 
@@ -16,54 +17,108 @@ gcp.container.Cluster("prod", initial_node_count=2, remove_default_node_pool=Tru
 ## Silent on
 
 - New resources, changes made in place, and approved changes.
-- What goes down with a cause that is already reported or approved.
-- A value that is unknown in the preview, or encrypted in the state.
+- What goes down with a cause that is already reported or approved, and the re-creation of what is already gone.
+- A value that is unknown in the preview, or encrypted in the state. See [unchecked-change](unchecked-change.md).
 
 ## What it rests on
 
-For GCP, the real planner: the comparison agrees with it on every single-field change (but for `name`, which Pulumi
+For GCP, the real planner: the comparison agrees with it on every single-field change (but for the name, which Pulumi
 generates, and `enableTpu`, on which the GA and beta providers differ) and on seeded random multi-field ones. For
-Kubernetes, the provider's source. That the step is stopped was measured on the real CLI with a stand-in provider.
+Kubernetes and `random`, the providers' source and docs. For chains and options, a [differential
+test](../guards.md#how-this-is-known) against the real engine.
 """
 
 from collections.abc import Iterator
 
-from ...facts.kinds import AUTOSCALER, CLUSTER, KINDS
+from ...facts.kinds import CLUSTER
+from ...model.change import Change
 from ...model.finding import Finding
 from ...model.gke import under_deletion_protection
-from ...model.loss import How, Plan
-from ...model.rule import ResourceGuard
+from ...model.loss import Fault, How, Loss, Plan, Trigger, Why
+from ...model.rule import Guard
 from ...model.text import listing
 from ...model.urn import label
+from ...model.value import HIDDEN
 from ..wording import protection_warning
-from .wording import describe, in_place_way, takes_with_it, unreadable_state
+from .safe_ways import safe_way
+from .wording import DELETION, REFRESH_BY_ITSELF, REPLACEMENT, created_anew, state_fault, takes_with_it
+
+_TRIGGERS = {
+    Trigger.TAINT: "it is tainted",
+    Trigger.REPLACE_FLAG: "--replace names it",
+    Trigger.REPLACE_ON_CHANGES: "it was deployed with that under replaceOnChanges",
+    Trigger.ANOTHER_REPLACEMENT: "its provider, or a resource in its replaceWith or deletedWith, is replaced",
+}
 
 
 def check(plan: Plan) -> Iterator[Finding]:
-    for urn, error in plan.unchecked:
-        yield unreadable_state(urn, error, f"a replacement of {label(urn)}")
+    for fault in plan.faults:
+        if plan.stack_urn is None or fault.fault is Fault.CONTRADICTED:
+            repeats = DELETION if fault.fault is Fault.CONTRADICTED else None
+            yield state_fault(fault, f"a replacement of {label(fault.urn)}", repeats)
     for loss in plan.losses:
-        deleted_first, old = loss.how is How.DELETED_FIRST, loss.cause
-        order = "The old one is deleted first." if deleted_first else "The old one is deleted after the new one exists."
-        problem = f"This replaces {label(loss.urn)}: {listing(map(describe, loss.changes))}. {order}"
-        problem += takes_with_it(loss.victims)
-        if (
-            old.kind is CLUSTER
-            and loss.declared
-            and under_deletion_protection(old.outputs, loss.declared.provider_version)
-        ):
-            problem += protection_warning(deleted_first)
-        way = in_place_way(old.kind, list(loss.changes))
-        yield Finding(loss.urn, problem, f"undo the change, and {way}." if way else "undo the change.", loss=loss)
+        if loss.how in (How.REPLACED, How.DELETED_FIRST):
+            yield _replacement(plan, loss)
+        elif loss.how is How.DEFAULT_POOL_REMOVED:
+            yield _default_pool(loss)
+        elif loss.how is How.CREATED_ANEW and not loss.was_predicted and not _is_checked_in_the_update(plan, loss):
+            yield created_anew(plan, loss, repeats=DELETION)
 
 
-RULE = ResourceGuard(
-    name="unapproved-replacement",
-    description="Replacing a cluster, node pool, StatefulSet or claim needs an approval.",
+def _is_checked_in_the_update(plan: Plan, loss: Loss) -> bool:
+    """The engine previews an unknown value as a change, though it may turn out to be the same."""
+    is_unknown = loss.doubt is not None and loss.doubt.why is Why.UNKNOWN_VALUE
+    return is_unknown and plan.engine.preview and not plan.engine.refreshes
+
+
+def _replacement(plan: Plan, loss: Loss) -> Finding:
+    old = loss.cause
+    causes = [*map(_describe, loss.changes), *(_TRIGGERS[trigger] for trigger in loss.triggers)]
+    if old.retained:
+        order = "The old one is retained: it keeps running outside the stack, and the new one starts empty."
+    elif loss.how is How.DELETED_FIRST:
+        order = "The old one is deleted first."
+    else:
+        order = "The old one is deleted after the new one exists."
+    problem = f"This replaces {label(loss.urn)}: {listing(causes)}. {order}{takes_with_it(loss.victims)}"
+    is_deleted_cluster = old.kind is CLUSTER and not old.retained
+    if is_deleted_cluster and loss.declared and under_deletion_protection(old.outputs, loss.declared.provider_version):
+        problem += protection_warning(loss.how is How.DELETED_FIRST)
+    fix = safe_way(loss)
+    # A replacement that the stack pass tells of has been confirmed by the preview's outputs.
+    may_be_stale = plan.stack_urn is None and (plan.engine.refreshes or (not plan.engine.was_found and old.kind.table))
+    if may_be_stale and not loss.triggers:
+        fix += (
+            " Under --refresh the pack sees only the state from before the refresh. If the program matches what is "
+            f"deployed, {REFRESH_BY_ITSELF}."
+        )
+    return Finding(loss.urn, problem, fix, loss=loss)
+
+
+def _describe(change: Change) -> str:
+    old, new = change.show()
+    if change.drifted:
+        values = "differs from the program's" if old == new == HIDDEN else f"is {old}, where the program has {new}"
+        return f"with no edit, the deployed {change.where} {values}"
+    return f"{change.where} changes" if old == new == HIDDEN else f"{change.where} goes from {old} to {new}"
+
+
+def _default_pool(loss: Loss) -> Finding:
+    managed = listing(label(victim.resource.urn) for victim in loss.victims)
+    return Finding(
+        loss.urn,
+        f'Turning on removeDefaultNodePool deletes the pool "default-pool" of {label(loss.urn)}, with its nodes.'
+        + (f" This stack manages that pool as {managed}." if managed else ""),
+        "undo the change. To retire that pool, add another NodePool, drain the old nodes, and then approve this.",
+        loss=loss,
+    )
+
+
+RULE = Guard(
+    name=REPLACEMENT,
+    description="Replacing a cluster, node pool, StatefulSet, claim or volume needs an approval.",
     severity="critical",
     tags=("gke", "kubernetes", "state"),
     remediation="Undo the change, or approve it with the waiver that the finding offers.",
-    kinds=[kind for kind in KINDS if kind.tokens and kind.family != "renderer" and kind is not AUTOSCALER],
     check=check,
-    auditable=False,
 )

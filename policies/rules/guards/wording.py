@@ -1,69 +1,82 @@
-"""What the two guards say."""
+"""What the guards say alike."""
 
 from collections.abc import Iterable
 
-from ...facts.kinds import (
-    CLUSTER,
-    CONFIG_MAP,
-    KUBERNETES_PROVIDER,
-    NODE_POOL,
-    SECRET,
-    STATEFUL_SET,
-    STORAGE_CLASS,
-    Kind,
-)
-from ...model.change import Change
 from ...model.finding import Finding
-from ...model.prior import Deployed, StateError
+from ...model.loss import Doubt, Fault, Loss, Plan, StateFault, Victim, Why
+from ...model.path import show_path
 from ...model.text import listing
 from ...model.urn import label
-from ...model.value import HIDDEN
 
-_NEW_POOL = "add another NodePool with the new settings, then drain the old nodes"
-# (kind, a name on the changed path) -> the way to the same end that replaces nothing. None stands for any.
-_IN_PLACE: dict[tuple[Kind, str | None], str] = {
-    (CLUSTER, "nodePools"): _NEW_POOL,
-    (CLUSTER, "nodeConfig"): _NEW_POOL,
-    (CLUSTER, "initialNodeCount"): "size a NodePool with nodeCount",
-    (CLUSTER, "description"): "use resourceLabels, which update in place",
-    (NODE_POOL, "initialNodeCount"): "size the pool with nodeCount",
-    (NODE_POOL, "nodeConfig"): _NEW_POOL,
-    (STATEFUL_SET, "volumeClaimTemplates"): "edit the claims themselves, which can be resized in place",
-    (STATEFUL_SET, "provider"): "give a renamed provider an alias",
-    (STORAGE_CLASS, None): "add a StorageClass under another name",
-    (
-        KUBERNETES_PROVIDER,
-        "kubeconfig",
-    ): "if the cluster is the same, deploy a clusterIdentifier first",
-    (CONFIG_MAP, "data"): f"set {CONFIG_MAP.mutable_flag} on its provider, unless it is immutable",
-    (SECRET, "data"): f"set {SECRET.mutable_flag} on its provider, unless it is immutable",
-}
+REPLACEMENT, DELETION = "unapproved-replacement", "unapproved-deletion"
+MAX_NAMED = 20
+REFRESH_BY_ITSELF = "run `pulumi refresh` as a step of its own, and then this command without --refresh"
 
 
-def describe(change: Change) -> str:
-    old, new = change.show()
-    return f"{change.where} changes" if old == new == HIDDEN else f"{change.where} goes from {old} to {new}"
-
-
-def in_place_way(kind: Kind, changes: list[Change]) -> str | None:
-    ways = (
-        way
-        for (its_kind, name), way in _IN_PLACE.items()
-        if its_kind is kind and (name is None or any(name in change.path for change in changes))
-    )
-    return next(ways, None)
-
-
-def takes_with_it(lost: Iterable[Deployed]) -> str:
+def takes_with_it(victims: Iterable[Victim], verb: str = "takes") -> str:
     """A sentence to append, or nothing."""
-    names = listing(label(one.urn) for one in lost if one.guarded)
-    return f" It takes with it {names}." if names else ""
+    victims = list(victims)
+    if not victims:
+        return ""
+    between = [victim.through for victim in victims if victim.through and not victim.through.guarded]
+    chain = f", by way of {listing(label(one.urn) for one in between)}" if between else ""
+    return f" It {verb} with it {listing((label(one.resource.urn) for one in victims), MAX_NAMED)}{chain}."
 
 
-def unreadable_state(urn: str, error: StateError, unchecked: str) -> Finding:
-    return Finding(
-        urn,
-        f"The prior state could not be read, so {unchecked} cannot be ruled out. It comes from {error}.",
-        'make that work, or set this rule\'s priorState to "auto" or to the path of an export of this stack. '
-        "A backend named only in Pulumi.yaml needs PULUMI_BACKEND_URL as well.",
-    )
+def fields_of(doubt: Doubt) -> str:
+    return listing(map(show_path, doubt.paths))
+
+
+def created_anew(plan: Plan, loss: Loss, repeats: str | None) -> Finding:
+    name = label(loss.urn)
+    if not plan.engine.preview:
+        problem = (
+            f"This update replaced {name}, which could not be told beforehand.{takes_with_it(loss.victims, 'took')}"
+        )
+        fix = "restore its data from a backup if this was a mistake. A preview before the update would have shown it."
+        if loss.was_predicted:
+            problem = f"This update replaced {name}.{takes_with_it(loss.victims, 'took')}"
+        return Finding(loss.urn, problem, fix, loss=loss, repeats=repeats)
+    problem = f"The preview creates the deployed {name} anew.{takes_with_it(loss.victims)}"
+    fix = "run `pulumi preview --diff` to see why, and undo that."
+    if loss.doubt and loss.doubt.why is Why.UNKNOWN_VALUE:
+        fix += f" The likely cause is {fields_of(loss.doubt)}, which is not known until the update."
+    elif loss.doubt and loss.doubt.why is Why.ENCRYPTED:
+        fix += f" The likely cause is an edit to {fields_of(loss.doubt)}, which is encrypted in the state."
+    elif not loss.was_predicted:
+        fix += " Look for a resource above it that is deleted first, for replaceOnChanges, and for --replace."
+    if plan.engine.refreshes or not plan.engine.was_found:
+        fix += f" Under --refresh it may instead have drifted, or be gone already. To tell, {REFRESH_BY_ITSELF}."
+    return Finding(loss.urn, problem, fix, loss=loss, repeats=repeats)
+
+
+def state_fault(fault: StateFault, unchecked: str, repeats: str | None = None) -> Finding:
+    """`unchecked` is what the guard would have looked for."""
+    if fault.fault is Fault.REFRESHED:
+        problem = (
+            "This update refreshes the state and has no preview. Pulumi does not save a refresh before its first step, "
+            "so the pack cannot see what it found, and drift may replace a cluster or a pool unchecked."
+        )
+        fix = (
+            f"{REFRESH_BY_ITSELF}. In the Automation API, call refresh() and then up() without the refresh option. "
+            "Where Pulumi.yaml sets options.refresh, pass --refresh=false."
+        )
+    elif fault.fault is Fault.CONTRADICTED:
+        problem = (
+            f"The preview shows that {label(fault.urn)} is deployed, but the prior state does not have it. "
+            "Unless it is being imported, the pack has read an old state or another backend's, "
+            "so no loss can be ruled out."
+        )
+        fix = (
+            "if priorState names a file, export it again before each run. Otherwise set PULUMI_BACKEND_URL to the "
+            "stack's backend. For an import, run `pulumi import` first."
+        )
+    else:
+        problem = (
+            f"The prior state could not be read, so {unchecked} cannot be ruled out. It comes from {fault.detail}."
+        )
+        fix = (
+            "make `pulumi stack export` work in the project's folder (run it there to see the whole error), "
+            'or set this rule\'s priorState to "auto" or to the path of an export of this stack.'
+        )
+    return Finding(fault.urn, problem, fix, repeats=repeats)

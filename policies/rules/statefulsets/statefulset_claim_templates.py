@@ -11,7 +11,8 @@ k8s.apps.v1.StatefulSet("redis", metadata={"name": "redis"}, spec={"volume_claim
 ## Silent on
 
 - A chart's children.
-- Every StatefulSet while `unapproved-replacement` is on, which reports the edit itself.
+- A deployed StatefulSet while `unapproved-replacement` is on, which reports the edit itself, and any while that is
+  mandatory.
 
 ## What it rests on
 

@@ -1,7 +1,8 @@
 """What the engine says about this run."""
 
+import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -13,6 +14,12 @@ class Invocation(NamedTuple):
     preview: bool = False
     tags: Mapping[str, str] = MappingProxyType({})
     recent_engine: bool = False
+    configures_cloud: bool = False
+    """The stack's configuration has a key of GCP's or of Kubernetes'."""
+
+
+def configures_cloud(keys: Iterable[str]) -> bool:
+    return any(key.startswith(("gcp:", "kubernetes:")) for key in keys)
 
 
 def from_environment() -> Invocation:
@@ -20,4 +27,5 @@ def from_environment() -> Invocation:
     organization, project, stack, dry_run = (
         os.environ.get(f"PULUMI_{name}", "") for name in ("ORGANIZATION", "PROJECT", "STACK", "DRY_RUN")
     )
-    return Invocation(organization, project, stack, preview=dry_run == "true")
+    keys = json.loads(os.environ.get("PULUMI_CONFIG") or "{}")
+    return Invocation(organization, project, stack, dry_run == "true", configures_cloud=configures_cloud(keys))

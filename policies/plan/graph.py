@@ -1,0 +1,71 @@
+"""The links along which a loss can travel from one deployed resource to a guarded one."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from ..facts.engine import DELETED_WITH_REPLACES
+from ..facts.version import Version
+from ..model.prior import Deployed, PriorState
+from .cascade import replaced_when_unknown
+from .holders import Holders
+
+
+class Via(Enum):
+    INSIDE = auto()
+    PROVIDER = auto()
+    PROPERTY = auto()
+    REPLACE_WITH = auto()
+    DELETED_WITH = auto()
+
+
+class Link(NamedTuple):
+    source: Deployed
+    dependant: Deployed
+    via: Via
+    certain: bool = True
+
+
+class Graph:
+    """Built upwards from the guarded resources, so that it holds nothing that cannot reach one."""
+
+    def __init__(self, prior: PriorState, cli: Version) -> None:
+        self._prior, self.cli = prior, cli
+        self._holders = Holders(prior)
+        self.guarded = {one for one in prior.entries if one.guarded and not one.is_leftover}
+        self.below: dict[Deployed, list[Link]] = defaultdict(list)
+        self.inside: dict[Deployed, list[Deployed]] = defaultdict(list)
+        """resource -> the clusters or Namespaces that it is directly in"""
+        queue = [one for one in prior.entries if one in self.guarded]
+        self.members = set(queue)
+        for resource in queue:
+            for link in self._links_to(resource):
+                self.below[link.source].append(link)
+                if link.via is Via.INSIDE and link.certain:
+                    self.inside[resource].append(link.source)
+                if link.source not in self.members:
+                    self.members.add(link.source)
+                    queue.append(link.source)
+
+    def holders_of(self, resource: Deployed) -> list[Deployed]:
+        """The Namespaces and clusters that the resource is in, directly or through its provider."""
+        provider = self._prior.resources.get(resource.provider)
+        return [*self.inside.get(resource, ()), *(self.inside.get(provider, ()) if provider else ())]
+
+    def _links_to(self, resource: Deployed) -> Iterator[Link]:
+        if resource.is_leftover:  # It is deleted whatever else happens.
+            return
+        deployed = self._prior.resources
+        for holder, certain in self._holders.of(resource):
+            yield Link(holder, resource, Via.INSIDE, certain)
+        options = [(resource.provider, Via.PROVIDER), *((urn, Via.REPLACE_WITH) for urn in resource.replace_with)]
+        if self.cli >= DELETED_WITH_REPLACES:
+            options.append((resource.deleted_with, Via.DELETED_WITH))
+        yield from (Link(deployed[urn], resource, via) for urn, via in options if urn in deployed)
+        for field, urns in resource.uses.items():
+            sources = [deployed[urn] for urn in urns if urn in deployed and not deployed[urn].is_component]
+            if sources:
+                replaced = replaced_when_unknown(resource, field, deployed.get(resource.provider), self.cli)
+                if replaced is not False:
+                    yield from (Link(source, resource, Via.PROPERTY, replaced is True) for source in sources)

@@ -1,0 +1,146 @@
+"""What the outputs in the stack pass prove: that a deployed resource is kept, or that it is created anew."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from ..facts.engine import CASCADE_READS_OPTIONS, STATE_MIGRATIONS
+from ..facts.kinds import KUBERNETES_PROVIDER, kind_of
+from ..facts.version import parse_version
+from ..model.prior import Deployed
+from ..model.resource import Resource
+from ..model.stack import Member, StackSnapshot
+from ..model.value import Value
+from .edits import edits
+from .situation import Situation
+
+
+class Outputs:
+    def __init__(self, situation: Situation, stack: StackSnapshot) -> None:
+        self._situation, self._stack = situation, stack
+        self._kept: dict[Deployed, bool | None] = {}
+
+    def successor(self, urn: str) -> Member | None:
+        return self._stack.members.get(urn) or self._by_alias.get(urn)
+
+    def is_kept(self, old: Deployed) -> bool | None:
+        """False if it is created anew, and None if its outputs do not tell."""
+        if old not in self._kept:
+            member = self.successor(old.urn)
+            self._kept[old] = self._is_kept(old, member) if member else None
+        return self._kept[old]
+
+    def hides_an_option(self, old: Deployed) -> bool:
+        """An edited object has lost its uid, on a CLI whose state would not show a replaceOnChanges."""
+        engine, declared = self._situation.engine, self._situation.progress.declared.get(old)
+        if engine.version >= CASCADE_READS_OPTIONS or old.kind.family != "object":
+            return False
+        if (
+            declared is None
+            or declared.unchecked
+            or not declared.inputs.fully_known
+            or not _previews_on_server(declared)
+        ):
+            return False
+        return self.is_kept(old) is None and bool(old.outputs["metadata"]["uid"].text)
+
+    def moved_to(self, old: Deployed) -> Member | None:
+        """The new resource that has this one's id or uid, if a state migration can have put it there."""
+        if self._situation.engine.version < STATE_MIGRATIONS:
+            return None
+        identity = old.outputs["metadata"]["uid"].text if old.kind.family == "object" else old.id
+        member = self._newcomers_by_identity.get(identity or "")
+        provider = self._situation.prior.resources.get(old.provider)
+        return None if member is None or (old.kind.family == "object" and _overwrites(provider)) else member
+
+    @cached_property
+    def newcomers(self) -> list[Member]:
+        """The clusters, pools, Namespaces and guarded objects that the state lacks."""
+        prior = self._situation.prior
+        return [
+            member
+            for urn, member in sorted(self._stack.members.items())
+            if urn not in prior.resources
+            and ((kind := kind_of(member.type)).guarded or kind.holds_others)
+            and not any(known in prior.resources or known in prior.only_read for known in (urn, *member.aliases))
+        ]
+
+    @cached_property
+    def _newcomers_by_identity(self) -> dict[str, Member]:
+        identities = ((one.output("metadata")["uid"].text or one.output("id").text, one) for one in self.newcomers)
+        return {identity: member for identity, member in identities if identity}
+
+    @cached_property
+    def _by_alias(self) -> dict[str, Member]:
+        return {alias: member for member in self._stack.members.values() for alias in member.aliases}
+
+    @cached_property
+    def _by_provider(self) -> dict[str, list[Deployed]]:
+        found = defaultdict(list)
+        for one in self._situation.prior.resources.values():
+            found[one.provider].append(one)
+        return found
+
+    def _is_kept(self, old: Deployed, member: Member) -> bool | None:
+        if old.kind is KUBERNETES_PROVIDER:  # Had it moved, nothing on it would be kept.
+            return any(self.is_kept(one) for one in self._by_provider[old.urn] if one.kind is not old.kind) or None
+        if old.kind.family == "object":
+            return self._object_is_kept(old, member)
+        if old.kind.family == "release":  # A preview knows these only of a Release that it leaves alone.
+            return (self._situation.engine.preview and member.output("resourceNames").is_map) or None
+        identifier, declared = member.output("id"), self._situation.progress.declared.get(old)
+        if identifier.unknown or identifier.text == "":
+            return False if self._situation.engine.preview else None
+        if identifier.text == old.id:
+            return True
+        is_comparable = identifier.text and member.urn == old.urn and declared and declared.inputs.fully_known
+        return False if is_comparable else None
+
+    def _object_is_kept(self, old: Deployed, member: Member) -> bool | None:
+        before, after = old.outputs, member.output("metadata")
+        uid = before["metadata"]["uid"].text
+        if not uid or not after.is_map:
+            return None
+        if after["uid"].text == uid:
+            provider = self._situation.prior.resources.get(old.provider)
+            return not (_overwrites(provider) and _has_new_manager(before, after))
+        if after["uid"].text:
+            return False
+        if not self._situation.engine.preview:
+            return None
+        # An update has no uid either, if its inputs hold an unknown or the credentials may not try it out.
+        names = before["metadata"]["name"].text, after["name"].text
+        declared = self._situation.progress.declared.get(old)
+        is_renamed = all(names) and names[0] != names[1]
+        return False if is_renamed or (declared and _needs_no_update(old, declared)) else None
+
+
+def is_deployed(member: Member) -> bool:
+    """In a preview. The API server gives a uid even to an object that it only tries out, but no version."""
+    return bool(member.output("metadata")["resourceVersion"].text or member.output("id").text)
+
+
+def _needs_no_update(old: Deployed, declared: Resource) -> bool:
+    inputs = old.inputs
+    if old.failed_to_start or any(edits(inputs, declared.inputs)):
+        return False
+    live = old.outputs
+    leaves = (leaf for leaf in inputs.walk() if not leaf.is_map and not leaf.is_list and not leaf.empty)
+    return all(live.at(leaf.path).plain() == leaf.plain() for leaf in leaves)
+
+
+def _previews_on_server(resource: Resource) -> bool:
+    return resource.provider_version >= (4,) and resource.settings["enableServerSideApply"].flag is not False
+
+
+def _overwrites(provider: Deployed | None) -> bool:
+    """Whether the provider creates an object by applying it, and so returns the uid of one that is there already."""
+    settings = provider.inputs if provider else Value()
+    return settings["upsertExistingObjects"].flag is True or parse_version(settings["version"].text) < (4, 29)
+
+
+def _has_new_manager(before: Value, metadata: Value) -> bool:
+    """Each creation applies under a field manager of its own."""
+    known = {one["manager"].text for one in before["metadata"]["managedFields"].elements()}
+    known.add(before["__fieldManager"].text)
+    managers = (one["manager"].text or "" for one in metadata["managedFields"].elements())
+    return any(manager.startswith("pulumi-kubernetes-") and manager not in known for manager in managers)

@@ -1,0 +1,159 @@
+"""Whether the engine replaces one resource, why, and in which order."""
+
+import re
+from typing import NamedTuple
+
+from ..facts.engine import ASKS_BEFORE_MOVING_PROVIDER
+from ..facts.kinds import JOB, KUBERNETES_PROVIDER
+from ..model.change import Change
+from ..model.loss import Trigger, Why
+from ..model.path import Path, covers, valid_paths
+from ..model.prior import Deployed
+from ..model.resource import Resource, is_default_provider
+from ..model.urn import name_of
+from ..model.value import Value
+from .changes import possible_changes
+from .edits import edits
+from .fallout import Fate, fate_of_unmoved_provider
+from .situation import Situation
+
+PROVIDER: Path = ("provider",)
+_ADDRESS = (("metadata", "name"), ("metadata", "namespace"))
+_NAME_LIKE = re.compile(r"name|.+(Name|Id|Identifier)")
+
+
+class Replacement(NamedTuple):
+    fate: Fate
+    changes: tuple[Change, ...]
+    triggers: tuple[Trigger, ...]
+
+
+class Possibility(NamedTuple):
+    fate: Fate
+    why: Why
+    paths: tuple[Path, ...] = ()
+
+
+def judge(situation: Situation, old: Deployed, resource: Resource) -> tuple[Replacement | None, Possibility | None]:
+    """The replacement that is certain, and one that the pack can neither confirm nor rule out."""
+    if old.is_component:
+        return None, None
+    inputs = old.inputs
+    found = possible_changes(resource, inputs, old.outputs)
+    own = [change for change in found if change.certain]
+    watched = _watched_edits(old, inputs, resource)
+    moved = _move_of_provider(situation, old, resource)
+    triggers = _triggers(situation, old, resource)
+
+    # The engine asks the resource's own provider, which may want it deleted first, only if nothing else replaces it.
+    provider_is_asked = not triggers and not any(change.certain for change in moved)
+    changes = {change.path: change for change in (*moved, *own) if change.certain}
+    if by_option := {change.path: change for change in watched if change.certain and not changes}:
+        changes, triggers = by_option, (*triggers, Trigger.REPLACE_ON_CHANGES)
+    replacement = None
+    if changes or triggers:
+        fate = _fate(situation, resource, provider_is_asked and _provider_deletes_first(resource, own), bool(own))
+        replacement = Replacement(fate, tuple(changes.values()), triggers)
+    if replacement and (own or not provider_is_asked):
+        return replacement, None
+    unsure = [change for change in (*moved, *found, *watched) if not change.certain]
+    return replacement, _possibility(situation, old, resource, unsure)
+
+
+def _fate(situation: Situation, resource: Resource, asks_to_delete_first: bool, config_moves: bool) -> Fate:
+    option = resource.options.delete_before_replace
+    if asks_to_delete_first if option is None else option:
+        return Fate.DELETED_FIRST
+    if resource.type.startswith("pulumi:providers:") and not config_moves:
+        return fate_of_unmoved_provider(situation.graph)
+    return Fate.REPLACED
+
+
+def _provider_deletes_first(resource: Resource, changes: list[Change]) -> bool:
+    """Both providers ask for that under a fixed name; pulumi-kubernetes only if the successor would collide."""
+    if not changes or resource.kind.family not in ("gcp", "object") or resource.has_generated_name is not False:
+        return False
+    return not any(change.certain and change.path in _ADDRESS for change in changes)
+
+
+def _triggers(situation: Situation, old: Deployed, resource: Resource) -> tuple[Trigger, ...]:
+    applies = {
+        Trigger.TAINT: old.tainted,
+        Trigger.REPLACE_FLAG: resource.urn in situation.engine.replaces,
+        Trigger.ANOTHER_REPLACEMENT: situation.progress.is_due_to_be_replaced(old),
+    }
+    return tuple(trigger for trigger, does in applies.items() if does)
+
+
+def _watched_edits(old: Deployed, inputs: Value, resource: Resource) -> list[Change]:
+    """The edits under the replaceOnChanges that is deployed. The program's own option cannot be seen."""
+    if not old.replace_on_changes:
+        return []
+    watched, found = valid_paths(old.replace_on_changes), []
+    for edit in edits(inputs, resource.inputs):
+        if any(covers(path, edit.path) for path in watched):
+            # An unconfigured provider has filled in no defaults, which then look like edits.
+            found.append(edit._replace(certain=False) if resource.unchecked else edit)
+        elif not edit.certain and any(covers(path[: len(edit.path)], edit.path) for path in watched):
+            found.append(edit)
+    return found
+
+
+def _move_of_provider(situation: Situation, old: Deployed, resource: Resource) -> list[Change]:
+    """Another provider replaces the resource on an old CLI, and on a new one if it reaches another place."""
+    now = resource.provider
+    was = situation.prior.resources.get(old.provider)
+    if was is None or now is None or was.urn == now.urn:
+        return []
+    successor = situation.progress.declared.get(was)
+    if successor and successor.urn == now.urn:
+        return []
+    move = Change(Value(name_of(was.urn), PROVIDER), Value(now.name, PROVIDER))
+    both_default = now.is_default_provider and is_default_provider(was.urn)
+    if situation.engine.version < ASKS_BEFORE_MOVING_PROVIDER and not both_default:
+        return [move]
+    if now.kind is KUBERNETES_PROVIDER:
+        differences = possible_changes(now, was.inputs, was.outputs)
+        if any(change.certain for change in differences):
+            return [move]
+        return [
+            Change(Value(one.old.plain(), PROVIDER), Value(one.new.plain(), PROVIDER), False) for one in differences
+        ]
+    return []
+
+
+def _possibility(situation: Situation, old: Deployed, resource: Resource, unsure: list[Change]) -> Possibility | None:
+    if unsure:
+        if any(not change.new.fully_known for change in unsure):
+            why = Why.UNKNOWN_VALUE
+        else:
+            why = Why.ENCRYPTED if any(not change.old.fully_known for change in unsure) else Why.KUBECONFIG_FILE
+        own = [change for change in unsure if change.path != PROVIDER]
+        fate = _fate(situation, resource, _provider_deletes_first(resource, own), config_moves=True)
+        return Possibility(fate, why, tuple(dict.fromkeys(change.public_path for change in unsure)))
+    if _has_no_table(resource) and (edited := list(edits(old.inputs, resource.inputs))):
+        fate = _fate(situation, resource, _may_have_fixed_name(old), config_moves=True)
+        why = Why.UNLISTED_TYPE
+        if not any(edit.certain for edit in edited):
+            why = Why.ENCRYPTED if resource.inputs.fully_known else Why.UNKNOWN_VALUE
+        return Possibility(fate, why, tuple(dict.fromkeys(edit.path[:1] for edit in edited)))
+    if resource.kind is JOB and resource.inputs["metadata"]["annotations"]["pulumi.com/replaceUnready"].flag:
+        fate = _fate(situation, resource, resource.has_generated_name is False, config_moves=False)
+        return Possibility(fate, Why.HIDDEN_TRIGGER, (("replaceUnready",),))
+    if old.has_replacement_trigger:
+        return Possibility(_fate(situation, resource, False, False), Why.HIDDEN_TRIGGER, (("replacementTrigger",),))
+    return None
+
+
+def _has_no_table(resource: Resource) -> bool:
+    return resource.kind.family in ("gcp", "foreign") and not resource.kind.table
+
+
+def _may_have_fixed_name(old: Deployed) -> bool:
+    """Providers ask to delete a resource first when the program names it. Which input is the name varies."""
+    inputs = old.inputs
+    generated = {key.text for key in inputs["__defaults"].elements()}
+    if "name" in generated:
+        return False
+    is_bridged_or_dynamic = any(key in inputs.raw_map for key in ("__defaults", "__provider"))
+    return is_bridged_or_dynamic or any(_NAME_LIKE.fullmatch(key) for key, _ in inputs.items())

@@ -1,0 +1,65 @@
+"""How to reach the same end as a replacing change, or undo it, without the replacement."""
+
+from ...facts.kinds import (
+    CLUSTER,
+    CONFIG_MAP,
+    KUBERNETES_PROVIDER,
+    NODE_POOL,
+    SECRET,
+    STATEFUL_SET,
+    STORAGE_CLASS,
+    Kind,
+)
+from ...model.change import Change
+from ...model.loss import Loss, Trigger
+from ..wording import ignoring
+
+_NEW_POOL = "add another NodePool with the new settings, then drain the old nodes"
+# (kind, a name on the changed path) -> the way to the same end that replaces nothing. None stands for any.
+_IN_PLACE: dict[tuple[Kind | None, str | None], str] = {
+    (CLUSTER, "nodePools"): _NEW_POOL,
+    (CLUSTER, "nodeConfig"): _NEW_POOL,
+    (CLUSTER, "initialNodeCount"): "size a NodePool with nodeCount",
+    (CLUSTER, "description"): "use resourceLabels, which update in place",
+    (NODE_POOL, "initialNodeCount"): "size the pool with nodeCount",
+    (NODE_POOL, "nodeConfig"): _NEW_POOL,
+    (STATEFUL_SET, "volumeClaimTemplates"): "edit the claims themselves, which can be resized in place",
+    (STORAGE_CLASS, None): "add a StorageClass under another name",
+    (KUBERNETES_PROVIDER, "kubeconfig"): "if the cluster is the same, deploy a clusterIdentifier first",
+    (CONFIG_MAP, "data"): f"set {CONFIG_MAP.mutable_flag} on its provider, unless it is immutable",
+    (SECRET, "data"): f"set {SECRET.mutable_flag} on its provider, unless it is immutable",
+    (None, "accountId"): "add a second service account, and move to it with a new NodePool",
+    (None, "provider"): "give a renamed provider an alias",
+}
+_OF_TRIGGERS = {
+    Trigger.TAINT: "run `pulumi state untaint` on it.",
+    Trigger.REPLACE_FLAG: "leave it out of --replace.",
+    Trigger.REPLACE_ON_CHANGES: "undo the change, deploy without replaceOnChanges, and then make the change again.",
+    Trigger.ANOTHER_REPLACEMENT: "undo the change that replaces the other resource.",
+}
+
+
+def safe_way(loss: Loss) -> str:
+    ways = [_OF_TRIGGERS[trigger] for trigger in loss.triggers]
+    if Trigger.REPLACE_ON_CHANGES not in loss.triggers:
+        if edited := [change for change in loss.changes if not change.drifted]:
+            ways.append(_after_an_edit(loss.cause.kind, edited))
+        if drifted := [change.public_path for change in loss.changes if change.drifted]:
+            ways.append(
+                f"write the deployed value into the program, or {ignoring(*drifted)}. Neither replaces anything."
+            )
+    return " Also, ".join(ways)
+
+
+def _after_an_edit(kind: Kind, changes: list[Change]) -> str:
+    ways = (
+        way
+        for (its_kind, name), way in _IN_PLACE.items()
+        if its_kind in (kind, None) and (name is None or any(name in change.path for change in changes))
+    )
+    way = next(ways, None)
+    undo = f"undo the change, and {way}." if way else "undo the change."
+    # A refresh writes what it finds into the state's inputs too, and then drift looks like an edit.
+    if kind.table and any(change.path != ("provider",) for change in changes):
+        return f"{undo} If nobody made it, a refresh has found the old value in GCP: write that into the program."
+    return undo

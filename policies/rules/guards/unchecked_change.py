@@ -1,0 +1,88 @@
+"""A run ends in one of three answers for each guarded resource: it is safe, it is lost, or the pack cannot tell. This
+rule gives the third. It names the resource at risk, what hides the answer, and how to make the change checkable.
+
+In a preview the outputs settle most doubts, so it is mainly heard under `pulumi up --skip-preview` and the Automation
+API. [Guards](../guards.md#what-cannot-be-told) lists each case.
+
+## Example
+
+```python
+login = k8s.core.v1.Secret("login", metadata={"name": "login"}, string_data={...})  # encrypted in the state
+volume = {"name": "login", "secret": {"secret_name": login.metadata.name}}  # in a StatefulSet's spec
+```
+
+## Silent on
+
+- Whatever this run's preview settles, or has settled: a healthy plain `pulumi up` draws nothing.
+- A resource that can be seen to be unedited, and any change that puts no guarded resource at risk.
+- Everything, while both guards are disabled.
+
+## What it rests on
+
+A [differential test](../guards.md#how-this-is-known) against the real engine, which also counts how often it speaks.
+"""
+
+from collections.abc import Iterator
+
+from ...facts.kinds import KUBERNETES_PROVIDER
+from ...model.finding import Finding
+from ...model.loss import Doubt, Plan, Why
+from ...model.rule import PlanRule
+from ...model.text import listing
+from ...model.urn import label
+from .wording import MAX_NAMED, fields_of
+
+_UNLINK = "To be checked without one, pass what depends on it a literal value in place of its output, with dependsOn."
+_IDENTIFY = "To be checked without one, set clusterIdentifier on the provider, to a value that is not a secret."
+_REASONS = {
+    Why.ENCRYPTED: "The deployed {fields} of {cause} is encrypted in the state, "
+    "so an edit that replaces it cannot be seen",
+    Why.UNKNOWN_VALUE: "The new {fields} of {cause} is not known yet, and another value would replace it",
+    Why.KUBECONFIG_FILE: "The {fields} of {cause} changes, and the kubeconfig is a file that the pack does not read, "
+    "so it may now point at another cluster",
+    Why.UNLISTED_TYPE: "The {fields} of {cause} changes, "
+    "and the pack does not know what replaces a resource of that type",
+    Why.UNCERTAIN_CHAIN: "This run deletes {cause}, and the pack cannot tell how far that reaches",
+    Why.HIDDEN_TRIGGER: "The {fields} of {cause} can replace it, on grounds that a policy cannot see",
+    Why.NO_UID: "The preview shows no uid for the edited {cause}. Either it is replaced, by a replaceOnChanges that "
+    "this CLI does not record, or the credentials may not try out an update",
+    Why.UNRENDERED: "The preview could not render {cause}, so it does not show which of its objects stay",
+    Why.MOVED: "The new {cause} has the id of a resource that has left the program. After a state migration that is "
+    "harmless, but after an import Pulumi deletes the old one, which is the same thing",
+}
+_WAYS = {
+    Why.UNKNOWN_VALUE: "deploy what the value comes from first, with --target, and preview again.",
+    Why.NO_UID: "read the plan: it should say update. Pulumi 3.163 and later record the option, so upgrade the CLI.",
+    Why.UNRENDERED: "deploy what its values and its provider's settings come from first, with --target, "
+    "and preview again.",
+    Why.MOVED: "read the plan: it must not delete the old one. To move a resource without a migration, use an alias.",
+}
+
+
+def check(plan: Plan) -> Iterator[Finding]:
+    for doubt in plan.doubts:
+        reason = _REASONS[doubt.why].format(cause=label(doubt.urn), fields=fields_of(doubt))
+        at_risk = listing((label(one.urn) for one in doubt.at_risk), MAX_NAMED)
+        yield Finding(doubt.urn, f"{reason}. This run may lose {at_risk}.", _way(plan, doubt))
+
+
+def _way(plan: Plan, doubt: Doubt) -> str:
+    if doubt.why in _WAYS:
+        return _WAYS[doubt.why]
+    if plan.engine.preview:
+        return "read the plan, and make sure that it neither replaces nor deletes what is named here."
+    way = "run a preview with this pack before the update, as a plain `pulumi up` does."
+    if doubt.cause.kind is KUBERNETES_PROVIDER or ("provider",) in doubt.paths:
+        return f"{way} {_IDENTIFY}"
+    return way if doubt.cause.guarded else f"{way} {_UNLINK}"
+
+
+RULE = PlanRule(
+    name="unchecked-change",
+    description="A change that may lose a guarded resource should be one that the guards can check.",
+    severity="medium",
+    tags=("gke", "kubernetes", "state"),
+    remediation="Run a preview with the pack before the update. Where the finding is in a preview, read the plan for "
+    "the resources that it names.",
+    check=check,
+)

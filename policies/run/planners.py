@@ -1,0 +1,45 @@
+"""Decides when the prior state is read, and which plan each rule gets."""
+
+import threading
+from collections.abc import Mapping
+
+from ..facts.kinds import Kind
+from ..inputs.invocation import Invocation
+from ..inputs.source import AUTO, StateSource
+from ..model.rule import Guard, PlanRule
+from .planner import Planner
+from .settings import Settings
+
+
+class Planners:
+    """One for each `priorState` in use. An export is not run until a stack gives reason for it."""
+
+    def __init__(self, rules: list[PlanRule], settings: Mapping[str, Settings], invocation: Invocation) -> None:
+        self._invocation = invocation
+        self.stack_shows_cloud = invocation.configures_cloud
+        self.rules: dict[str, list[PlanRule]] = {}
+        """location of the prior state -> the rules that are on and read it"""
+        self._started: dict[str, Planner] = {}
+        self._lock = threading.Lock()
+        on = [rule for rule in rules if settings[rule.name].is_on]
+        # The replacement guard's comes first, as most doubts are about what it would have stopped.
+        guards = sorted((rule for rule in on if isinstance(rule, Guard)), key=lambda guard: guard.is_stack_policy)
+        for guard in guards:
+            self.rules.setdefault(settings[guard.name].prior_state, []).append(guard)
+        if guards:
+            self.rules[settings[guards[0].name].prior_state] += (rule for rule in on if not isinstance(rule, Guard))
+        blocking = {settings[guard.name].prior_state for guard in guards if settings[guard.name].blocks}
+        self._start([one for one in self.rules if one != AUTO or one in blocking or self.stack_shows_cloud])
+
+    def notice(self, kind: Kind) -> None:
+        if kind.shows_cloud and not self.stack_shows_cloud:
+            self._start(list(self.rules))
+            self.stack_shows_cloud = True
+
+    def started(self) -> list[tuple[Planner, list[PlanRule]]]:
+        return [(planner, self.rules[location]) for location, planner in self._started.items()]
+
+    def _start(self, locations: list[str]) -> None:
+        with self._lock:
+            missing = (location for location in locations if location not in self._started)
+            self._started = self._started | {one: Planner(StateSource(one, self._invocation)) for one in missing}

@@ -1,0 +1,29 @@
+"""Pulumi's wire form of a property bag, for the stand-ins. They share no code with the pack that they test."""
+
+from typing import Any
+
+Json = dict[str, Any]
+
+UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9"
+
+
+def has_unknown(value: Any) -> bool:
+    inside = value.values() if isinstance(value, dict) else value if isinstance(value, list) else None
+    return bool(value == UNKNOWN) if inside is None else any(map(has_unknown, inside))
+
+
+def at(value: Any, path: str) -> Any:
+    """What is at a dotted path, or None. Everything inside an unknown value is unknown."""
+    for key in path.split("."):
+        value = value.get(key) if isinstance(value, dict) else UNKNOWN if value == UNKNOWN else None
+    return value
+
+
+def laid_over(base: Any, over: Any) -> Any:
+    """`over` on top of `base`, map by map, without Pulumi's own `__` keys."""
+    if isinstance(over, list):
+        return [laid_over(None, item) for item in over]
+    if not isinstance(over, dict):
+        return base if over is None else over
+    base = base if isinstance(base, dict) else {}
+    return base | {key: laid_over(base.get(key), item) for key, item in over.items() if not key.startswith("__")}

@@ -1,0 +1,355 @@
+"""Losses that start at something unguarded."""
+
+from policies.model.value import UNKNOWN
+from sandbox.engine import export
+
+from ..builders import (
+    account,
+    cluster,
+    core,
+    declare,
+    gcp_provider,
+    kubeconfig,
+    kubernetes_provider,
+    pool,
+    random_id,
+    release,
+    secret,
+    stateful_set,
+    uid,
+)
+from .case import fires, silent
+
+PROD = cluster(live={})
+SHOP = core("Namespace", "space", metadata={"name": "shop"})
+IN_SHOP = {"name": "db", "namespace": "shop"}
+DB = stateful_set("db", metadata=IN_SHOP)
+SETTINGS, EDITED = (core("ConfigMap", "settings", data={"a": value}) for value in "12")
+RUNNER = core("ServiceAccount", "runner", uses={"metadata": [SETTINGS]})
+NODES = account()
+WORKERS = pool(on=PROD, nodeConfig={"serviceAccount": "a"}, uses={"nodeConfig": [NODES]}, live={})
+SUFFIX = random_id({"a": "1"})
+RING = declare("gcp:kms/keyRing:KeyRing", "ring", {"name": "ring", "location": "us"})
+KEY = declare("gcp:kms/cryptoKey:CryptoKey", "key", {"name": "key", "keyRing": "ring"}, uses={"keyRing": [RING]})
+MOVED_RING = declare(RING.type, "ring", {"name": "ring", "location": "eu"})
+RETAINED = {"retainOnDelete": True}
+PROFILE = "projects/acme/global/networkProfiles/roce"
+
+
+def on(source, field="spec", **fields):
+    return stateful_set(uses={field: [source]}, **fields)
+
+
+def volume(file_system):
+    return core("PersistentVolume", "volume", spec={"csi": {"fsType": file_system}})
+
+
+def edited_under_a_stateful_set(resource_type, old, new):
+    before, after = (
+        declare(f"kubernetes:{resource_type}", "it", {"metadata": {"name": "it"}}, **one) for one in (old, new)
+    )
+    return {"resources": after, "before": [before, on(before)]}
+
+
+def replaces(resource_type, old, new):
+    case = edited_under_a_stateful_set(resource_type, old, new)
+    return fires(f"a {resource_type}", case["resources"], before=case["before"], says='StatefulSet "redis"')
+
+
+def updates(resource_type, old, new):
+    case = edited_under_a_stateful_set(resource_type, old, new)
+    return silent(f"a {resource_type} in place", case["resources"], before=case["before"])
+
+
+def containers(**fields):
+    return {"spec": {"containers": [{"name": "a"}, {"name": "b", **fields}]}}
+
+
+def network(profile):
+    return declare("gcp:compute/network:Network", "vpc", {"name": "vpc", "networkProfile": profile})
+
+
+def through(middle):
+    """A ConfigMap, then this, then a StatefulSet."""
+    return [SETTINGS, middle, on(middle)]
+
+
+def on_two_providers(first, second, **fields):
+    """A Namespace on one provider, and a StatefulSet in it on another."""
+    one, other = kubernetes_provider("one", **first), kubernetes_provider("other", **second)
+    db = stateful_set("db", metadata=IN_SHOP, provider=other, **fields)
+    return db, [core("Namespace", "space", metadata={"name": "shop"}, provider=one), db]
+
+
+SAME_SERVER = on_two_providers({}, {"kubeconfig": kubeconfig(token="b")})
+SAME_IDENTIFIER = on_two_providers({"clusterIdentifier": "a"}, {"clusterIdentifier": "a", "kubeconfig": None})
+SAME_CLUSTER = on_two_providers({"uses": {"kubeconfig": [PROD]}}, {"uses": {"context": [PROD]}, "kubeconfig": None})
+OTHER_SERVER = on_two_providers({}, {"context": "b"})
+CANNOT_TELL = on_two_providers({}, {"kubeconfig": None})
+BY_OUTPUT = on_two_providers({}, {"kubeconfig": None}, uses={"metadata": [SHOP]})
+HELD_ELSEWHERE = release(namespace="tools", live={"resourceNames": {"StatefulSet.apps/apps/v1": ["shop/db"]}})
+
+CASES = {
+    "unapproved-replacement": [
+        fires("a volume", volume("xfs"), before=[volume("ext4")], says='PersistentVolume "volume"'),
+        fires(
+            "a volume and its claim",
+            volume("xfs"),
+            before=[volume("ext4"), core("PersistentVolumeClaim", "disk", uses={"spec": [volume("ext4")]})],
+            says='PersistentVolumeClaim "disk"',
+        ),
+        fires(
+            "through a kind that no rule reads", EDITED, before=through(RUNNER), says=('"redis", by way of', '"runner"')
+        ),
+        fires(
+            "a service account",
+            account(accountId="two"),
+            before=[PROD, NODES, WORKERS],
+            says=('"workers"', "accountId"),
+        ),
+        fires(
+            "a key ring, through its key",
+            MOVED_RING,
+            before=[RING, KEY, pool(nodeConfig={"bootDiskKmsKey": "key"}, uses={"nodeConfig": [KEY]})],
+            says='"workers"',
+        ),
+        fires(
+            "an address",
+            declare("gcp:compute/address:Address", "ip", {"name": "ip", "description": "b"}),
+            before=[ip := declare("gcp:compute/address:Address", "ip", {"name": "ip"}), on(ip)],
+        ),
+        fires(
+            "a random value", random_id({"a": "2"}, delete_first=True), before=[SUFFIX, on(SUFFIX)], says="keepers.a"
+        ),
+        fires("through a random value", EDITED, before=through(random_id({}, uses={"keepers": [SETTINGS]}))),
+        fires(
+            "through a provider",
+            EDITED,
+            before=[SETTINGS, stateful_set(provider=kubernetes_provider(uses={"kubeconfig": [SETTINGS]}))],
+        ),
+        fires(
+            "a Release's name", EDITED, before=[SETTINGS, release(uses={"name": [SETTINGS]}, live=HELD_ELSEWHERE.live)]
+        ),
+        fires(
+            "a setting that cannot be turned off",
+            EDITED,
+            before=[SETTINGS, cluster(enableL4IlbSubsetting=True, uses={"enableL4IlbSubsetting": [SETTINGS]})],
+        ),
+        replaces("apps/v1:Deployment", {"spec": {"selector": {"a": "1"}}}, {"spec": {"selector": {"a": "2"}}}),
+        replaces("apps/v1:DaemonSet", {"spec": {"selector": {"a": "1"}}}, {"spec": {"selector": {"a": "2"}}}),
+        replaces("batch/v1:Job", {"spec": {"template": {"a": "1"}}}, {"spec": {"template": {"a": "2"}}}),
+        replaces("core/v1:Pod", containers(image="a"), containers(image="b")),
+        replaces("core/v1:ResourceQuota", {"spec": {"scopes": ["a"]}}, {"spec": {"scopes": ["b"]}}),
+        replaces("policy/v1beta1:PodDisruptionBudget", {"spec": {"minAvailable": 1}}, {"spec": {"minAvailable": 2}}),
+        replaces("rbac.authorization.k8s.io/v1:RoleBinding", {"roleRef": {"name": "a"}}, {"roleRef": {"name": "b"}}),
+        updates("apps/v1:Deployment", {"spec": {"replicas": 1}}, {"spec": {"replicas": 2}}),
+        updates("core/v1:Pod", containers(resizePolicy=["a"]), containers(resizePolicy=["b"])),
+        updates("policy/v1:PodDisruptionBudget", {"spec": {"minAvailable": 1}}, {"spec": {"minAvailable": 2}}),
+        updates("core/v1:ConfigMap", {"data": {"a": "1"}}, {"data": {"a": "1"}, "metadata": {"name": "renamed"}}),
+        fires(
+            "a retained cause, which the engine still deletes its dependants for",
+            EDITED,
+            before=[core("ConfigMap", "settings", data={"a": "1"}, in_state=RETAINED), on(SETTINGS)],
+        ),
+        fires(
+            "a retained cluster",
+            cluster(description="a"),
+            before=[cluster(in_state=RETAINED), pool(on=PROD)],
+            says="is retained: it keeps running outside the stack, and the new one starts empty.\nFix",
+        ),
+        fires(
+            "a retained StatefulSet in a Namespace that is not",
+            core("Namespace", "space", metadata={"name": "next"}),
+            before=[SHOP, stateful_set("db", metadata=IN_SHOP, in_state=RETAINED)],
+        ),
+        fires(
+            "another GCP provider on an old CLI",
+            cluster(name="prod", provider=gcp_provider("other")),
+            before=export([cluster(name="prod", provider=gcp_provider())], cli="v3.125.0"),
+            says=('provider goes from "google" to "other"', "after the new one"),
+            preview=False,
+        ),
+        fires(
+            "a secret map, whose keys stay hidden",
+            stateful_set(spec={"selector": secret({"hush": {"hush": "a"}})}),
+            before=[stateful_set()],
+            says="spec.selector changes",
+        ),
+        fires(
+            "a known key beside an unknown one",
+            pool(nodeConfig={"metadata": {"a": "2", "b": UNKNOWN}}),
+            before=[pool(nodeConfig={"metadata": {"a": "1", "b": "1"}})],
+        ),
+        fires(
+            "other scopes", pool(nodeConfig={"oauthScopes": ["a"]}), before=[pool(nodeConfig={"oauthScopes": ["b"]})]
+        ),
+        fires(
+            "a key that is not the ignored one",
+            pool(nodeConfig={"metadata": {"a": "1"}}, ignore=["nodeConfig.metadata.added"]),
+            before=[
+                pool(nodeConfig={"metadata": {"a": "1"}}, live={"nodeConfig": {"metadata": {"added": "", "b": ""}}})
+            ],
+        ),
+        silent(
+            "an ignored key of a map",
+            pool(nodeConfig={"metadata": {"a": "1"}}, ignore=["nodeConfig.metadata.added"]),
+            before=[pool(nodeConfig={"metadata": {"a": "1"}}, live={"nodeConfig": {"metadata": {"added": "true"}}})],
+        ),
+        silent(
+            "a network's profile as a partial URL",
+            network(PROFILE),
+            before=[
+                vpc := network(f"https://www.googleapis.com/compute/v1/{PROFILE}"),
+                cluster(uses={"network": [vpc]}),
+            ],
+        ),
+        silent(
+            "another GCP provider", cluster(provider=gcp_provider("other")), before=[cluster(provider=gcp_provider())]
+        ),
+        silent("a display name", account(displayName="Nodes"), before=[PROD, NODES, WORKERS]),
+        silent(
+            "a generated account id",
+            account(accountId=None, project="b"),
+            before=[PROD, account(accountId=None, project="a"), WORKERS],
+        ),
+        silent("a random value that is created first", random_id({"a": "2"}), before=[SUFFIX, on(SUFFIX)]),
+        silent(
+            "a key that a cluster updates in place",
+            MOVED_RING,
+            before=[RING, KEY, cluster(uses={"databaseEncryption": [KEY]})],
+        ),
+        silent("a setting that is off", EDITED, before=[SETTINGS, cluster(uses={"enableL4IlbSubsetting": [SETTINGS]})]),
+        silent(
+            "a Service with no address",
+            EDITED,
+            before=through(core("Service", "web", spec={"ports": []}, uses={"spec": [SETTINGS]})),
+        ),
+        silent(
+            "a Secret's folded stringData",
+            EDITED,
+            before=through(core("Secret", "keys", data={"a": "b"}, uses={"stringData": [SETTINGS]})),
+        ),
+        silent(
+            "a mutable ConfigMap in between",
+            EDITED,
+            before=through(
+                core(
+                    "ConfigMap",
+                    "b",
+                    data={"a": "b"},
+                    uses={"data": [SETTINGS]},
+                    provider=kubernetes_provider(enableConfigMapMutable="true"),
+                )
+            ),
+        ),
+        silent(
+            "a provider with an identifier in between",
+            EDITED,
+            before=[
+                SETTINGS,
+                stateful_set(provider=kubernetes_provider(clusterIdentifier="a", uses={"kubeconfig": [SETTINGS]})),
+            ],
+        ),
+        silent(
+            "a GCP provider in between",
+            EDITED,
+            before=[SETTINGS, cluster(provider=gcp_provider(uses={"project": [SETTINGS]}))],
+        ),
+        silent(
+            "a Release's values",
+            EDITED,
+            before=[SETTINGS, release(uses={"values": [SETTINGS]}, live=HELD_ELSEWHERE.live)],
+        ),
+        silent(
+            "a component in between",
+            EDITED,
+            before=through(declare("acme:index:App", "app", {}, uses={"a": [SETTINGS]}, in_state={"custom": False})),
+        ),
+        silent("a retained dependant", EDITED, before=[SETTINGS, on(SETTINGS, in_state=RETAINED)]),
+        silent("a dependant that is declared first now", stateful_set(), EDITED, before=[SETTINGS, on(SETTINGS)]),
+        silent(
+            "a dependant that is gone already",
+            EDITED,
+            before=[SETTINGS, on(SETTINGS, in_state={"pendingReplacement": True})],
+        ),
+        silent(
+            "the re-creation of what is gone, and of what was in it",
+            cluster(description="a"),
+            pool(on=PROD, maxPodsPerNode=8),
+            before=[cluster(in_state={"pendingReplacement": True}), pool(on=PROD)],
+        ),
+        silent(
+            "a retained Namespace",
+            core("Namespace", "space", metadata={"name": "next"}),
+            before=[core("Namespace", "space", metadata={"name": "shop"}, in_state=RETAINED), DB],
+        ),
+    ],
+    "unapproved-deletion": [
+        fires("a Namespace", DB, before=[SHOP, DB], on="demo-dev", says=('Namespace "space"', '"db"', "alias")),
+        fires("a Namespace and what is in it, once", before=[SHOP, DB], on="demo-dev"),
+        fires(
+            "a Release's objects in it", HELD_ELSEWHERE, before=[SHOP, HELD_ELSEWHERE], on="demo-dev", says='"postgres"'
+        ),
+        *(
+            fires(
+                f"a Namespace on another provider, {title}",
+                PROD,
+                db,
+                before=[PROD, *before],
+                on="demo-dev",
+                says='"db"',
+            )
+            for title, (db, before) in {
+                "with the same server": SAME_SERVER,
+                "with the same identifier": SAME_IDENTIFIER,
+                "of the same cluster": SAME_CLUSTER,
+                "whose name it takes": BY_OUTPUT,
+            }.items()
+        ),
+        fires(
+            "a Namespace on an earlier default provider",
+            DB,
+            before=[core("Namespace", "space", metadata={"name": "shop"}, sdk="4.30.0"), DB],
+            on="demo-dev",
+        ),
+        fires(
+            "a Namespace that is created anew",
+            SHOP,
+            kept := stateful_set("db", metadata=IN_SHOP, live=uid()),
+            before=[core("Namespace", "space", metadata={"name": "shop"}, live=uid("two")), kept],
+            on="space",
+            says='"db"',
+        ),
+        fires("a volume", before=[volume("ext4")], on="demo-dev"),
+        fires(
+            "a retained pool in a cluster that is not",
+            before=[PROD, pool(on=PROD, in_state=RETAINED)],
+            on="demo-dev",
+            says='"workers"',
+        ),
+        fires(
+            "a pool of a retained cluster",
+            before=[cluster(in_state=RETAINED), pool(on=PROD)],
+            on="demo-dev",
+            says="no longer has node pool",
+        ),
+        silent("a Namespace of that name on another cluster", OTHER_SERVER[0], before=OTHER_SERVER[1]),
+        silent("a Namespace with an alias", core("Namespace", "shop", was="space"), DB, before=[SHOP, DB]),
+        silent("a Namespace that holds nothing guarded", stateful_set(), before=[SHOP, stateful_set()]),
+        silent(
+            "a Namespace that only gives a label",
+            elsewhere := stateful_set(metadata={"name": "db", "namespace": "a"}, uses={"metadata": [SHOP]}),
+            before=[SHOP, elsewhere],
+        ),
+        silent(
+            "a retained Namespace",
+            DB,
+            before=[core("Namespace", "space", metadata={"name": "shop"}, in_state=RETAINED), DB],
+        ),
+        silent("abandoned", before=[cluster(deletionPolicy="ABANDON"), pool(live={"deletionPolicy": "ABANDON"})]),
+    ],
+    "unchecked-change": [
+        fires("a Namespace that may be on its cluster", CANNOT_TELL[0], before=CANNOT_TELL[1], on="space", says='"db"'),
+        silent("a Namespace on another cluster", OTHER_SERVER[0], before=OTHER_SERVER[1]),
+    ],
+}

@@ -1,0 +1,298 @@
+"""What the pack cannot tell, and what settles it."""
+
+from policies.model.value import UNKNOWN
+from sandbox.engine import export
+
+from ..builders import (
+    ENCRYPTED,
+    bare_cluster,
+    chart,
+    cluster,
+    core,
+    declare,
+    kubeconfig,
+    kubernetes_provider,
+    pool,
+    release,
+    secret,
+    stateful_set,
+    token,
+    uid,
+)
+from .case import fires, silent
+
+UPDATE = {"preview": False}
+SEALED = core("Secret", "login", data=ENCRYPTED, live=uid("login"))
+OPENED = core("Secret", "login", data=secret({"password": "hush"}))
+SETTINGS, EDITED = (core("ConfigMap", "settings", data={"a": value}) for value in "12")
+SEALED_GKE, GKE = (
+    kubernetes_provider(kubeconfig=ENCRYPTED),
+    kubernetes_provider(kubeconfig=secret(kubeconfig(token="hush"))),
+)
+CHART = chart()
+CHILDREN = [CHART, stateful_set(parent=CHART), core("Service", "redis", parent=CHART)]
+HOLDS = {"resourceNames": {"StatefulSet.apps/apps/v1": ["default/postgres"]}}
+OFF = {guard: {"enforcementLevel": "disabled"} for guard in ("unapproved-replacement", "unapproved-deletion")}
+TRIGGERED = {"replacementTrigger": "a"}
+
+
+def on(source, **fields):
+    return stateful_set(uses={"spec": [source]}, **{"live": uid(), **fields})
+
+
+def edited_on(source):
+    """Its preview has no uid, as with credentials that may only read."""
+    return on(source, spec={"replicas": 2}, live=None)
+
+
+def job(**fields):
+    metadata = {"name": "job", "annotations": {"pulumi.com/replaceUnready": "true"}}
+    return declare("kubernetes:batch/v1:Job", "job", {"metadata": metadata}, **fields)
+
+
+def database(**fields):
+    return declare("gcp:sql/databaseInstance:DatabaseInstance", "sql", {"tier": "a"}, **fields)
+
+
+def by_file(path):
+    return kubernetes_provider(kubeconfig=path)
+
+
+ON_SECRET = [SEALED, on(SEALED)]
+BETWEEN = token(uses={"seed": [SETTINGS]})
+
+CASES = {
+    "unchecked-change": [
+        fires("an encrypted Secret", OPENED, before=ON_SECRET, says=("encrypted", '"redis"', "literal"), **UPDATE),
+        fires("the same under --skip-preview", OPENED, before=ON_SECRET, command="up --skip-preview", **UPDATE),
+        fires(
+            "the same in a preview with no uids",
+            OPENED,
+            edited_on(SEALED),
+            before=ON_SECRET,
+            on="login",
+            says="read the plan",
+        ),
+        fires(
+            "encrypted inline pools",
+            bare_cluster(nodePools=secret([{"name": "hush"}])),
+            before=[bare_cluster(nodePools=ENCRYPTED)],
+            says="nodePools",
+            **UPDATE,
+        ),
+        fires(
+            "a default pool that may be among encrypted ones",
+            cluster(),
+            before=[cluster(removeDefaultNodePool=False, live={"nodePools": ENCRYPTED})],
+            says="removeDefaultNodePool",
+            **UPDATE,
+        ),
+        fires(
+            "an encrypted kubeconfig",
+            GKE,
+            before=[stateful_set(provider=SEALED_GKE)],
+            says="clusterIdentifier",
+            **UPDATE,
+        ),
+        fires(
+            "a move off an encrypted kubeconfig",
+            stateful_set(provider=kubernetes_provider("next")),
+            before=[stateful_set(provider=SEALED_GKE)],
+            says="clusterIdentifier",
+            **UPDATE,
+        ),
+        fires(
+            "another kubeconfig file",
+            by_file("b"),
+            before=[stateful_set(provider=by_file("a"))],
+            says="a file",
+            **UPDATE,
+        ),
+        fires(
+            "an unknown kubeconfig",
+            stateful_set(provider=kubernetes_provider(kubeconfig=UNKNOWN)),
+            before=[stateful_set(provider=kubernetes_provider(), live=uid())],
+            on="gke",
+            says="not known yet",
+        ),
+        fires(
+            "an unknown selector",
+            stateful_set(spec={"selector": UNKNOWN}),
+            before=[stateful_set(live=uid())],
+            says="spec.selector",
+        ),
+        fires(
+            "an unknown name of a Namespace, whose contents keep their uids",
+            core("Namespace", "shop", metadata={"name": UNKNOWN}),
+            inside := stateful_set(metadata={"name": "db", "namespace": "shop"}, live=uid()),
+            before=[core("Namespace", "shop", live=uid("two")), inside],
+            on="shop",
+        ),
+        fires(
+            "an unknown block that the update will not check again",
+            cluster(privateClusterConfig=UNKNOWN, live={}),
+            before=[cluster()],
+            command="preview --refresh",
+        ),
+        fires(
+            "an unlisted type",
+            token(length=9, delete_first=True),
+            before=[token(), on(token())],
+            says="length",
+            **UPDATE,
+        ),
+        fires(
+            "an unlisted type with a name", token(name="a", length=9), before=[token(name="a"), on(token())], **UPDATE
+        ),
+        fires(
+            "an unlisted GCP type with a name",
+            database(name="a", tier="b"),
+            before=[database(name="a"), on(database())],
+            **UPDATE,
+        ),
+        fires(
+            "an unlisted type with an encrypted input",
+            token(length=secret(8), delete_first=True),
+            before=[token(length=ENCRYPTED), on(token())],
+            says="encrypted",
+            **UPDATE,
+        ),
+        fires("an unlisted type in a chain", EDITED, before=[SETTINGS, BETWEEN, on(BETWEEN)], says="how far", **UPDATE),
+        fires(
+            "the same in a preview",
+            EDITED,
+            BETWEEN,
+            edited_on(BETWEEN),
+            before=[SETTINGS, BETWEEN, on(BETWEEN)],
+            on="settings",
+        ),
+        fires(
+            "a deep replaceOnChanges in a chain",
+            EDITED,
+            before=[SETTINGS, pool(uses={"autoscaling": [SETTINGS]}, in_state={"replaceOnChanges": ["autoscaling.a"]})],
+            **UPDATE,
+        ),
+        fires(
+            "replaceOnChanges inside an encrypted value",
+            pool(autoscaling=secret({"a": 1})),
+            before=[pool(autoscaling=ENCRYPTED, in_state={"replaceOnChanges": ["autoscaling.a"]})],
+            **UPDATE,
+        ),
+        fires(
+            "a replacementTrigger", cluster(), before=[cluster(in_state=TRIGGERED)], says="replacementTrigger", **UPDATE
+        ),
+        fires("a Job that is replaced unless ready", job(), before=[job(), on(job())], says="replaceUnready", **UPDATE),
+        fires("a chart that is not rendered", CHART, before=CHILDREN, says=("could not render", '"redis"')),
+        fires(
+            "a migration, or an import",
+            stateful_set("cache", live=uid()),
+            before=export([stateful_set(live=uid())], cli="v3.272.0"),
+            says="state migration",
+        ),
+        fires(
+            "an edit with no uid, on a CLI that does not record replaceOnChanges",
+            stateful_set(spec={"replicas": 2}),
+            before=export([stateful_set(live=uid())], cli="v3.162.0"),
+            says="3.163",
+        ),
+        silent(
+            "the same on a later CLI",
+            stateful_set(spec={"replicas": 2}),
+            before=export([stateful_set(live=uid())], cli="v3.163.0"),
+        ),
+        silent(
+            "the same with a provider that never asks the server",
+            stateful_set(spec={"replicas": 2}, sdk="3.30.0"),
+            before=export([stateful_set(live=uid(), sdk="3.30.0")], cli="v3.162.0"),
+        ),
+        silent("the update of a plain up", OPENED, on(SEALED), before=ON_SECRET, command="up --yes", **UPDATE),
+        silent("the dependant keeps its uid", OPENED, on(SEALED), before=ON_SECRET),
+        silent(
+            "the Secret keeps its uid",
+            core("Secret", "login", data=secret({"a": "b"}), live=uid("login")),
+            edited_on(SEALED),
+            before=ON_SECRET,
+        ),
+        silent("the preview shows the loss", OPENED, on(SEALED, live=None), before=ON_SECRET),
+        silent(
+            "something else on the provider keeps its uid",
+            core("ConfigMap", "settings", provider=GKE, live=uid("two")),
+            stateful_set(provider=GKE, spec={"replicas": 2}),
+            before=[
+                core("ConfigMap", "settings", provider=SEALED_GKE, live=uid("two")),
+                stateful_set(provider=SEALED_GKE, live=uid()),
+            ],
+        ),
+        silent(
+            "a Release that is left alone",
+            release(provider=GKE, live=HOLDS),
+            before=[release(provider=SEALED_GKE, live=HOLDS)],
+        ),
+        silent(
+            "the cluster keeps its id",
+            bare_cluster(nodePools=secret([{}]), live={}),
+            before=[bare_cluster(nodePools=ENCRYPTED)],
+        ),
+        silent(
+            "only the output is encrypted",
+            cluster(description="a"),
+            before=[cluster(description="a", live={"description": ENCRYPTED})],
+            **UPDATE,
+        ),
+        silent(
+            "an encrypted kubeconfig beside an identifier",
+            kubernetes_provider(clusterIdentifier="a"),
+            before=[stateful_set(provider=kubernetes_provider(kubeconfig=ENCRYPTED, clusterIdentifier="a"))],
+            **UPDATE,
+        ),
+        silent("the same kubeconfig file", by_file("a"), before=[stateful_set(provider=by_file("a"))], **UPDATE),
+        silent("nothing guarded on the Secret", OPENED, stateful_set(), before=[SEALED, stateful_set()], **UPDATE),
+        silent(
+            "a Secret with a generated name",
+            core("Secret", "login", metadata=None, data=secret({})),
+            before=[core("Secret", "login", metadata=None, data=ENCRYPTED), on(SEALED)],
+            **UPDATE,
+        ),
+        silent("an unlisted type, unedited", token(delete_first=True), before=[token(), on(token())], **UPDATE),
+        silent("an unlisted type with no name", token(length=9), before=[token(), on(token())], **UPDATE),
+        silent(
+            "an unlisted type with a generated name", database(tier="b"), before=[database(), on(database())], **UPDATE
+        ),
+        silent(
+            "an unlisted type that is created first",
+            token(name="a", length=9, delete_first=False),
+            before=[token(name="a"), on(token())],
+            **UPDATE,
+        ),
+        silent(
+            "what is lost for certain anyway",
+            EDITED,
+            before=[SETTINGS, BETWEEN, stateful_set(uses={"spec": [BETWEEN, SETTINGS]})],
+            **UPDATE,
+        ),
+        silent("both guards off", OPENED, before=ON_SECRET, config=OFF, **UPDATE),
+    ],
+    "unapproved-replacement": [
+        silent(
+            "a pool that a doubtful cause has probably deleted already",
+            token(length=9, delete_first=True),
+            pool(nodeConfig={"serviceAccount": "b"}),
+            before=[token(), pool(nodeConfig={"serviceAccount": "a"}, uses={"nodeConfig": [token()]})],
+            **UPDATE,
+        ),
+        fires(
+            "an edit of its own beside that cause",
+            token(length=9, delete_first=True),
+            pool(nodeConfig={}, maxPodsPerNode=8),
+            before=[token(), pool(nodeConfig={}, uses={"nodeConfig": [token()]})],
+            **UPDATE,
+        ),
+        fires(
+            "an edit of its own under a Secret that may not have changed",
+            OPENED,
+            on(SEALED, spec={"serviceName": "b"}),
+            before=ON_SECRET,
+            **UPDATE,
+        ),
+    ],
+}
