@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from .toolchain import ROOT, MissingProgramError, pulumi, say
+from .toolchain import ROOT, MissingProgramError, google_provider, pulumi, say
 from .workspace import Workspace, workspace
 
 EXAMPLES = ROOT / "examples"
@@ -43,10 +43,11 @@ def main(name: str) -> str | None:
         return f"There is no example {name!r}. Pick one of: {', '.join(example_names())}"
     try:
         cli = pulumi()
+        planner = google_provider() if (EXAMPLES / name / "deployed.py").exists() else None
     except MissingProgramError as error:
         return str(error)
     say("The CLI, the SDKs and the pack are real. The providers are stand-ins, and the stack is a temporary one.")
-    with workspace(cli) as stack:
+    with workspace(cli, planner) as stack:
         if not _play(stack, EXAMPLES / name):
             return "The demo did not go as it should: see Pulumi's output above."
     say(f"Try another with `make demo EXAMPLE=NAME`: {', '.join(one for one in example_names() if one != name)}")

@@ -9,12 +9,21 @@ import re
 from datetime import datetime, timezone
 from typing import Any
 
-from policies.facts.gcp_spellings import GKE_DEFAULT_SCOPES
-
-Json = dict[str, Any]
+from .wire import Json
 
 ZONE = "us-central1-a"
 VERSION = "1.31.1-gke.1678000"
+DEFAULT_SCOPES = [
+    f"https://www.googleapis.com/auth/{scope}"
+    for scope in (
+        "devstorage.read_only",
+        "logging.write",
+        "monitoring",
+        "service.management.readonly",
+        "servicecontrol",
+        "trace.append",
+    )
+]
 _DONE = (200, {"name": "operation", "status": "DONE"})
 _NOT_FOUND = (404, {"error": {"code": 404, "message": "not found"}})
 _CLUSTERS = re.compile(r"/clusters(?:/([^/:]+)(/nodePools(?:/([^/:]+))?)?)?$")
@@ -27,7 +36,7 @@ def _fill_config(asked: Json) -> Json:
         "diskType": "pd-balanced",
         "imageType": "COS_CONTAINERD",
         "serviceAccount": "default",
-        "oauthScopes": sorted(GKE_DEFAULT_SCOPES),
+        "oauthScopes": DEFAULT_SCOPES,
         "shieldedInstanceConfig": {"enableIntegrityMonitoring": True},
         **{key: value for key, value in asked.items() if value not in (None, {}, [])},
     }

@@ -55,7 +55,7 @@ def _google_binary(prefix: Path) -> Path:
     return next(prefix.glob("plugins/**/terraform-provider-google_v*"))
 
 
-def google_provider(version: str) -> Path:
+def google_provider(version: str = "7.33.0") -> Path:
     return _google_binary(from_conda_forge(f"terraform-provider-google={version}"))
 
 

@@ -14,10 +14,11 @@ from typing import Any, NamedTuple
 
 from . import loopback
 from .standins.cloud import FOLDER_VARIABLE, Cloud
+from .standins.planner import PLANNER_VARIABLE
 from .toolchain import ROOT
 
 PROJECT, STACK = "demo", "dev"
-_INHERITED = ("PATH", "LANG", "LC_ALL", "TERM", "TMPDIR", "LD_LIBRARY_PATH")
+_INHERITED = ("PATH", "LANG", "LC_ALL", "TERM", "LD_LIBRARY_PATH")
 
 
 class Result(NamedTuple):
@@ -26,10 +27,10 @@ class Result(NamedTuple):
 
 
 class Workspace:
-    def __init__(self, folder: Path, cli: Path, refusing_server: str) -> None:
+    def __init__(self, folder: Path, cli: Path, planner: Path | None, refusing_server: str) -> None:
         self.folder = folder
         self.project = folder / "project"
-        for name in ("project", "state", "cloud", "bin"):
+        for name in ("project", "state", "cloud", "tmp"):
             (folder / name).mkdir()
         self.cloud = Cloud(folder / "cloud")
         self._cli = cli
@@ -37,8 +38,9 @@ class Workspace:
             **{name: os.environ[name] for name in _INHERITED if name in os.environ},
             **loopback.confinement(refusing_server),
             # Last, so that the Python that conda puts beside the CLI shadows nothing.
-            "PATH": os.pathsep.join([str(folder / "bin"), os.environ["PATH"], str(cli.parent)]),
+            "PATH": os.pathsep.join([os.environ["PATH"], str(cli.parent)]),
             "HOME": str(folder),
+            "TMPDIR": str(folder / "tmp"),  # The engine kills its plugins, which then cannot tidy up.
             "USER": "demo",
             "PULUMI_HOME": str(folder / "home"),
             "PULUMI_BACKEND_URL": f"file://{folder / 'state'}",
@@ -46,17 +48,17 @@ class Workspace:
             "PULUMI_SKIP_UPDATE_CHECK": "true",
             "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
             FOLDER_VARIABLE: str(folder / "cloud"),
+            PLANNER_VARIABLE: str(planner),
         }
-        (folder / "bin" / "pulumi").symlink_to(cli.resolve())  # The guards run whichever is first on PATH.
         for package in ("gcp", "kubernetes", "random"):
-            self._install_stand_in(package)
+            self._install_stand_in(package, version(f"pulumi-{package}"))
+        self._install_stand_in("acme", "1.0.0")
         runtime = {"name": "python", "options": {"toolchain": "pip", "virtualenv": sys.prefix}}
         (self.project / "Pulumi.yaml").write_text(json.dumps({"name": PROJECT, "runtime": runtime}))
         (self.project / f"Pulumi.{STACK}.yaml").write_text("config:\n  gcp:project: acme\n")
         self.must("stack", "init", STACK)
 
-    def _install_stand_in(self, package: str) -> None:
-        sdk = version(f"pulumi-{package}")
+    def _install_stand_in(self, package: str, sdk: str) -> None:
         plugin = self.folder / "home" / "plugins" / f"resource-{package}-v{sdk}" / f"pulumi-resource-{package}"
         plugin.parent.mkdir(parents=True)
         command = shlex.join(["env", f"PYTHONPATH={ROOT}", sys.executable, "-m", "sandbox.standins", package, sdk])
@@ -85,13 +87,15 @@ class Workspace:
             raise RuntimeError(f"`pulumi {shlex.join(arguments)}` failed:\n{result.output}")
         return result.output
 
-    def with_pack(self, *arguments: str, config: dict[str, Any] | Path | None = None, pack: Path = ROOT) -> Result:
+    def with_pack(
+        self, *arguments: str, config: dict[str, Any] | Path | None = None, pack: Path = ROOT, cwd: Path | None = None
+    ) -> Result:
         if isinstance(config, dict):
             file = self.folder / "policy-config.json"
             file.write_text(json.dumps(config))
             config = file
         configured = ("--policy-pack-config", str(config)) if config else ()
-        return self.run(*arguments, "--policy-pack", str(pack), *configured)
+        return self.run(*arguments, "--policy-pack", str(pack), *configured, cwd=cwd)
 
     def deploy(self, program: str) -> None:
         """Bring the stack to this program, with no policy in the way."""
@@ -100,6 +104,7 @@ class Workspace:
 
 
 @contextmanager
-def workspace(cli: Path) -> Iterator[Workspace]:
+def workspace(cli: Path, planner: Path | None = None) -> Iterator[Workspace]:
+    """Without Google's provider as the `planner`, a GCP resource can be created but not compared."""
     with tempfile.TemporaryDirectory(prefix="gke-drift-guard-") as folder, loopback.serving() as address:
-        yield Workspace(Path(folder), cli, address)
+        yield Workspace(Path(folder), cli, planner, address)

@@ -1,4 +1,5 @@
 import os
+from collections import Counter
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -27,5 +28,14 @@ def installed():
 
 @pytest.fixture
 def stack(installed):
-    with workspace(installed(toolchain.pulumi)) as fresh:
+    with workspace(installed(toolchain.pulumi), installed(toolchain.google_provider)) as fresh:
         yield fresh
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Adds up what the tests counted with `record_property`."""
+    totals = Counter()
+    for report in terminalreporter.getreports("passed") + terminalreporter.getreports("failed"):
+        totals.update(dict(report.user_properties))
+    for name, total in sorted(totals.items()):
+        terminalreporter.write_line(f"{name}: {total}")

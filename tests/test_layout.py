@@ -43,3 +43,7 @@ def test_imports_point_one_way(layer):
 @pytest.mark.parametrize("layer", sorted(MAY_IMPORT.keys() - {"crossguard"}))
 def test_only_the_adapters_import_the_sdk_or_grpc(layer):
     assert [name for name in imports(f"policies/{layer}") if name.startswith(("pulumi", "grpc", "google"))] == []
+
+
+def test_no_stand_in_imports_the_pack():
+    assert [name for name in imports("sandbox") if name.startswith("policies")] == []

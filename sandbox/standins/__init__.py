@@ -1,5 +1,5 @@
-"""Stand-ins for Pulumi's provider plugins.
+"""Stand-ins for Pulumi's provider plugins, which let the real CLI and the real SDKs run with no cloud.
 
-They let the real CLI and the real SDKs run with no cloud. They decide on replacements with the pack's own tables, so
-they prove what the engine and the pack do, and nothing about the real providers: tests/evidence is for that.
+They import nothing from the pack. The GCP one asks Google's real planner what replaces a resource. The others answer
+from tables of their own, so they prove what the engine does and nothing about the real providers.
 """

@@ -4,12 +4,13 @@ from concurrent.futures import ThreadPoolExecutor
 import grpc
 from pulumi.runtime.proto import provider_pb2_grpc
 
+from .acme import Acme
 from .gcp import Gcp
 from .kubernetes import Kubernetes
 from .plugin import Plugin, StandIn
 from .random import Random
 
-STAND_INS: dict[str, type[StandIn]] = {"gcp": Gcp, "kubernetes": Kubernetes, "random": Random}
+STAND_INS: dict[str, type[StandIn]] = {"acme": Acme, "gcp": Gcp, "kubernetes": Kubernetes, "random": Random}
 
 if __name__ == "__main__":
     package, version = sys.argv[1:3]

@@ -1,17 +1,17 @@
-"""A stand-in for pulumi-gcp and GKE, shaped like a deployment that Pulumi recorded with pulumi-gcp 7.2.1."""
+"""A stand-in for pulumi-gcp and GKE. Its Diff is the real planner's.
+
+Its outputs are shaped like a deployment that Pulumi recorded with pulumi-gcp 7.2.1.
+"""
 
 import base64
+from collections.abc import Sequence
 
-from policies.facts.gcp_spellings import GKE_DEFAULT_SCOPES
-from policies.facts.kinds import CLUSTER, NODE_POOL, Kind
-from policies.model.resource import Resource
-from policies.model.value import UNKNOWN, Value
-from policies.plan.changes import replacing_changes
-from policies.rules.pools.create_only import create_only_values
-
-from ..wire import laid_over
+from ..fake_gke import DEFAULT_SCOPES
+from ..terraform.provider import RESOURCES
+from ..wire import UNKNOWN, Json, laid_over
 from .cloud import Cloud
-from .plugin import Json, RefusedError, StandIn
+from .planner import Planner
+from .plugin import RefusedError, StandIn, Urn, Verdict, refuse
 
 _CLUSTER_DEFAULTS = {"deletionProtection": True, "enableKubernetesAlpha": False, "network": "default"}
 _NODE_CONFIG = {
@@ -19,7 +19,7 @@ _NODE_CONFIG = {
     "imageType": "COS_CONTAINERD",
     "machineType": "e2-medium",
     "metadata": {"disable-legacy-endpoints": "true"},
-    "oauthScopes": sorted(GKE_DEFAULT_SCOPES),
+    "oauthScopes": DEFAULT_SCOPES,
     "preemptible": False,
     "reservationAffinity": None,
     "serviceAccount": "default",
@@ -40,46 +40,49 @@ class Gcp(StandIn):
     def __init__(self) -> None:
         super().__init__()
         self._cloud = Cloud()
+        self._planner = Planner()
 
-    def check(self, resource: Resource, old: Json, new: Json, suffix: str) -> Json:
-        defaults = dict(_CLUSTER_DEFAULTS) if resource.kind is CLUSTER else {}
-        if resource.kind.table:
-            defaults["name"] = old["name"] if "name" in old.get("__defaults", ()) else f"{resource.name}-{suffix[:7]}"
+    def check(self, urn: Urn, old: Json, new: Json, suffix: str) -> Json:
+        defaults = dict(_CLUSTER_DEFAULTS) if urn.kind == "Cluster" else {}
+        if urn.kind in RESOURCES:
+            name = _name_field(urn)
+            defaults[name] = old[name] if name in old.get("__defaults", ()) else f"{urn.name}-{suffix[:7]}"
         return defaults | new | {"__defaults": sorted(defaults.keys() - new.keys())}
 
-    def replaces(self, resource: Resource, old_inputs: Json, state: Json) -> list[str]:
-        if not resource.kind.table:
-            return []
-        paths = [change.path for change in replacing_changes(resource, Value(old_inputs), Value(state))]
-        return [str(path[0]) for path in (*paths, *(one.path for one in create_only_values(resource) if one.unknown))]
+    def diff(self, urn: Urn, old: Json, state: Json, new: Json, ignored: Sequence[str]) -> Verdict:
+        if urn.kind not in RESOURCES:
+            return Verdict()
+        replaces = self._planner.replaces(urn.kind, old, state, new, ignored)
+        return Verdict(replaces, delete_first=_name_field(urn) not in new["__defaults"])
 
-    def write(self, resource: Resource, inputs: Json, state: Json | None, preview: bool) -> tuple[str, Json]:
+    def write(self, urn: Urn, inputs: Json, state: Json | None, preview: bool) -> tuple[str, Json]:
         outputs = laid_over({"project": self.settings.get("project")}, inputs)
         if preview:
             return "", laid_over(state, outputs) if state else outputs | {"id": UNKNOWN}
-        identifier = state["id"] if state else self._identify(resource.kind, outputs)
+        identifier = state["id"] if state else self._identify(urn, outputs)
         if state is None and self._cloud.get(identifier):
-            raise RefusedError(f"resource - {identifier} - already exists")
+            refuse(f"resource - {identifier} - already exists")
         outputs = laid_over(state, outputs) | {"id": identifier, "selfLink": identifier}
-        if resource.kind is NODE_POOL:
+        if urn.kind == "NodePool":
             outputs = _pool(outputs)
-        elif resource.kind is CLUSTER:
+        elif urn.kind == "Cluster":
             outputs = _cluster(outputs)
-        elif "accountId" in outputs:
+        elif urn.kind == "Account":
             outputs["email"] = f"{outputs['accountId']}@{outputs['project']}.iam.gserviceaccount.com"
         self._cloud.put(identifier, outputs)
         return identifier, outputs
 
-    def _identify(self, kind: Kind, outputs: Json) -> str:
-        name, project = outputs.get("name") or outputs["accountId"], f"projects/{outputs['project']}"
-        if kind is CLUSTER:
+    def _identify(self, urn: Urn, outputs: Json) -> str:
+        name, project = outputs.get(_name_field(urn), urn.name), f"projects/{outputs['project']}"
+        if urn.kind == "Cluster":
             return f"{project}/locations/{outputs['location']}/clusters/{name}"
-        if kind is not NODE_POOL:
-            return f"{project}/global/{kind.noun}s/{name}"
+        if urn.kind != "NodePool":
+            return f"{project}/global/{urn.kind.lower()}s/{name}"
         for cluster in self._cloud.identifiers(project):
             if f"/{cluster}".endswith((f"/clusters/{outputs['cluster']}", f"/{outputs['cluster']}")):
                 return f"{cluster}/nodePools/{name}"
-        raise RefusedError(f"cluster {outputs['cluster']} not found in {project}")
+        refuse(f"cluster {outputs['cluster']} not found in {project}")
+        return f"{project}/nowhere/nodePools/{name}"
 
     def read(self, identifier: str, state: Json) -> Json | None:
         outputs: Json | None = self._cloud.get(identifier)
@@ -93,6 +96,10 @@ class Gcp(StandIn):
             raise RefusedError("cannot destroy cluster because deletion_protection is set to true")
         for one in (*self._cloud.identifiers(f"{identifier}/nodePools/"), identifier):
             self._cloud.remove(one)
+
+
+def _name_field(urn: Urn) -> str:
+    return "accountId" if urn.kind == "Account" else "name"
 
 
 def _pool(asked: Json) -> Json:

@@ -1,18 +1,30 @@
-"""A stand-in for pulumi-kubernetes and the API server."""
+"""A stand-in for pulumi-kubernetes 4.32 and the API server, for the kinds that the examples and the tests use."""
 
-from policies.facts.kinds import KUBERNETES_PROVIDER, STATEFUL_SET
-from policies.model.kubeconfig import CONNECTION_SETTINGS
-from policies.model.resource import Resource
-from policies.model.value import Value
-from policies.plan.changes import replacing_changes
+import json
+import uuid
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
 
-from ..wire import laid_over
+from ..wire import UNKNOWN, Json, at, has_unknown, laid_over
 from .cloud import Cloud
-from .plugin import Json, RefusedError, StandIn
+from .plugin import RefusedError, StandIn, Urn, Verdict, refuse
 
 _AUTONAMED = {"pulumi.com/autonamed": "true"}
 _STATEFUL_SET = {"spec": {"replicas": 1, "podManagementPolicy": "OrderedReady", "revisionHistoryLimit": 10}}
 _TEMPLATE = {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "status": {"phase": "Pending"}}
+_CLUSTER_SCOPED = ("Namespace", "PersistentVolume", "StorageClass")
+_FORCE_NEW = {
+    "ConfigMap": "data",
+    "Deployment": "spec.selector",
+    "Job": "spec.template",
+    "PersistentVolume": "spec.csi",
+    "PersistentVolumeClaim": "spec.accessModes spec.storageClassName spec.volumeName",
+    "Secret": "type data stringData",
+    "Service": "spec.clusterIP",
+    "StatefulSet": "spec.podManagementPolicy spec.selector spec.serviceName spec.volumeClaimTemplates",
+    "StorageClass": "parameters provisioner",
+}
 
 
 class Kubernetes(StandIn):
@@ -20,43 +32,71 @@ class Kubernetes(StandIn):
         super().__init__()
         self._cloud = Cloud()
 
-    def check(self, resource: Resource, old: Json, new: Json, suffix: str) -> Json:
-        if not resource.type.startswith("kubernetes:"):
-            raise RefusedError(f"unrecognized resource type: {resource.type}")
-        if not resource.physical_name.absent:
-            return new
-        was = old.get("metadata", {})
-        name = was["name"] if _AUTONAMED.items() <= was.get("annotations", {}).items() else None
-        named: Json = laid_over(
-            new, {"metadata": {"name": name or f"{resource.name}-{suffix[:8]}", "annotations": _AUTONAMED}}
-        )
-        return named
+    def check(self, urn: Urn, old: Json, new: Json, suffix: str) -> Json:
+        if not urn.type.startswith("kubernetes:"):
+            raise RefusedError(f"unrecognized resource type: {urn.type}")
+        filled: Json = {} if urn.kind in _CLUSTER_SCOPED else {"namespace": "default"}
+        if at(new, "metadata.name") is None:
+            name = at(old, "metadata.name") if _is_autonamed(old) else f"{urn.name}-{suffix[:8]}"
+            filled |= {"name": name, "annotations": _AUTONAMED}
+        checked: Json = laid_over({"metadata": filled}, new)
+        return checked
 
-    def replaces(self, resource: Resource, old_inputs: Json, state: Json) -> list[str]:
-        if resource.kind is not KUBERNETES_PROVIDER:
-            deciding = [("metadata", "name"), *resource.kind.replaced_by]
-        elif "clusterIdentifier" in old_inputs:
-            deciding = [("clusterIdentifier",)]
-        else:
-            deciding = [(setting,) for setting in CONNECTION_SETTINGS]
-        unknown = [path for path in deciding if resource.inputs.at(path).unknown]
-        changed = [change.path for change in replacing_changes(resource, Value(old_inputs), Value(state))]
-        return [str(path[0]) for path in (*unknown, *changed)]
+    def diff_settings(self, old: Json, new: Json) -> Verdict:
+        if "clusterIdentifier" in old and "clusterIdentifier" in new:
+            return Verdict(["clusterIdentifier"] * (old["clusterIdentifier"] != new["clusterIdentifier"]))
+        if unknown := [name for name in ("kubeconfig", "context", "cluster") if new.get(name) == UNKNOWN]:
+            return Verdict(unknown)
+        clusters = [_first_cluster(settings) for settings in (old, new)]
+        return Verdict(["kubeconfig"] * (all(clusters) and clusters[0] != clusters[1]))
 
-    def write(self, resource: Resource, inputs: Json, state: Json | None, preview: bool) -> tuple[str, Json]:
-        if preview:
+    def diff(self, urn: Urn, old: Json, state: Json, new: Json, ignored: Sequence[str]) -> Verdict:
+        was = _cut_to(old, state)
+        paths = ["metadata.name", "metadata.namespace", *_FORCE_NEW.get(urn.kind, "").split()]
+        changed = [path for path in paths if at(was, path) != at(new, path)]
+        # An unknown parent reads as the removal of what was in it.
+        changed = [path for path in changed if at(was, path) is not None or new.get(path.partition(".")[0]) != UNKNOWN]
+        replaces = [path for path in changed if not any(f"{path}.".startswith(f"{one}.") for one in ignored)]
+        keeps_its_place = not any(path.startswith("metadata") for path in replaces)
+        return Verdict(replaces, delete_first=keeps_its_place and not _is_autonamed(new))
+
+    def write(self, urn: Urn, inputs: Json, state: Json | None, preview: bool) -> tuple[str, Json]:
+        if preview and has_unknown(inputs):  # The provider cannot ask the server to try it out.
             return "", inputs
-        outputs = inputs
-        if resource.kind is STATEFUL_SET:
-            outputs = laid_over(_STATEFUL_SET, inputs)
-            for template in outputs["spec"].get("volumeClaimTemplates", ()):
-                template.update(_TEMPLATE)
-        metadata = outputs["metadata"]
-        identifier = f"{outputs['kind']}/{metadata.get('namespace', 'default')}/{metadata['name']}"
+        identifier = f"{urn.kind}/{inputs['metadata'].get('namespace', 'default')}/{inputs['metadata']['name']}"
         if state is None and self._cloud.get(identifier):
-            raise RefusedError(f"{identifier} already exists")
-        self._cloud.put(identifier, outputs)
+            if preview:
+                return "", inputs
+            refuse(f"{identifier} already exists")
+        stored = {} if preview and state is None else {"resourceVersion": "1"}
+        metadata = {"uid": state["metadata"]["uid"] if state else str(uuid.uuid4()), **stored}
+        outputs = laid_over(
+            laid_over(_STATEFUL_SET if urn.kind == "StatefulSet" else {}, inputs), {"metadata": metadata}
+        )
+        for template in at(outputs, "spec.volumeClaimTemplates") or ():
+            template.update(_TEMPLATE)
+        if not preview:
+            self._cloud.put(identifier, outputs)
         return identifier, outputs
 
     def delete(self, identifier: str, state: Json) -> None:
         self._cloud.remove(identifier)
+
+
+def _is_autonamed(inputs: Json) -> bool:
+    annotations = at(inputs, "metadata.annotations")
+    return isinstance(annotations, dict) and _AUTONAMED.items() <= annotations.items()
+
+
+def _first_cluster(settings: Json) -> Any:
+    with suppress(KeyError, ValueError):
+        return json.loads(settings["kubeconfig"])["clusters"][0]["cluster"]
+
+
+def _cut_to(shape: Any, live: Any) -> Any:
+    """The live object, with only the keys that the old inputs have."""
+    if isinstance(shape, dict) and isinstance(live, dict):
+        return {key: _cut_to(item, live.get(key)) for key, item in shape.items()}
+    if isinstance(shape, list) and isinstance(live, list):
+        return [_cut_to(item, other) for item, other in zip(shape, live, strict=False)]
+    return live

@@ -1,37 +1,60 @@
 """Pulumi's provider protocol, around a stand-in that deals in plain dictionaries."""
 
+import os
 from abc import ABC, abstractmethod
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import grpc
 from google.protobuf import empty_pb2, json_format, struct_pb2
 from pulumi.runtime.proto import plugin_pb2, provider_pb2, provider_pb2_grpc
 
-from policies.model.ignore import IgnoreChanges
-from policies.model.resource import Options, Resource
-from policies.model.value import Value
+from ..wire import Json
 
-Json = dict[str, Any]
+LENIENT_VARIABLE = "STAND_IN_LENIENT"
+"""When it is set, no create fails, so that one run can hold many programs and always reach its last step."""
 
 
 class RefusedError(Exception):
     """What the real provider or its cloud would answer with an error."""
 
 
+def refuse(reason: str) -> None:
+    if not os.environ.get(LENIENT_VARIABLE):
+        raise RefusedError(reason)
+
+
+class Urn(NamedTuple):
+    type: str
+    name: str
+
+    @property
+    def kind(self) -> str:
+        return self.type.rpartition(":")[2]
+
+
+class Verdict(NamedTuple):
+    replaces: Sequence[str] = ()
+    """The properties that force a replacement."""
+    delete_first: bool = False
+
+
 class StandIn(ABC):
     def __init__(self) -> None:
         self.settings: Json = {}
 
-    def check(self, resource: Resource, old: Json, new: Json, suffix: str) -> Json:
+    def check(self, urn: Urn, old: Json, new: Json, suffix: str) -> Json:
         """Fill in defaults. `suffix` is random hex for a generated name."""
         return new
 
-    @abstractmethod
-    def replaces(self, resource: Resource, old_inputs: Json, state: Json) -> list[str]:
-        """The top-level properties that force a replacement."""
+    def diff_settings(self, old: Json, new: Json) -> Verdict:
+        return Verdict()
 
     @abstractmethod
-    def write(self, resource: Resource, inputs: Json, state: Json | None, preview: bool) -> tuple[str, Json]:
+    def diff(self, urn: Urn, old: Json, state: Json, new: Json, ignored: Sequence[str]) -> Verdict: ...
+
+    @abstractmethod
+    def write(self, urn: Urn, inputs: Json, state: Json | None, preview: bool) -> tuple[str, Json]:
         """Create, if there is no state, or update. Returns the id and the outputs."""
 
     def read(self, identifier: str, state: Json) -> Json | None:
@@ -49,17 +72,38 @@ def _struct(properties: Json) -> struct_pb2.Struct:
     return json_format.ParseDict(properties, struct_pb2.Struct())
 
 
+def _urn(text: str) -> Urn:
+    _, _, types, name = text.split("::", 3)
+    return Urn(types.rpartition("$")[2], name)
+
+
+def edited_paths(old: Json, new: Json) -> Iterator[str]:
+    for key in sorted(key for key in old | new if old.get(key) != new.get(key) and not key.startswith("__")):
+        if isinstance(old.get(key), dict) and isinstance(new.get(key), dict):
+            yield from (f"{key}.{path}" for path in edited_paths(old[key], new[key]))
+        else:
+            yield key
+
+
+def _diff_response(verdict: Verdict, old: Json, new: Json) -> Any:
+    response, change = provider_pb2.DiffResponse, provider_pb2.PropertyDiff
+    paths = dict.fromkeys(edited_paths(old, new), change.UPDATE) | dict.fromkeys(
+        verdict.replaces, change.UPDATE_REPLACE
+    )
+    return response(
+        changes=response.DIFF_SOME if paths else response.DIFF_NONE,
+        diffs=sorted({path.partition(".")[0] for path in paths}),
+        replaces=sorted({path.partition(".")[0] for path in verdict.replaces}),
+        deleteBeforeReplace=bool(verdict.replaces) and verdict.delete_first,
+        detailedDiff={path: change(kind=kind) for path, kind in paths.items()},
+        hasDetailedDiff=True,
+    )
+
+
 class Plugin(provider_pb2_grpc.ResourceProviderServicer):
     def __init__(self, stand_in: StandIn, version: str) -> None:
         self._stand_in = stand_in
         self._version = version
-
-    def _resource(self, urn: str, inputs: Json, ignored: Any = ()) -> Resource:
-        provider = Resource("", "", lambda: Value(self._stand_in.settings), Options())
-        generated = "name" in inputs["__defaults"] if "__defaults" in inputs else None
-        resource_type = urn.split("::")[2].rpartition("$")[2]
-        options = Options(ignore_changes=IgnoreChanges(ignored))
-        return Resource(resource_type, urn, lambda: Value(inputs), options, provider, generated)
 
     def GetPluginInfo(self, request: Any, context: Any) -> Any:
         return plugin_pb2.PluginInfo(version=self._version)
@@ -68,50 +112,39 @@ class Plugin(provider_pb2_grpc.ResourceProviderServicer):
         return provider_pb2.CheckResponse(inputs=request.news)
 
     def DiffConfig(self, request: Any, context: Any) -> Any:
-        return self.Diff(request, context)
+        old, new = _plain(request.old_inputs), _plain(request.news)
+        return _diff_response(self._stand_in.diff_settings(old, new), old, new)
 
     def Configure(self, request: Any, context: Any) -> Any:
         self._stand_in.settings = _plain(request.args)
         return provider_pb2.ConfigureResponse(supportsPreview=True)
 
     def Check(self, request: Any, context: Any) -> Any:
-        new = _plain(request.news)
+        old, new = _plain(request.olds), _plain(request.news)
         try:
-            checked = self._stand_in.check(
-                self._resource(request.urn, new), _plain(request.olds), new, request.randomSeed.hex()
-            )
+            checked = self._stand_in.check(_urn(request.urn), old, new, request.randomSeed.hex())
         except RefusedError as error:
             context.abort(grpc.StatusCode.UNKNOWN, str(error))
         return provider_pb2.CheckResponse(inputs=_struct(checked))
 
     def Diff(self, request: Any, context: Any) -> Any:
         old, new = _plain(request.old_inputs), _plain(request.news)
-        resource = self._resource(request.urn, new, request.ignoreChanges)
-        replaces = self._stand_in.replaces(resource, old, _plain(request.olds))
-        edited = {key for key in old | new if old.get(key) != new.get(key) and not key.startswith("__")}
-        same_name = resource.physical_name.plain() == Value(old).at(resource.physical_name.path).plain()
-        response = provider_pb2.DiffResponse
-        return response(
-            changes=response.DIFF_SOME if replaces or edited else response.DIFF_NONE,
-            diffs=sorted(edited.union(replaces)),
-            replaces=sorted(set(replaces)),
-            deleteBeforeReplace=resource.is_deleted_first and (same_name or resource.type.startswith("gcp:")),
-        )
+        verdict = self._stand_in.diff(_urn(request.urn), old, _plain(request.olds), new, request.ignoreChanges)
+        return _diff_response(verdict, old, new)
 
     def Create(self, request: Any, context: Any) -> Any:
-        inputs = _plain(request.properties)
         try:
             identifier, outputs = self._stand_in.write(
-                self._resource(request.urn, inputs), inputs, None, request.preview
+                _urn(request.urn), _plain(request.properties), None, request.preview
             )
         except RefusedError as error:
             context.abort(grpc.StatusCode.UNKNOWN, str(error))
         return provider_pb2.CreateResponse(id="" if request.preview else identifier, properties=_struct(outputs))
 
     def Update(self, request: Any, context: Any) -> Any:
-        inputs = _plain(request.news)
-        resource = self._resource(request.urn, inputs)
-        _, outputs = self._stand_in.write(resource, inputs, _plain(request.olds), request.preview)
+        _, outputs = self._stand_in.write(
+            _urn(request.urn), _plain(request.news), _plain(request.olds), request.preview
+        )
         return provider_pb2.UpdateResponse(properties=_struct(outputs))
 
     def Read(self, request: Any, context: Any) -> Any:

@@ -1,18 +1,18 @@
 """A stand-in for pulumi-random's RandomId."""
 
 import secrets
+from collections.abc import Sequence
 
-from policies.facts.kinds import RANDOM
-from policies.model.resource import Resource
-
-from .plugin import Json, StandIn
+from ..wire import Json
+from .plugin import StandIn, Urn, Verdict, edited_paths
 
 
 class Random(StandIn):
-    def replaces(self, resource: Resource, old_inputs: Json, state: Json) -> list[str]:
-        changed = resource.kind is RANDOM and old_inputs.get("keepers") != resource.inputs["keepers"].plain()
-        return ["keepers"] if changed else []
+    def diff(self, urn: Urn, old: Json, state: Json, new: Json, ignored: Sequence[str]) -> Verdict:
+        return Verdict([path for path in edited_paths(old, new) if path not in ignored])
 
-    def write(self, resource: Resource, inputs: Json, state: Json | None, preview: bool) -> tuple[str, Json]:
-        digits = secrets.token_hex(int(inputs["byteLength"]))
+    def write(self, urn: Urn, inputs: Json, state: Json | None, preview: bool) -> tuple[str, Json]:
+        if state:
+            return state["hex"], state
+        digits = secrets.token_hex(4 if preview else int(inputs["byteLength"]))
         return digits, inputs if preview else inputs | {"hex": digits}

@@ -13,8 +13,9 @@ import grpc
 import msgpack
 
 from ..loopback import confinement
+from ..wire import Json
 from . import protocol
-from .schema import Field, Json, proposed, read_block, to_pulumi, to_terraform
+from .schema import Field, proposed, read_block, to_pulumi, to_terraform
 
 RESOURCES = {
     "Cluster": "google_container_cluster",

@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+import msgpack
+
+from ..wire import UNKNOWN, Json
 from .protocol import NESTING_SET
 
-Json = dict[str, Any]
+_NOT_KNOWN = msgpack.ExtType(0, b"\0")
 
 
 @dataclass
@@ -85,12 +88,22 @@ def to_terraform(block: Field, value: Json) -> Json:
     result = {}
     for name, child in block.children.items():
         item: Any = value.get(name)
-        if child.is_block and item is None:
+        if not child.is_block or item == UNKNOWN:
+            item = _with_unknowns(item)
+        elif item is None:
             item = None if child.is_attribute else []
-        elif child.is_block:
+        else:
             item = [to_terraform(child, one) for one in ([item] if child.type == "block" else item)]
         result[child.terraform_name] = item
     return result
+
+
+def _with_unknowns(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_unknowns(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_unknowns(item) for item in value]
+    return _NOT_KNOWN if value == UNKNOWN else value
 
 
 def to_pulumi(block: Field, value: Json) -> Json:
@@ -112,7 +125,7 @@ def proposed(block: Field, prior: Json, config: Json) -> Json:
         key = child.terraform_name
         if child.computed and config[key] is None:
             result[key] = prior.get(key)
-        elif child.is_block and not child.is_attribute and child.type != "blockset":
+        elif child.is_block and not child.is_attribute and child.type != "blockset" and config[key] != _NOT_KNOWN:
             before = prior.get(key) or []
             result[key] = [
                 proposed(child, before[index] if index < len(before) else {}, one)

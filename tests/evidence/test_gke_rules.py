@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 import pytest
 
-from policies.facts.gcp_spellings import GKE_DEFAULT_SCOPES
 from sandbox import loopback, toolchain
-from sandbox.fake_gke import VERSION
+from sandbox.fake_gke import DEFAULT_SCOPES, VERSION
 from sandbox.terraform.provider import RESOURCES, ProviderError, settings
 from sandbox.terraform.schema import to_terraform
 
@@ -74,7 +73,7 @@ DRIFTS = [
     Drift(
         "autopilot-node-config",
         "Cluster",
-        {"enableAutopilot": True, "nodeConfig": {"oauthScopes": sorted(GKE_DEFAULT_SCOPES)}},
+        {"enableAutopilot": True, "nodeConfig": {"oauthScopes": sorted(DEFAULT_SCOPES)}},
         "nodeConfig.reservationAffinity",
         {"enableAutopilot": True, "nodeConfig": {"reservationAffinity": {"consumeReservationType": "NO_RESERVATION"}}},
     ),

@@ -71,7 +71,7 @@ def large_exports(runs: int) -> None:
 
 def real_previews(runs: int) -> None:
     heading("`pulumi preview` of examples/production", "Median", "Added")
-    with workspace(toolchain.pulumi()) as stack:
+    with workspace(toolchain.pulumi(), toolchain.google_provider()) as stack:
         stack.deploy((ROOT / "examples" / "production" / "healthy.py").read_text())
         pack = ("--policy-pack", str(ROOT))
         variants = {

@@ -4,7 +4,8 @@ import copy
 from typing import Any
 
 from sandbox.terraform.provider import GoogleProvider, Plan
-from sandbox.terraform.schema import Field, Json, dotted
+from sandbox.terraform.schema import Field, dotted
+from sandbox.wire import Json
 
 Chain = tuple[Field, ...]
 

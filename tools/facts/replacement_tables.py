@@ -8,8 +8,9 @@ from pathlib import Path
 
 from sandbox import loopback
 from sandbox.terraform.provider import RESOURCES, running
-from sandbox.terraform.schema import Json, dotted
+from sandbox.terraform.schema import dotted
 from sandbox.toolchain import borrowed_google_provider, say
+from sandbox.wire import Json
 
 from .probe import Prober
 from .tables import write_table
