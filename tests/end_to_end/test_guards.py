@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from sandbox.demo import EXAMPLES
 
 from . import GUARDED, UP, example, fired, program
@@ -10,6 +12,15 @@ REPLACEMENT, DELETION = {"unapproved-replacement"}, {"unapproved-deletion"}
 MOUNTED = """
     settings = k8s.core.v1.ConfigMap("settings", metadata={{"name": "settings"}}, data={{"a": "{}"}})
     redis(settings={}, depends_on=[settings])
+"""
+ON_A_SECRET = """
+    login = k8s.core.v1.Secret("login", metadata={{"name": "login"}}, string_data={{"password": "{}"}})
+    redis(settings=login.metadata.name)
+"""
+ON_A_TOKEN = """
+    options = Options(version="1.0.0", delete_before_replace=True)
+    token = pulumi.CustomResource("acme:index:Token", "token", {{"length": {}, "value": None}}, options)
+    gcp.container.NodePool("workers", cluster=cluster().id, node_config={{"service_account": token.value}})
 """
 
 
@@ -34,7 +45,7 @@ def test_the_cause_of_a_cascade_is_stopped_before_its_dependant_is_deleted(stack
     assert fired(stack.with_pack(*UP, config=GUARDED), "mandatory") == REPLACEMENT
     assert stack.cloud.journal() == ["create settings", "create redis"]
 
-    assert fired(stack.with_pack(*UP)) == {"named-dependency-cascade"}
+    assert fired(stack.with_pack(*UP), "advisory") == {"named-dependency-cascade", *REPLACEMENT}
     assert stack.cloud.journal()[2:] == ["delete redis", "delete settings", "create settings", "create redis"]
 
     stack.deploy(program(MOUNTED.format(2, '"settings"')))
@@ -58,15 +69,84 @@ def test_a_rename_needs_an_alias_and_only_a_preview_stops_a_deletion(stack):
     assert stack.cloud.identifiers() == []
 
 
-def test_the_backstop_sees_what_only_the_preview_knows(stack):
+def test_drift_that_a_refresh_finds_is_stopped_before_any_step(stack):
     stack.deploy(example("mixed-node-pools/broken"))
+    deployed = stack.cloud.journal()
     assert not fired(stack.with_pack("preview", config=GUARDED), "mandatory")
     refreshed = stack.with_pack("preview", "--refresh", config=GUARDED)
     assert fired(refreshed, "mandatory") == DELETION
-    assert "anew" in refreshed.output
-    # An update saves what its refresh found before the export is taken, so the replacement itself is stopped.
-    assert fired(stack.with_pack(*UP, "--refresh", config=GUARDED), "mandatory") == REPLACEMENT
-    assert not any(entry.startswith("delete") for entry in stack.cloud.journal())
+    assert 'creates the deployed cluster "prod" anew' in refreshed.output
+
+    def is_refused(*arguments):
+        output = stack.with_pack(*arguments, config=GUARDED).output
+        return "does not save a refresh" in output and stack.cloud.journal() == deployed
+
+    assert is_refused(*UP, "--refresh")
+    assert is_refused("up", "-yfr")
+    project = stack.project / "Pulumi.yaml"
+    project.write_text(json.dumps(json.loads(project.read_text()) | {"options": {"refresh": "always"}}))
+    assert is_refused(*UP)
+
+    stack.must("refresh", "--yes", "--skip-preview")
+    way_round = stack.with_pack(*UP, "--refresh=false", config=GUARDED)
+    assert fired(way_round, "mandatory") == REPLACEMENT
+    assert "with no edit, the deployed nodePools" in way_round.output
+    assert stack.cloud.journal() == deployed
+
+
+def test_a_program_that_was_edited_to_match_gke_passes_under_refresh(stack):
+    stack.deploy(program("cluster(description='ours')"))
+    (identifier,) = stack.cloud.identifiers()
+    stack.cloud.put(identifier, stack.cloud.get(identifier) | {"description": "theirs"})
+    stack.use(program("cluster(description='theirs')"))
+    result = stack.with_pack("up", "--yes", "--refresh", config=GUARDED)
+    assert (result.code, fired(result)) == (0, set())
+    assert stack.cloud.identifiers() == [identifier]
+
+
+@pytest.mark.parametrize("layout", ["a relative backend in Pulumi.yaml", "a legacy layout"])
+def test_the_export_reads_the_engines_own_backend(stack, layout):
+    if layout == "a legacy layout":
+        stack.env["PULUMI_DIY_BACKEND_LEGACY_LAYOUT"] = stack.env["PULUMI_DIY_BACKEND_IGNORE_DEPRECATION_ERROR"] = (
+            "true"
+        )
+        stack.env["PULUMI_BACKEND_URL"] = f"file://{stack.project}"
+    else:
+        stack.must("login", stack.env.pop("PULUMI_BACKEND_URL"))  # That one has an empty stack of the same name.
+        project = stack.project / "Pulumi.yaml"
+        project.write_text(json.dumps(json.loads(project.read_text()) | {"backend": {"url": "file://."}}))
+    stack.must("stack", "init", "dev")
+    stack.deploy(program("redis()"))
+    stack.use(program('redis("cache")'))
+    result = stack.with_pack("preview", "-C", "project", config=GUARDED, cwd=stack.folder)
+    assert 'no longer has StatefulSet "redis"' in result.output
+
+
+def test_with_no_configuration_a_replacement_is_explained_and_goes_ahead(stack):
+    stack.deploy(program("redis()"))
+    result = stack.with_pack("preview", "--replace", "**::redis")
+    assert (result.code, fired(result, "advisory")) == (0, REPLACEMENT)
+    assert "--replace names it" in result.output
+
+
+def test_an_encrypted_secret_is_settled_by_a_preview_and_unchecked_without_one(stack):
+    stack.deploy(program(ON_A_SECRET.format("hush")))
+    assert not fired(stack.with_pack("up", "--yes", config=GUARDED)) - {"named-dependency-cascade"}
+    assert "unchecked-change" in fired(stack.with_pack(*UP, config=GUARDED), "advisory")
+    stack.use(program(ON_A_SECRET.format("hush again")))
+    blocked = stack.with_pack("up", "--yes", config=GUARDED)
+    assert fired(blocked, "mandatory") == DELETION
+    assert "hush" not in blocked.output
+    assert stack.cloud.journal() == ["create login", "create redis"]
+
+
+def test_what_an_unchecked_change_has_deleted_is_created_again(stack):
+    stack.deploy(program(ON_A_TOKEN.format(8)))
+    stack.use(program(ON_A_TOKEN.format(9)))
+    result = stack.with_pack(*UP, config=GUARDED)
+    assert "unchecked-change" in fired(result, "advisory")
+    assert 'This update replaced node pool "workers"' in result.output
+    assert [entry.split()[0] for entry in stack.cloud.journal()[2:]] == ["delete", "create"]
 
 
 def test_a_saved_export_serves_as_the_prior_state(stack):
