@@ -1,0 +1,42 @@
+"""A Pulumi program that registers the resources in nodes.json. It needs no provider's SDK, and so starts quickly."""
+
+import json
+from pathlib import Path
+
+import pulumi
+
+VERSIONS = {"gcp": "10.2.0", "kubernetes": "4.34.2", "random": "4.21.4", "acme": "1.0.0"}
+made = {}
+
+
+def resolved(value):
+    if isinstance(value, list):
+        return [resolved(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if "output" in value:
+        output = made[value["of"]]
+        for index, key in enumerate(value["output"].split(".")):
+            output = output[key] if index else getattr(output, key)
+        return output.apply(lambda text: value.get("within", "@").replace("@", text))
+    if "secret" in value:
+        return pulumi.Output.secret(resolved(value["secret"]))
+    return {key: resolved(item) for key, item in value.items()}
+
+
+for node in json.loads(Path("nodes.json").read_text()):
+    options, package = dict(node["options"]), node["type"].partition(":")[0]
+    for name in {"provider", "deleted_with"} & options.keys():
+        options[name] = made[options[name]]
+    for name in {"depends_on", "replace_with"} & options.keys():
+        options[name] = [made[other] for other in options[name]]
+    options["aliases"] = [pulumi.Alias(name=name) for name in options.get("aliases", ())]
+    inputs = resolved(node["inputs"])
+    if package == "pulumi":
+        package = node["type"].rpartition(":")[2]
+        options = pulumi.ResourceOptions(version=VERSIONS[package], **options)
+        made[node["name"]] = pulumi.ProviderResource(package, node["name"], inputs, options)
+    else:
+        outputs = dict.fromkeys({(node["output"] or "id").partition(".")[0]} - {"id"})
+        options = pulumi.ResourceOptions(version=VERSIONS[package], **options)
+        made[node["name"]] = pulumi.CustomResource(node["type"], node["name"], outputs | inputs, options)

@@ -1,0 +1,72 @@
+"""Holds one run's findings to the steps that the engine took in it."""
+
+import json
+import re
+from collections import Counter
+from math import inf
+
+GUARDS = ("unapproved-replacement", "unapproved-deletion")
+UNCHECKED = "unchecked-change"
+
+
+def name_of(urn):
+    return urn.rpartition("::")[2]
+
+
+class Run:
+    """Each step and finding has its place in the engine's log of events."""
+
+    def __init__(self, event_log, is_preview):
+        self.is_preview = is_preview
+        self.steps, self.told, self.doubted, self.failures = {}, {}, {}, []
+        for place, event in enumerate(map(json.loads, event_log.splitlines())):
+            if step := event.get("resourcePreEvent", {}).get("metadata"):
+                if step["op"] in ("delete", "delete-replaced"):
+                    self.steps.setdefault(name_of(step["old"]["urn"]), (place, step["op"]))
+            elif finding := event.get("policyEvent"):
+                self._read(place, finding)
+
+    def _read(self, place, finding):
+        rule, (_, problem, *_) = finding["policyName"], finding["message"].splitlines()
+        if re.search("This rule failed|prior state|hush", finding["message"]):
+            self.failures.append(f"{rule}: {problem}")
+        if rule in (*GUARDS, UNCHECKED):
+            named = problem.partition("This run may lose")[2] if rule == UNCHECKED else problem.partition(", by way")[0]
+            for name in re.findall(r'(?:cluster|pool|Set|Claim|Volume) "(c\d+-\d)n?"', named):
+                (self.doubted if rule == UNCHECKED else self.told).setdefault(name, (place, problem))
+
+    def _step(self, name):
+        return self.steps.get(name) or self.steps.get(f"{name}n")  # An alias moves the old resource too.
+
+    def _loss(self, nodes, node):
+        """The first step that destroys the node: its own, or that of what it is in."""
+        steps = [None if node.options.get("retain_on_delete") or not is_thing(node) else self._step(node.name)]
+        provider = node.options.get("provider")
+        steps += [self._loss(nodes, nodes[holder]) for holder in (node.inside, provider) if holder]
+        return min(filter(None, steps), default=None)
+
+    def judge(self, case):
+        """The counts for one case, and what went wrong in it."""
+        counts, faults, nodes = Counter(), [], {node.name: node for node in case.before}
+        for name, node in nodes.items():
+            if not node.shape.guarded:
+                continue
+            loss = self._loss(nodes, node)
+            told, doubted = (found.get(name, (inf, ""))[0] for found in (self.told, self.doubted))
+            # Only a preview can tell of a deletion before it happens.
+            deadline = inf if loss is None or self.is_preview or loss[1] == "delete" else loss[0]
+            counts["guarded"] += 1
+            if loss is None:
+                counts["kept, unchecked"] += doubted < inf
+                if told < inf and not self._step(name):  # A retained resource's replacement is told too.
+                    faults.append(f"false alarm on {name}: {self.told[name][1]}")
+            elif min(told, doubted) < deadline:
+                counts["lost, reported" if told < deadline else "lost, unchecked"] += 1
+            else:
+                faults.append(f"{'told too late of' if min(told, doubted) < inf else 'missed'} {name}")
+        return counts, faults
+
+
+def is_thing(node):
+    """Deleting a provider destroys nothing."""
+    return not node.shape.type.startswith("pulumi:providers:")

@@ -1,0 +1,68 @@
+"""unapproved-replacement, unapproved-deletion and unchecked-change, against the real engine's own steps.
+
+Each case runs twice: as a preview, and as an update with no preview. For speed, many cases share a stack.
+"""
+
+import json
+import os
+import re
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from sandbox.standins.plugin import LENIENT_VARIABLE
+
+from .differential.cases import SHARED_PROVIDER, Case
+from .differential.verdict import Run
+
+PROGRAM = Path(__file__).parent / "differential" / "program.py"
+CASES, CASES_PER_STACK = int(os.environ.get("DIFFERENTIAL_CASES", 1000)), 50
+
+
+def use(stack, nodes):
+    (stack.project / "nodes.json").write_text(json.dumps([node.as_json() for node in (SHARED_PROVIDER, *nodes)]))
+
+
+def deploy(stack, cases):
+    stack.env |= {LENIENT_VARIABLE: "true", "PULUMI_DEBUG_COMMANDS": "true"}
+    use(stack, [node for case in cases for node in case.before])
+    stack.deploy(PROGRAM.read_text())
+    urns = {
+        one["urn"].rpartition("::")[2]: one["urn"]
+        for one in json.loads(stack.must("stack", "export"))["deployment"]["resources"]
+    }
+    if tainted := [urns[name] for case in cases for name in case.tainted]:
+        stack.must("state", "taint", "--yes", *tainted)
+    use(stack, [node for case in cases for node in case.after])
+
+
+def judged(stack, cases, *command):
+    log = stack.folder / "events.json"
+    flags = [f"--replace=**::{name}" for case in cases for name in case.replaced]
+    result = stack.with_pack(*command, *flags, f"--event-log={log}")
+    assert result.code == 0, result.output[-3000:]
+    run, counts, faults = Run(log.read_text(), command[0] == "preview"), Counter(), []
+    for case in cases:
+        its_counts, its_faults = run.judge(case)
+        counts += its_counts
+        faults += [f"{command[0]}: {fault}" for fault in its_faults]
+    return counts, run.failures + faults
+
+
+@pytest.mark.parametrize("first", range(0, CASES, CASES_PER_STACK))
+def test_every_loss_is_told_in_time_and_no_other(stack, first, record_property):
+    cli = tuple(map(int, re.findall(r"\d+", stack.must("version"))[:2]))
+    cases = [Case(number, cli) for number in range(first, min(first + CASES_PER_STACK, CASES))]
+    deploy(stack, cases)
+    faults = []
+    for title, command in {
+        "preview": ("preview",),
+        "update with no preview": ("up", "--yes", "--skip-preview"),
+    }.items():
+        counts, found = judged(stack, cases, *command)
+        faults += found
+        assert 0 < counts["lost, reported"] < counts["guarded"]
+        for name, count in counts.items():
+            record_property(f"{title}: {name}", count)
+    assert not faults, "\n".join(faults)
