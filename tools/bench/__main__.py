@@ -14,11 +14,15 @@ from sandbox.wire import Json
 from sandbox.workspace import workspace
 
 from . import stacks
-from .replay import PACKS, calls_for, measure, medians
+from .replay import PACKS, Calls, calls_for, measure, medians
 
-BUDGET = 1.25
-SHORT_RUN_FACTOR = 5
+BUDGET, GUARDED_BUDGET = 1.25, 1.5
+LINEAR_BUDGET = 1.5
+"""How much more each resource may cost in a stack ten times as large."""
+SHORT_RUN_FACTOR = 3
 """Short replays are the noisy ones, so they are repeated this many times more."""
+GUARDS = ("unapproved-replacement", "unapproved-deletion")
+GUARDS_OFF: dict[str, Json] = {guard: {"enforcementLevel": "disabled"} for guard in GUARDS}
 
 
 def row(*cells: object) -> None:
@@ -31,40 +35,69 @@ def heading(*cells: str) -> None:
     print("|---" * len(cells) + "|")
 
 
-def against_an_empty_server(runs: int, with_stock: bool) -> bool:
-    heading("Stack", "Empty server", "This pack", "Time", "Memory", "Stock `PolicyPack`")
-    within_budget = True
+def compared(name: str, calls: Calls, runs: int, preview: bool = True) -> tuple[float, float]:
+    """Prints a row, and returns the ratios of time and of memory."""
+    empty, ours = medians(
+        [PACKS / "empty", ROOT], calls, runs * (1 if len(calls) > 10_000 else SHORT_RUN_FACTOR), preview
+    )
+    time_ratio, memory_ratio = ours.seconds / empty.seconds, ours.megabytes / empty.megabytes
+    row(name, empty, ours, f"{time_ratio:.2f}x", f"{memory_ratio:.2f}x")
+    return time_ratio, memory_ratio
+
+
+def rules_alone(runs: int, with_stock: bool) -> Iterator[str]:
+    heading("The rules alone", "Empty server", "This pack", "Time", "Memory")
     workloads = {f"{size:,} resources": stacks.mixed(size) for size in (200, 2_000, 20_000)}
     for name, resources in (workloads | {"Fifty 500 KB CRDs": stacks.large_definitions()}).items():
-        calls = calls_for(resources)
-        empty, ours = medians([PACKS / "empty", ROOT], calls, runs * (1 if len(calls) > 10_000 else SHORT_RUN_FACTOR))
-        ratios = [mine / least for mine, least in zip(ours, empty, strict=True)]
-        within_budget &= max(ratios) <= BUDGET
-        stock = measure(PACKS / "stock", calls) if with_stock else "not run"
-        row(name, empty, ours, *(f"{ratio:.2f}x" for ratio in ratios), stock)
-    return within_budget
+        if max(compared(name, calls_for(resources, GUARDS_OFF), runs)) > BUDGET:
+            yield f"{name}, with the rules alone"
+    if with_stock:
+        stock = measure(PACKS / "stock", calls_for(stacks.mixed(2_000), GUARDS_OFF))
+        row("2,000 resources, in a stock `PolicyPack`", "", stock, "", "")
 
 
 @contextmanager
-def guarded_by(deployed: list[engine.Declared]) -> Iterator[tuple[dict[str, Json], Path]]:
+def guarded_by(deployed: list[engine.Declared], **more: object) -> Iterator[tuple[dict[str, Json], Path]]:
     with tempfile.TemporaryDirectory() as folder:
         state = Path(folder, "state.json")
         state.write_text(json.dumps(engine.export(deployed), indent=4))
-        yield {f"unapproved-{loss}": {"priorState": str(state)} for loss in ("replacement", "deletion")}, state
+        yield {guard: {"priorState": str(state), **more} for guard in GUARDS}, state
 
 
-def growth(runs: int) -> None:
-    heading("An update with the guards on", "Empty server", "This pack")
-    for clusters in (250, 500, 1_000):
-        resources = stacks.fleet(clusters)
+def with_the_guards(runs: int) -> Iterator[str]:
+    heading("With the guards on", "Empty server", "This pack", "Time", "Memory")
+    if max(compared("2,000 resources of another cloud", calls_for(stacks.other_cloud(2_000)), runs)) > BUDGET:
+        yield "a stack of another cloud"
+    workloads = {f"A preview of {size:,} mixed resources": stacks.mixed(size) for size in (200, 2_000, 20_000)}
+    workloads |= {f"An update of {count * 6:,} clusters and pools": stacks.fleet(count) for count in (333, 3_333)}
+    for name, resources in workloads.items():
         with guarded_by(resources) as (config, _):
-            costs = medians([PACKS / "empty", ROOT], calls_for(resources, config), runs, preview=False)
-        row(f"{clusters:,} clusters, {clusters * 5:,} pools", *costs)
+            if compared(name, calls_for(resources, config), runs, preview="preview" in name)[0] > GUARDED_BUDGET:
+                yield name
+
+
+def shapes(runs: int) -> Iterator[str]:
+    heading("A preview that edits every ConfigMap", "2,000 resources", "20,000 resources")
+    for name, shape, is_waived in (
+        ("A chain", stacks.chain, False),
+        ("An hourglass", stacks.hourglass, False),
+        ("Pairs", stacks.pairs, False),
+        ("Pairs, with a waiver for each", stacks.pairs, True),
+    ):
+        costs = []
+        for size in (2_000, 20_000):
+            globs = (f"urn:pulumi:dev::demo::*::settings-{number}" for number in range(size // 2 if is_waived else 0))
+            waivers = [{"resource": glob, "reason": "Planned", "expires": "2099-01-01"} for glob in globs]
+            with guarded_by(shape(size, "old"), waivers=waivers) as (config, _):
+                costs += medians([ROOT], calls_for(shape(size, "new"), config), runs if size < 10_000 else 1)
+        row(name, *costs)
+        if any(large > small * 10 * LINEAR_BUDGET for small, large in zip(*costs, strict=True)):
+            yield f"{name}, which is not linear"
 
 
 def large_exports(runs: int) -> None:
     heading("Prior state", "Starting the pack and reading it")
-    for size in (8_500, 17_000, 34_000):
+    for size in (8_500, 34_000):
         with guarded_by(stacks.mixed(size)) as (config, state):
             row(f"{state.stat().st_size / 1e6:.0f} MB", *medians([ROOT], calls_for([], config), runs))
 
@@ -74,11 +107,13 @@ def real_previews(runs: int) -> None:
     with workspace(toolchain.pulumi(), toolchain.google_provider()) as stack:
         stack.deploy((ROOT / "examples" / "production" / "healthy.py").read_text())
         pack = ("--policy-pack", str(ROOT))
+        guards_off = stack.folder / "guards-off.json"
+        guards_off.write_text(json.dumps(GUARDS_OFF))
         variants = {
             "No pack": (),
             "Empty server": ("--policy-pack", str(PACKS / "empty")),
+            "This pack, guards off": (*pack, "--policy-pack-config", str(guards_off)),
             "This pack": pack,
-            "This pack, guards on": (*pack, "--policy-pack-config", str(ROOT / "config" / "advisory.json")),
         }
         times: dict[str, list[float]] = {name: [] for name in variants}
         for _ in range(runs):
@@ -94,14 +129,17 @@ def real_previews(runs: int) -> None:
 def main() -> str | None:
     parser = argparse.ArgumentParser(prog="python -m tools.bench", description="Measure what the pack costs.")
     parser.add_argument("--runs", type=int, default=3, help="how many runs each median is of")
-    parser.add_argument("--no-stock", action="store_true", help="skip the stock PolicyPack, which takes many minutes")
+    parser.add_argument("--no-stock", action="store_true", help="skip the stock PolicyPack, which is slow")
     options = parser.parse_args()
-    toolchain.say(f"Medians of {options.runs} runs or more; the stock PolicyPack runs once. Allow half an hour.")
-    within_budget = against_an_empty_server(options.runs, not options.no_stock)
-    growth(options.runs)
+    toolchain.say(f"Medians of {options.runs} runs or more, but for the longest. Allow twenty minutes.")
+    over_budget = [
+        *rules_alone(options.runs, not options.no_stock),
+        *with_the_guards(options.runs),
+        *shapes(options.runs),
+    ]
     large_exports(options.runs)
-    real_previews(options.runs * 3)
-    return None if within_budget else f"The pack took more than {BUDGET} times the empty server's time or memory."
+    real_previews(options.runs * 2)
+    return f"Over budget: {'; '.join(over_budget)}." if over_budget else None
 
 
 if __name__ == "__main__":

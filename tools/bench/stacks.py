@@ -73,3 +73,42 @@ def large_definitions() -> list[Declared]:
 
 def fleet(clusters: int) -> list[Declared]:
     return [resource for number in range(clusters) for resource in gke(number, pools=5)]
+
+
+def other_cloud(size: int) -> list[Declared]:
+    return [
+        Declared("aws:sqs/queue:Queue", f"queue-{number}", {"name": str(number)}, live={}) for number in range(size)
+    ]
+
+
+def _settings(number: int, value: str, sources: list[Declared]) -> Declared:
+    settings = _object("core/v1:ConfigMap", f"settings-{number}", data={"a": value})
+    settings.uses = {"data": sources}
+    return settings
+
+
+def _database(number: int, sources: list[Declared]) -> Declared:
+    database = _object("apps/v1:StatefulSet", f"db-{number}", spec=_workload("db"))
+    database.uses = {"spec": sources}
+    return database
+
+
+def chain(size: int, value: str) -> list[Declared]:
+    """Each ConfigMap takes an output of the one before it, and a StatefulSet hangs on the last."""
+    resources: list[Declared] = []
+    for number in range(size - 1):
+        resources.append(_settings(number, value, resources[-1:]))
+    return [*resources, _database(0, resources[-1:])]
+
+
+def hourglass(size: int, value: str) -> list[Declared]:
+    """Half are ConfigMaps, which all feed one more. The other half are StatefulSets, which all hang on that."""
+    causes = [_settings(number, value, []) for number in range(size // 2)]
+    waist = _settings(size, value, causes)
+    return [*causes, waist, *(_database(number, [waist]) for number in range(size // 2 - 1))]
+
+
+def pairs(size: int, value: str) -> list[Declared]:
+    """Each StatefulSet hangs on a ConfigMap of its own, so an edit to them all is a finding on each."""
+    causes = [_settings(number, value, []) for number in range(size // 2)]
+    return [*causes, *(_database(number, [cause]) for number, cause in enumerate(causes))]
