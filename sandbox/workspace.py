@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -86,6 +87,9 @@ class Workspace:
         if result.code:
             raise RuntimeError(f"`pulumi {shlex.join(arguments)}` failed:\n{result.output}")
         return result.output
+
+    def cli_version(self) -> tuple[int, ...]:
+        return tuple(map(int, re.findall(r"\d+", self.must("version"))[:3]))
 
     def with_pack(
         self, *arguments: str, config: dict[str, Any] | Path | None = None, pack: Path = ROOT, cwd: Path | None = None

@@ -1,6 +1,7 @@
 """The guards, with the prior state from the real `pulumi stack export`."""
 
 import json
+from unittest import mock
 
 import pytest
 
@@ -83,6 +84,9 @@ def test_drift_that_a_refresh_finds_is_stopped_before_any_step(stack):
 
     assert is_refused(*UP, "--refresh")
     assert is_refused("up", "-yfr")
+    if stack.cli_version() >= (3, 208):
+        with mock.patch.dict(stack.env, PULUMI_OPTION_REFRESH="true", PULUMI_OPTION_SKIP_PREVIEW="true"):
+            assert is_refused("up", "--yes")
     project = stack.project / "Pulumi.yaml"
     project.write_text(json.dumps(json.loads(project.read_text()) | {"options": {"refresh": "always"}}))
     assert is_refused(*UP)

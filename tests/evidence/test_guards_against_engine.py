@@ -5,7 +5,6 @@ Each case runs twice: as a preview, and as an update with no preview. For speed,
 
 import json
 import os
-import re
 from collections import Counter
 from pathlib import Path
 
@@ -52,7 +51,7 @@ def judged(stack, cases, *command):
 
 @pytest.mark.parametrize("first", range(0, CASES, CASES_PER_STACK))
 def test_every_loss_is_told_in_time_and_no_other(stack, first, record_property):
-    cli = tuple(map(int, re.findall(r"\d+", stack.must("version"))[:2]))
+    cli = stack.cli_version()
     cases = [Case(number, cli) for number in range(first, min(first + CASES_PER_STACK, CASES))]
     deploy(stack, cases)
     faults = []
