@@ -124,18 +124,16 @@ def _move_of_provider(situation: Situation, old: Deployed, resource: Resource) -
 
 def _possibility(situation: Situation, old: Deployed, resource: Resource, unsure: list[Change]) -> Possibility | None:
     if unsure:
-        if any(not change.new.fully_known for change in unsure):
-            why = Why.UNKNOWN_VALUE
+        if any(not change.old.fully_known for change in unsure):
+            why = Why.ENCRYPTED
         else:
-            why = Why.ENCRYPTED if any(not change.old.fully_known for change in unsure) else Why.KUBECONFIG_FILE
+            why = Why.UNKNOWN_VALUE if any(not change.new.fully_known for change in unsure) else Why.KUBECONFIG_FILE
         own = [change for change in unsure if change.path != PROVIDER]
         fate = _fate(situation, resource, _provider_deletes_first(resource, own), config_moves=True)
         return Possibility(fate, why, tuple(dict.fromkeys(change.public_path for change in unsure)))
     if _has_no_table(resource) and (edited := list(edits(old.inputs, resource.inputs))):
         fate = _fate(situation, resource, _may_have_fixed_name(old), config_moves=True)
-        why = Why.UNLISTED_TYPE
-        if not any(edit.certain for edit in edited):
-            why = Why.ENCRYPTED if resource.inputs.fully_known else Why.UNKNOWN_VALUE
+        why = Why.ENCRYPTED if all(edit.old.unknown for edit in edited) else Why.UNLISTED_TYPE
         return Possibility(fate, why, tuple(dict.fromkeys(edit.path[:1] for edit in edited)))
     if resource.kind is JOB and resource.inputs["metadata"]["annotations"]["pulumi.com/replaceUnready"].flag:
         fate = _fate(situation, resource, resource.has_generated_name is False, config_moves=False)

@@ -76,6 +76,15 @@ class Situation(NamedTuple):
         is_earlier = position.get(link.dependant, len(position)) < position.get(cause, len(position))
         return is_earlier and link.via is not Via.INSIDE and link.via is not Via.PROVIDER
 
+    def was_gone_before(self, resource: Deployed) -> bool:
+        """An earlier run deleted it, and did not get as far as creating it again."""
+        return resource in self.progress.gone and resource not in self.progress.lost_by
+
+    def contents(self, holder: Deployed, followed: set[FallKey]) -> list[Fall]:
+        """The fall of a resource that is deleted, and those of what is in it."""
+        cause = Fall(holder, Fate.DELETED)
+        return fallout(self.graph, cause, followed, lambda link, _: self.was_gone_before(link.dependant))
+
 
 def situation_at_start(prior: PriorState, engine: Engine) -> Situation:
     graph = Graph(prior, engine.version)

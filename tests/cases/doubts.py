@@ -272,6 +272,15 @@ CASES = {
         ),
         silent("both guards off", OPENED, before=ON_SECRET, config=OFF, **UPDATE),
     ],
+    "unapproved-deletion": [
+        fires(
+            "the loss, traced to its doubtful cause",
+            OPENED,
+            on(SEALED, live=None),
+            before=ON_SECRET,
+            says='data of Secret "login", which is encrypted',
+        ),
+    ],
     "unapproved-replacement": [
         silent(
             "a pool that a doubtful cause has probably deleted already",

@@ -216,8 +216,14 @@ CASES = {
             stateful_set(sdk=UPSERTING, live=managed_by("pulumi-kubernetes-1", "pulumi-kubernetes-2")),
             before=[stateful_set(sdk=UPSERTING, live=managed_by("pulumi-kubernetes-1"))],
         ),
+        fires("an alias under --target", cluster("main", was="prod"), before=[PROD], command="preview -t **::main"),
         fires("another id", cluster(live={"id": "other"}), before=[PROD]),
-        fires("an unknown value", cluster(description=UNKNOWN), before=[PROD], says="description, which is not known"),
+        fires(
+            "an unknown value",
+            cluster(description=UNKNOWN),
+            before=[PROD],
+            says='description of cluster "prod", which is not known',
+        ),
         fires(
             "after an update", stateful_set(live=uid("two")), before=[REDIS], preview=False, says="This update replaced"
         ),

@@ -11,7 +11,7 @@ from ...facts.kinds import (
     Kind,
 )
 from ...model.change import Change
-from ...model.loss import Loss, Trigger
+from ...model.loss import How, Loss, Trigger
 from ..wording import ignoring
 
 _NEW_POOL = "add another NodePool with the new settings, then drain the old nodes"
@@ -28,9 +28,10 @@ _IN_PLACE: dict[tuple[Kind | None, str | None], str] = {
     (KUBERNETES_PROVIDER, "kubeconfig"): "if the cluster is the same, deploy a clusterIdentifier first",
     (CONFIG_MAP, "data"): f"set {CONFIG_MAP.mutable_flag} on its provider, unless it is immutable",
     (SECRET, "data"): f"set {SECRET.mutable_flag} on its provider, unless it is immutable",
-    (None, "accountId"): "add a second service account, and move to it with a new NodePool",
+    (None, "accountId"): "add a second service account for a new NodePool to use",
     (None, "provider"): "give a renamed provider an alias",
 }
+_UNLINK = "to make it safely, first deploy what depends on it with a literal value in place of its output"
 _OF_TRIGGERS = {
     Trigger.TAINT: "run `pulumi state untaint` on it.",
     Trigger.REPLACE_FLAG: "leave it out of --replace.",
@@ -43,7 +44,7 @@ def safe_way(loss: Loss) -> str:
     ways = [_OF_TRIGGERS[trigger] for trigger in loss.triggers]
     if Trigger.REPLACE_ON_CHANGES not in loss.triggers:
         if edited := [change for change in loss.changes if not change.drifted]:
-            ways.append(_after_an_edit(loss.cause.kind, edited))
+            ways.append(_after_an_edit(loss, edited))
         if drifted := [change.public_path for change in loss.changes if change.drifted]:
             ways.append(
                 f"write the deployed value into the program, or {ignoring(*drifted)}. Neither replaces anything."
@@ -51,15 +52,17 @@ def safe_way(loss: Loss) -> str:
     return " Also, ".join(ways)
 
 
-def _after_an_edit(kind: Kind, changes: list[Change]) -> str:
+def _after_an_edit(loss: Loss, changes: list[Change]) -> str:
+    kind = loss.cause.kind
     ways = (
         way
         for (its_kind, name), way in _IN_PLACE.items()
         if its_kind in (kind, None) and (name is None or any(name in change.path for change in changes))
     )
-    way = next(ways, None)
+    is_cascade = loss.how is How.DELETED_FIRST and not kind.guarded and kind.family != "provider"
+    way = next(ways, _UNLINK if is_cascade else None)
     undo = f"undo the change, and {way}." if way else "undo the change."
     # A refresh writes what it finds into the state's inputs too, and then drift looks like an edit.
     if kind.table and any(change.path != ("provider",) for change in changes):
-        return f"{undo} If nobody made it, a refresh has found the old value in GCP: write that into the program."
+        return f"{undo} If nobody edited it, the old value is one that a refresh found: write that into the program."
     return undo

@@ -46,7 +46,7 @@ from .wording import DELETION, REFRESH_BY_ITSELF, REPLACEMENT, created_anew, sta
 _TRIGGERS = {
     Trigger.TAINT: "it is tainted",
     Trigger.REPLACE_FLAG: "--replace names it",
-    Trigger.REPLACE_ON_CHANGES: "it was deployed with that under replaceOnChanges",
+    Trigger.REPLACE_ON_CHANGES: "its deployed replaceOnChanges covers that",
     Trigger.ANOTHER_REPLACEMENT: "its provider, or a resource in its replaceWith or deletedWith, is replaced",
 }
 

@@ -30,19 +30,16 @@ def fields_of(doubt: Doubt) -> str:
 def created_anew(plan: Plan, loss: Loss, repeats: str | None) -> Finding:
     name = label(loss.urn)
     if not plan.engine.preview:
-        problem = (
-            f"This update replaced {name}, which could not be told beforehand.{takes_with_it(loss.victims, 'took')}"
-        )
+        problem = f"This update replaced {name}.{takes_with_it(loss.victims, 'took')}"
         fix = "restore its data from a backup if this was a mistake. A preview before the update would have shown it."
-        if loss.was_predicted:
-            problem = f"This update replaced {name}.{takes_with_it(loss.victims, 'took')}"
         return Finding(loss.urn, problem, fix, loss=loss, repeats=repeats)
     problem = f"The preview creates the deployed {name} anew.{takes_with_it(loss.victims)}"
     fix = "run `pulumi preview --diff` to see why, and undo that."
-    if loss.doubt and loss.doubt.why is Why.UNKNOWN_VALUE:
-        fix += f" The likely cause is {fields_of(loss.doubt)}, which is not known until the update."
-    elif loss.doubt and loss.doubt.why is Why.ENCRYPTED:
-        fix += f" The likely cause is an edit to {fields_of(loss.doubt)}, which is encrypted in the state."
+    if loss.doubt and loss.doubt.paths:
+        hidden = {Why.UNKNOWN_VALUE: ", which is not known until the update", Why.ENCRYPTED: ", which is encrypted"}
+        fix += (
+            f" The likely cause is {fields_of(loss.doubt)} of {label(loss.doubt.urn)}{hidden.get(loss.doubt.why, '')}."
+        )
     elif not loss.was_predicted:
         fix += " Look for a resource above it that is deleted first, for replaceOnChanges, and for --replace."
     if plan.engine.refreshes or not plan.engine.was_found:
