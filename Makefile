@@ -14,7 +14,7 @@ help:
 	@echo "make setup                install the pack's requirements, to use it on your own stack"
 	@echo "make test                 run the tests"
 	@echo "make lint                 run ruff and mypy"
-	@echo "make evidence             hold the rules to the real Google provider and Kubernetes API server"
+	@echo "make evidence             hold the rules to the real Google provider, Kubernetes API server and engine"
 	@echo "make facts                regenerate policies/facts/tables"
 	@echo "make docs                 regenerate the rule pages, the field table and config/"
 	@echo "make bench                measure what the pack costs"

@@ -91,7 +91,8 @@ def _kubernetes() -> Iterator[str]:
     yield from (
         "## Kubernetes",
         "",
-        "Read in the source of pulumi-kubernetes 4.32. Anything beneath a path counts.",
+        "Read in the source of pulumi-kubernetes 4.32. Anything beneath a path counts. "
+        "A PodDisruptionBudget is listed only for `policy/v1beta1`.",
         "",
     )
     yield from ("| Kind | Replaced by |", "|---|---|", "| Any object | `metadata.name`, `metadata.namespace` |")
