@@ -77,6 +77,8 @@ class Case:
             node.put("nodeConfig.labels.token", {"secret": "hush"})
         self._place(node)
         self._give_options(node)
+        if node.inside:  # A literal name does not wait for what it names.
+            node.options["depends_on"] = [node.inside]
         self.before.append(node)
 
     def _place(self, node):
