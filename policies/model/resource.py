@@ -64,13 +64,17 @@ class Resource:
         return label(self.urn)
 
     @property
+    def is_provider(self) -> bool:
+        return self.type.startswith("pulumi:providers:")
+
+    @property
     def is_default_provider(self) -> bool:
         return is_default_provider(self.urn)
 
     @property
     def settings(self) -> Value:
         """The configuration of the resource's provider, or its own if it is one."""
-        if self.kind.family == "provider":
+        if self.is_provider:
             return self.inputs
         return self.provider.inputs if self.provider else Value()
 

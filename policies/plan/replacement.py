@@ -64,7 +64,7 @@ def _fate(situation: Situation, resource: Resource, asks_to_delete_first: bool, 
     option = resource.options.delete_before_replace
     if asks_to_delete_first if option is None else option:
         return Fate.DELETED_FIRST
-    if resource.type.startswith("pulumi:providers:") and not config_moves:
+    if resource.is_provider and not config_moves:
         return fate_of_unmoved_provider(situation.graph)
     return Fate.REPLACED
 
@@ -132,7 +132,7 @@ def _possibility(situation: Situation, old: Deployed, resource: Resource, unsure
         fate = _fate(situation, resource, _provider_deletes_first(resource, own), config_moves=True)
         return Possibility(fate, why, tuple(dict.fromkeys(change.public_path for change in unsure)))
     if _has_no_table(resource) and (edited := list(edits(old.inputs, resource.inputs))):
-        fate = _fate(situation, resource, _may_have_fixed_name(old), config_moves=True)
+        fate = _fate(situation, resource, not resource.is_provider and _may_have_fixed_name(old), config_moves=True)
         why = Why.ENCRYPTED if all(edit.old.unknown for edit in edited) else Why.UNLISTED_TYPE
         return Possibility(fate, why, tuple(dict.fromkeys(edit.path[:1] for edit in edited)))
     if resource.kind is JOB and resource.inputs["metadata"]["annotations"]["pulumi.com/replaceUnready"].flag:

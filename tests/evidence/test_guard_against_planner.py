@@ -6,16 +6,19 @@ import pytest
 
 from policies.facts.gcp_spellings import SCOPE_ALIASES, SCOPE_PREFIX
 from policies.facts.kinds import kind_of
+from policies.facts.version import NEWEST
 from policies.model.engine import Engine
 from policies.model.prior import Deployed, PriorState, pack
 from policies.model.resource import Options, Resource
 from policies.model.value import Value
+from policies.plan.cascade import replaced_when_unknown
 from policies.plan.changes import replacing_changes
 from policies.plan.resource_pass import plan_resource
 from policies.plan.situation import situation_at_start
 from sandbox import loopback, toolchain
 from sandbox.terraform.provider import ProviderError, running
 from sandbox.terraform.schema import dotted
+from sandbox.wire import UNKNOWN
 from tools.facts.probe import BASE_INPUTS, Prober, put, smallest, two_values
 
 from . import PLANNERS
@@ -38,12 +41,12 @@ DIFFERS_IN_BETA = "enableTpu"
 
 class Judge:
     def __init__(self, provider, release):
-        self.provider, self._release = provider, release
+        self.provider, self.release = provider, release
         self.asked, self.replacements, self.disagreements = 0, 0, []
 
     def guard_fires(self, kind, state, inputs, project="acme"):
         urn = f"urn:pulumi:dev::demo::{TYPES[kind]}::it"
-        settings = Value({"version": self._release, "project": project})
+        settings = Value({"version": self.release, "project": project})
         provider = Resource("pulumi:providers:gcp", "provider", lambda: settings, Options())
         resource = Resource(TYPES[kind], urn, lambda: Value(inputs), Options(), provider, False)
         old = Deployed(urn, kind_of(TYPES[kind]), "it", pack({}), pack(state))
@@ -238,3 +241,20 @@ def test_a_change_of_the_providers_project(judge, kind):
     inputs, state = Prober(judge.provider, kind).settled(())
     judge.compare(kind, state | {"project": "former"}, inputs, "the provider's project")
     assert (judge.asked, judge.disagreements) == (1, [])
+
+
+@pytest.mark.parametrize("kind", TYPES)
+def test_each_top_level_property_unknown_as_in_a_delete_first_chain(judge, kind):
+    prober, wrong = Prober(judge.provider, kind), []
+    provider = Deployed("provider", kind_of("pulumi:providers:gcp"), "", pack({"version": judge.release}))
+    for (field,) in (chain for chain in chains(judge, kind) if len(chain) == 1):
+        if (kind, field.name) == ("NodePool", "networkConfig"):
+            continue  # Provider 7.33 crashes when it is unknown.
+        inputs, state = prober.settled((field,) if field.is_block else ())
+        if not field.is_block:
+            inputs, state = (put(one, (field,), two_values(field)[0]) for one in (inputs, state))
+        replaces = bool(judge.provider.plan(kind, state, inputs | {field.name: UNKNOWN}).replaces)
+        old = Deployed("it", kind_of(TYPES[kind]), "it", pack(inputs), pack(state))
+        if replaced_when_unknown(old, field.name, provider, NEWEST) != replaces:
+            wrong.append(field.name)
+    assert wrong == []

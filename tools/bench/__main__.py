@@ -1,5 +1,6 @@
 import argparse
 import json
+import os
 import statistics
 import sys
 import tempfile
@@ -7,6 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
 from sandbox import engine, toolchain
 from sandbox.toolchain import ROOT
@@ -64,10 +66,23 @@ def guarded_by(deployed: list[engine.Declared], **more: object) -> Iterator[tupl
         yield {guard: {"priorState": str(state), **more} for guard in GUARDS}, state
 
 
+@contextmanager
+def counting_exports() -> Iterator[Path]:
+    """Puts a stand-in `pulumi` first on PATH. Yields a file that exists once that has been run."""
+    with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, PATH=f"{folder}:{os.environ['PATH']}"):
+        stand_in = Path(folder, "pulumi")
+        stand_in.write_text('#!/bin/sh\ntouch "$0.ran"\n')
+        stand_in.chmod(0o755)
+        yield stand_in.with_suffix(".ran")
+
+
 def with_the_guards(runs: int) -> Iterator[str]:
     heading("With the guards on", "Empty server", "This pack", "Time", "Memory")
-    if max(compared("2,000 resources of another cloud", calls_for(stacks.other_cloud(2_000)), runs)) > BUDGET:
-        yield "a stack of another cloud"
+    with counting_exports() as exports:
+        if max(compared("2,000 resources of another cloud", calls_for(stacks.other_cloud(2_000)), runs)) > BUDGET:
+            yield "a stack of another cloud"
+        if exports.exists():
+            yield "a stack of another cloud, which ran an export"
     workloads = {f"A preview of {size:,} mixed resources": stacks.mixed(size) for size in (200, 2_000, 20_000)}
     workloads |= {f"An update of {count * 6:,} clusters and pools": stacks.fleet(count) for count in (333, 3_333)}
     for name, resources in workloads.items():
