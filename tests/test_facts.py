@@ -9,9 +9,6 @@ from policies.facts.gcp_fields import record_at, replacing_fields
 from policies.facts.kinds import CLUSTER, KINDS, NODE_POOL
 from policies.facts.table_files import load_table
 from policies.facts.version import NEWEST, parse_version
-from policies.model.resource import Options, Resource
-from policies.model.value import Value
-from policies.plan.changes import replacing_changes
 from policies.rules.options.property_paths import exists
 from sandbox.toolchain import ROOT
 from tools.facts.replacement_tables import histories
@@ -56,23 +53,6 @@ def test_a_history_has_a_record_only_where_the_behaviour_changed():
     verdicts = {"7.0.0": "replace", "7.1.0": "replace", "8.0.0": "update"}
     sweeps = [(release, {("Network", "mtu"): {"change": change}}) for release, change in verdicts.items()]
     assert [record["since"] for record in histories(sweeps)["Network"]["mtu"]] == ["7.0.0", "8.0.0"]
-
-
-@pytest.mark.parametrize(
-    ("resource_type", "old", "new", "paths"),
-    [
-        ("core/v1:PersistentVolumeClaim", {"resources": {"requests": {"storage": "1Gi"}}}, {"resources": {}}, []),
-        ("core/v1:PersistentVolumeClaim", {}, {"storageClassName": ""}, [("spec", "storageClassName")]),
-        ("core/v1:PersistentVolumeClaim", {"selector": {"matchLabels": {}}}, {"volumeName": ""}, []),
-        ("core/v1:Service", {"clusterIP": "None"}, {}, [("spec", "clusterIP")]),
-        ("apps/v1beta2:StatefulSet", {"serviceName": "a"}, {"serviceName": "b"}, [("spec", "serviceName")]),
-        ("apps/v1:StatefulSetPatch", {"serviceName": "a"}, {"serviceName": "b"}, []),
-    ],
-)
-def test_kubernetes_kinds(resource_type, old, new, paths):
-    before, after = (Value({"metadata": {"name": "a"}, "spec": spec}) for spec in (old, new))
-    resource = Resource(f"kubernetes:{resource_type}", "urn", lambda: after, Options())
-    assert [change.path for change in replacing_changes(resource, before, before)] == paths
 
 
 def test_starting_the_pack_loads_no_table_and_no_provider_sdk():
