@@ -40,7 +40,11 @@ class Declared:
 
     @property
     def urn(self) -> str:
-        return f"{URN_PREFIX}{f'{self.parent.type}$' if self.parent else ''}{self.type}::{self.name}"
+        return f"{URN_PREFIX}{self._lineage}::{self.name}"
+
+    @property
+    def _lineage(self) -> str:
+        return f"{self.parent._lineage}${self.type}" if self.parent else self.type
 
     @property
     def id(self) -> str:
@@ -50,7 +54,11 @@ class Declared:
         return f"{clusters}/{name}" if self.type.endswith(":Cluster") else str(name)
 
     def actual_provider(self) -> "Declared | None":
-        if self.provider or self.package not in VERSIONS or self.type.endswith((":Chart", ":ConfigFile")):
+        if (
+            self.provider
+            or self.package not in VERSIONS
+            or self.type.endswith((":Chart", ":ConfigFile", ":ConfigGroup"))
+        ):
             return self.provider
         version = self.version or VERSIONS[self.package]
         return Declared(

@@ -5,7 +5,7 @@ import re
 from fnmatch import fnmatchcase
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from policies.model.value import UNKNOWN
@@ -18,6 +18,7 @@ from .builders import (
     kubeconfig,
     kubernetes_provider,
     pool,
+    random_id,
     stateful_set,
     token,
     waived,
@@ -243,7 +244,55 @@ def test_a_released_configuration_makes_no_new_rule_block():
 
 
 @given(st.lists(st.text("ab*?[]!:", min_size=1, max_size=5), max_size=6), st.text("ab[]*", min_size=1, max_size=4))
+@example(["*-workers", "pool-?-w[o]rkers", "pool-*", "*-others", "a::*::pool-1-workers"], "pool-1-workers")
 def test_the_index_of_waivers_finds_what_the_globs_match(globs, name):
     urn = f"a::b::a::{name}"
     matching = {glob for glob in globs if any(text == glob or fnmatchcase(text, glob) for text in (name, urn))}
     assert {waiver.resource for waiver in Waivers(map(Waiver, globs)).naming(urn)} == matching
+
+
+def test_an_approval_of_a_victim_may_name_the_causes_fields():
+    before = [SETTINGS, stateful_set(uses={"spec": [SETTINGS]})]
+    assert not replay(EDITED, before=before, config=waived(REPLACEMENT, "redis", paths=["data"])).of(REPLACEMENT)
+    assert replay(EDITED, before=before, config=waived(REPLACEMENT, "redis", paths=["spec"])).of(REPLACEMENT)
+
+
+def test_approving_a_clusters_deletion_lets_an_object_move_to_a_provider_of_the_next():
+    before = [PROD, stateful_set(provider=kubernetes_provider(uses={"kubeconfig": [PROD]}))]
+    moved = stateful_set(provider=kubernetes_provider("next", context="b"))
+    assert replay(moved, before=before).names(*GUARDS) == ["redis", "demo-dev"]
+    assert not told(moved, before=before, config=waived(DELETION, "prod"))
+
+
+def test_a_whole_approval_of_a_cause_covers_what_its_followers_take():
+    suffix, follower = random_id({"a": "1"}), core("ConfigMap", "settings", data={"a": "1"}, delete_first=True)
+    follower.in_state = {"replaceWith": [suffix.urn]}
+    redis = stateful_set(uses={"spec": [follower]})
+    after, before = (random_id({"a": "2"}), follower, redis), [suffix, follower, redis]
+    assert replay(*after, before=before).names(*GUARDS) == ["settings"]
+    assert not told(*after, before=before, config=waived(REPLACEMENT, "suffix"))
+
+
+def test_fields_approved_under_a_guard_that_only_warns_do_not_approve_a_leftover():
+    before = export([cluster(description="new")])
+    before["deployment"]["resources"].append(export([cluster(in_state={"delete": True})])["deployment"]["resources"][1])
+    config = waived(REPLACEMENT, "prod", paths=["description"])
+    assert not told(cluster(description="new", live={}), before=before, config=config)
+    config[REPLACEMENT] |= ADVISORY
+    assert told(cluster(description="new", live={}), before=before, config=config)
+
+
+def test_the_date_that_is_shown_is_of_a_waiver_that_has_expired():
+    config = waived(REPLACEMENT, "prod", expires="2020-01-01")
+    config[REPLACEMENT]["waivers"] += waived(REPLACEMENT, "prod", paths=["network"])[REPLACEMENT]["waivers"]
+    assert "expired on 2020-01-01" in replay(cluster(description="a"), before=[PROD], config=config).text()
+
+
+def test_a_tag_can_approve_a_name_with_an_at_sign():
+    config, tags = {REPLACEMENT: {"approvalTag": "approve"}}, {"approve": "a@b@2099-01-01"}
+    assert not told(cluster("a@b", description="a"), before=[cluster("a@b")], config=config, tags=tags)
+
+
+def test_each_replacement_that_a_refreshing_preview_confirms_is_told():
+    after = pool("a", maxPodsPerNode=8), pool("b", maxPodsPerNode=8)
+    assert replay(*after, before=[pool("a"), pool("b")], command="preview -r").names(*GUARDS) == ["a", "b"]

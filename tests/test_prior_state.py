@@ -11,7 +11,7 @@ from policies.inputs import export, source
 from policies.model.prior import StateError
 from sandbox import engine
 
-from .builders import cluster, core, declare, pool, stateful_set
+from .builders import cluster, core, declare, pool, stateful_set, token
 from .replay import GUARDS, replay
 from .strategies import damaged
 
@@ -136,6 +136,12 @@ def test_an_update_with_no_state_is_stopped_at_what_may_be_deleted_first():
     config = guards(priorState="missing.json")
     assert replay(*resources, config=config, preview=False).names(GUARDS[0]) == ["settings", "redis"]
     assert replay(*resources, config=config, preview=False, command="up").names(GUARDS[0]) == ["redis"]
+
+
+def test_it_is_stopped_at_any_type_with_delete_before_replace_once_the_stack_shows_gcp():
+    resources, how = (token(delete_first=True), token("other")), {"config": guards(priorState="a"), "preview": False}
+    assert replay(*resources, stack_config=["gcp:project"], **how).names(*GUARDS) == ["token"]
+    assert not replay(*resources, **how).findings
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,12 @@
 """Losses that start at something unguarded."""
 
+from dataclasses import replace
+
 from policies.model.value import UNKNOWN
 from sandbox.engine import export
 
 from ..builders import (
+    ENCRYPTED,
     account,
     cluster,
     core,
@@ -74,6 +77,16 @@ def through(middle):
     return [SETTINGS, middle, on(middle)]
 
 
+def mutable_config_map(**fields):
+    provider = kubernetes_provider(enableConfigMapMutable="true")
+    return core("ConfigMap", "b", data={"a": "b"}, uses={"data": [SETTINGS]}, provider=provider, **fields)
+
+
+def on_a_networks_mtu(sdk):
+    vpc = declare("gcp:compute/network:Network", "vpc", {"mtu": 1500}, sdk=sdk, uses={"mtu": [SETTINGS]})
+    return [SETTINGS, vpc, cluster(uses={"network": [vpc]})]
+
+
 def on_two_providers(first, second, **fields):
     """A Namespace on one provider, and a StatefulSet in it on another."""
     one, other = kubernetes_provider("one", **first), kubernetes_provider("other", **second)
@@ -87,6 +100,7 @@ SAME_CLUSTER = on_two_providers({"uses": {"kubeconfig": [PROD]}}, {"uses": {"con
 OTHER_SERVER = on_two_providers({}, {"context": "b"})
 CANNOT_TELL = on_two_providers({}, {"kubeconfig": None})
 BY_OUTPUT = on_two_providers({}, {"kubeconfig": None}, uses={"metadata": [SHOP]})
+OTHER_CONTEXT = on_two_providers({"kubeconfig": None}, {"kubeconfig": None, "context": "b"})
 HELD_ELSEWHERE = release(namespace="tools", live={"resourceNames": {"StatefulSet.apps/apps/v1": ["shop/db"]}})
 
 CASES = {
@@ -190,6 +204,63 @@ CASES = {
                 pool(nodeConfig={"metadata": {"a": "1"}}, live={"nodeConfig": {"metadata": {"added": "", "b": ""}}})
             ],
         ),
+        fires("a direct dependant", EDITED, before=[SETTINGS, on(SETTINGS)], says='StatefulSet "redis".\n'),
+        fires(
+            "a Release's namespace",
+            EDITED,
+            before=[SETTINGS, release(uses={"namespace": [SETTINGS]}, live=HELD_ELSEWHERE.live)],
+        ),
+        *(
+            fires(
+                f"a provider's {setting}",
+                EDITED,
+                before=[
+                    SETTINGS,
+                    stateful_set(provider=kubernetes_provider(**{setting: "a"}, uses={setting: [SETTINGS]})),
+                ],
+            )
+            for setting in ("clusterIdentifier", "renderYamlToDirectory")
+        ),
+        fires(
+            "through another ConfigMap's data",
+            EDITED,
+            before=through(core("ConfigMap", "b", data={"a": "b"}, uses={"data": [SETTINGS]})),
+        ),
+        fires(
+            "through a Secret's type", EDITED, before=through(core("Secret", "b", type="a", uses={"type": [SETTINGS]}))
+        ),
+        fires("through an immutable ConfigMap", EDITED, before=through(mutable_config_map(immutable=True))),
+        fires("a field that replaced on that provider version", EDITED, before=on_a_networks_mtu("8.32.0")),
+        silent("the same field since", EDITED, before=on_a_networks_mtu("8.33.0")),
+        fires(
+            "a pool that is known by its dependency alone",
+            cluster(description="a"),
+            before=[PROD, pool(on=PROD, in_state={"id": "of another shape"})],
+            says='"workers"',
+        ),
+        fires(
+            "a pool that is known by its id alone",
+            cluster(description="a"),
+            before=[PROD, pool(cluster="prod-1a2b3c4")],
+            says='"workers"',
+        ),
+        silent(
+            "a provider that was renamed with an alias, on an old CLI",
+            stateful_set(provider=kubernetes_provider("main", was="gke")),
+            before=export([stateful_set(provider=kubernetes_provider())], cli="v3.125.0"),
+        ),
+        fires(
+            "from the default provider, on an old CLI",
+            cluster(provider=gcp_provider()),
+            before=export([cluster()], cli="v3.150.0"),
+        ),
+        silent("the same on CLI 3.151", cluster(provider=gcp_provider()), before=export([cluster()], cli="v3.151.0")),
+        fires(
+            "another provider, which does not ask to delete first",
+            cluster(name="prod", description="a", provider=gcp_provider()),
+            before=export([cluster(name="prod")], cli="v3.150.0"),
+            says="after the new one",
+        ),
         silent(
             "an ignored key of a map",
             pool(nodeConfig={"metadata": {"a": "1"}}, ignore=["nodeConfig.metadata.added"]),
@@ -232,15 +303,7 @@ CASES = {
         silent(
             "a mutable ConfigMap in between",
             EDITED,
-            before=through(
-                core(
-                    "ConfigMap",
-                    "b",
-                    data={"a": "b"},
-                    uses={"data": [SETTINGS]},
-                    provider=kubernetes_provider(enableConfigMapMutable="true"),
-                )
-            ),
+            before=through(mutable_config_map()),
         ),
         silent(
             "a provider with an identifier in between",
@@ -333,6 +396,38 @@ CASES = {
             on="demo-dev",
             says="no longer has node pool",
         ),
+        fires(
+            "a Release whose objects are in its own namespace",
+            own := release(
+                namespace="shop", live={"resourceNames": {"StatefulSet.apps/apps/v1": ["db", "another/db"]}}
+            ),
+            before=[SHOP, own],
+            on="demo-dev",
+        ),
+        *(
+            fires(
+                f"a Namespace whose name is encrypted in a {held.type}",
+                replace(held, inputs={"spec": held.inputs.get("spec")}),
+                before=[SHOP, held],
+                on="demo-dev",
+            )
+            for held in (
+                stateful_set(metadata=ENCRYPTED, uses={"metadata": [SHOP]}),
+                release(
+                    namespace=ENCRYPTED, uses={"namespace": [SHOP]}, in_state={"outputs": {"resourceNames": ENCRYPTED}}
+                ),
+            )
+        ),
+        silent("a Namespace under another context", OTHER_CONTEXT[0], before=OTHER_CONTEXT[1]),
+        silent(
+            "a Namespace whose contents are gone already",
+            before=[SHOP, stateful_set("db", metadata=IN_SHOP, in_state={"pendingReplacement": True})],
+        ),
+        silent(
+            "a volume that only takes its name",
+            labelled := core("PersistentVolume", "v", uses={"metadata": [SHOP]}),
+            before=[SHOP, labelled],
+        ),
         silent("a Namespace of that name on another cluster", OTHER_SERVER[0], before=OTHER_SERVER[1]),
         silent("a Namespace with an alias", core("Namespace", "shop", was="space"), DB, before=[SHOP, DB]),
         silent("a Namespace that holds nothing guarded", stateful_set(), before=[SHOP, stateful_set()]),
@@ -350,6 +445,8 @@ CASES = {
     ],
     "unchecked-change": [
         fires("a Namespace that may be on its cluster", CANNOT_TELL[0], before=CANNOT_TELL[1], on="space", says='"db"'),
+        silent("a Namespace that is certain to hold it", BY_OUTPUT[0], before=BY_OUTPUT[1]),
+        silent("the update of a plain up", CANNOT_TELL[0], before=CANNOT_TELL[1], command="up", preview=False),
         silent("a Namespace on another cluster", OTHER_SERVER[0], before=OTHER_SERVER[1]),
     ],
 }

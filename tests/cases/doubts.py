@@ -59,6 +59,9 @@ def by_file(path):
 
 
 ON_SECRET = [SEALED, on(SEALED)]
+CLIENT_SIDE = kubernetes_provider(enableServerSideApply="false")
+GROUP = declare("kubernetes:yaml/v2:ConfigGroup", "group", {})
+FILE = declare("kubernetes:yaml/v2:ConfigFile", "file", {}, parent=GROUP)
 BETWEEN = token(uses={"seed": [SETTINGS]})
 
 CASES = {
@@ -205,6 +208,85 @@ CASES = {
             stateful_set(spec={"replicas": 2}, sdk="3.30.0"),
             before=export([stateful_set(live=uid(), sdk="3.30.0")], cli="v3.162.0"),
         ),
+        *(
+            silent(f"an edit with no uid on an old CLI, {title}", after, before=export([before], cli="v3.162.0"))
+            for title, before, after in (
+                ("and none before", stateful_set(), stateful_set(spec={"replicas": 2})),
+                ("with an unknown in it", stateful_set(live=uid()), stateful_set(spec={"replicas": UNKNOWN})),
+                (
+                    "applied by the client",
+                    stateful_set(provider=CLIENT_SIDE, live=uid()),
+                    stateful_set(provider=CLIENT_SIDE, spec={"replicas": 2}),
+                ),
+                ("that is known to replace it", stateful_set(live=uid()), stateful_set(spec={"serviceName": "b"})),
+            )
+        ),
+        fires(
+            "a chart inside a group, whose outermost parent is not rendered",
+            GROUP,
+            before=[GROUP, FILE, stateful_set(parent=FILE), core("Service", "redis", parent=FILE)],
+        ),
+        fires(
+            "a dynamic provider's resource",
+            token(length=9),
+            before=[token(__provider="a"), on(token())],
+            **UPDATE,
+        ),
+        fires(
+            "a bridged resource with no generated name",
+            token(length=9),
+            before=[token(__defaults=[]), on(token())],
+            **UPDATE,
+        ),
+        fires(
+            "a replaceOnChanges beside an encrypted value that would delete it first",
+            core("Secret", "login", data=secret({}), immutable=True),
+            before=[core("Secret", "login", data=ENCRYPTED, in_state={"replaceOnChanges": ["immutable"]}), on(SEALED)],
+            **UPDATE,
+        ),
+        silent(
+            "a taint, which the provider is not asked about",
+            OPENED,
+            before=[core("Secret", "login", data=ENCRYPTED, in_state={"taint": True}), on(SEALED)],
+            **UPDATE,
+        ),
+        silent(
+            "a replacementTrigger on something that is created first",
+            SETTINGS,
+            before=[core("ConfigMap", "settings", data={"a": "1"}, in_state=TRIGGERED), on(SETTINGS)],
+            **UPDATE,
+        ),
+        silent(
+            "an unedited Job",
+            plain := declare(job().type, "job", {"metadata": {"name": "job"}}),
+            before=[plain, on(plain)],
+            **UPDATE,
+        ),
+        silent("a dependant that is declared first now", edited_on(SEALED), OPENED, before=ON_SECRET),
+        silent(
+            "a dependant that is gone already",
+            OPENED,
+            before=[SEALED, on(SEALED, in_state={"pendingReplacement": True})],
+        ),
+        silent(
+            "an encrypted value under --refresh, whose cluster keeps its id",
+            bare_cluster(nodePools=secret([{}]), live={}),
+            before=[bare_cluster(nodePools=ENCRYPTED)],
+            command="preview --refresh",
+        ),
+        silent(
+            "removeDefaultNodePool with no such pool",
+            cluster(),
+            before=[cluster(removeDefaultNodePool=False)],
+            **UPDATE,
+        ),
+        fires(
+            "a Release that a preview changes",
+            GKE,
+            release(provider=GKE, live={"resourceNames": UNKNOWN}),
+            before=[release(provider=SEALED_GKE, live=HOLDS)],
+            on="gke",
+        ),
         silent("the update of a plain up", OPENED, on(SEALED), before=ON_SECRET, command="up --yes", **UPDATE),
         silent("the dependant keeps its uid", OPENED, on(SEALED), before=ON_SECRET),
         silent(
@@ -287,6 +369,13 @@ CASES = {
             token(length=9, delete_first=True),
             pool(nodeConfig={"serviceAccount": "b"}),
             before=[token(), pool(nodeConfig={"serviceAccount": "a"}, uses={"nodeConfig": [token()]})],
+            **UPDATE,
+        ),
+        fires(
+            "a dependency that was not edited",
+            token(),
+            pool(maxPodsPerNode=8),
+            before=[token(), pool(uses={"maxPodsPerNode": [token()]})],
             **UPDATE,
         ),
         fires(

@@ -37,6 +37,12 @@ def on_cli(version, *resources):
     return export(resources, cli=f"v{version}")
 
 
+def following(source, resource):
+    resource.in_state = {"replaceWith": [source.urn]}
+    return resource
+
+
+FOLLOWING_SETTINGS = following(SETTINGS, core("ConfigMap", "b", data={"a": "1"}))
 DELETED_WITH = stateful_set(in_state={"deletedWith": SUFFIX.urn})
 IGNORING_SPEC = stateful_set(uses={"spec": [SETTINGS]}, in_state={"ignoreChanges": ["spec"]})
 
@@ -144,6 +150,43 @@ CASES = {
             command="up --refresh",
             preview=False,
         ),
+        fires(
+            "replaceWith on a cause that is deleted first",
+            EDITED,
+            before=[SETTINGS, following(SETTINGS, stateful_set())],
+        ),
+        silent(
+            "what hangs on such a follower, which the engine does not ask about",
+            EDITED,
+            core("ConfigMap", "b", data={"a": "1"}, delete_first=True),
+            before=[SETTINGS, FOLLOWING_SETTINGS, stateful_set(uses={"spec": [FOLLOWING_SETTINGS]})],
+        ),
+        silent(
+            "a provider that follows",
+            NEW_SUFFIX,
+            before=[SUFFIX, stateful_set(provider=following(SUFFIX, kubernetes_provider()))],
+        ),
+        fires(
+            "a provider that follows, and is deleted first",
+            NEW_SUFFIX,
+            kubernetes_provider(delete_first=True),
+            before=on_cli("3.207.0", SUFFIX, stateful_set(provider=following(SUFFIX, kubernetes_provider()))),
+        ),
+        silent(
+            "a tainted provider on CLI 3.151",
+            kubernetes_provider(),
+            before=on_cli("3.151.0", stateful_set(provider=kubernetes_provider(in_state=TAINTED))),
+        ),
+        silent(
+            "removeDefaultNodePool, with only other NodePools",
+            PROD,
+            before=[cluster(removeDefaultNodePool=False), WORKERS],
+        ),
+        fires(
+            "removeDefaultNodePool, with a NodePool that names its cluster by a literal",
+            PROD,
+            before=[cluster(removeDefaultNodePool=False), pool("main", name="default-pool", cluster="prod-1a2b3c4")],
+        ),
         silent("an edit beside replaceOnChanges", SCALED, before=[watching("spec.template")]),
         silent(
             "replaceOnChanges under a provider that is not configured",
@@ -242,6 +285,35 @@ CASES = {
             before=on_cli("3.272.0", stateful_set(sdk=UPSERTING, live=uid())),
             on="demo-dev",
         ),
+        fires("what --target names", before=[PROD], command="preview -t **::prod", on="demo-dev"),
+        fires(
+            "a leftover whose successor has left too",
+            before=export([cluster(in_state={"delete": True})]),
+            on="demo-dev",
+        ),
+        fires(
+            "a new field manager under upsertExistingObjects",
+            stateful_set(
+                provider=kubernetes_provider(upsertExistingObjects="true"), live=managed_by("pulumi-kubernetes-2")
+            ),
+            before=[stateful_set(provider=kubernetes_provider(upsertExistingObjects="true"), live=uid())],
+        ),
+        silent(
+            "a new field manager from 4.29",
+            stateful_set(sdk="4.29.0", live=managed_by("pulumi-kubernetes-2")),
+            before=[stateful_set(sdk="4.29.0", live=uid())],
+        ),
+        silent(
+            "the field manager that the state has",
+            stateful_set(sdk=UPSERTING, live=managed_by("pulumi-kubernetes-2")),
+            before=[
+                stateful_set(
+                    sdk=UPSERTING, live=uid(), in_state={"outputs": uid() | {"__fieldManager": "pulumi-kubernetes-2"}}
+                )
+            ],
+        ),
+        silent("no id in the outputs", cluster(live={"id": 7}), before=[PROD]),
+        silent("an unknown id after an update", cluster(), before=[PROD], preview=False),
         silent("a retained leftover", PROD, before=with_leftover(PROD, retainOnDelete=True)),
         silent("a leftover that is not guarded", SETTINGS, before=with_leftover(SETTINGS)),
         silent("what --target skips", before=[PROD], command="preview -t other"),
@@ -270,7 +342,7 @@ CASES = {
             "a retained cluster that is created anew", cluster(), before=[cluster(in_state={"retainOnDelete": True})]
         ),
         silent("what was in a cluster that is gone", before=[cluster(in_state={"pendingReplacement": True}), WORKERS]),
-        silent("a migrated object", stateful_set("cache", live=uid()), before=on_cli("3.272.0", REDIS)),
+        silent("a migrated object", stateful_set("cache", live=uid()), before=on_cli("3.261.0", REDIS)),
         silent("a migrated cluster", cluster("b", name="a", live={}), before=on_cli("3.272.0", cluster(name="a"))),
     ],
     "statefulset-claim-templates": [
