@@ -132,7 +132,12 @@ def _possibility(situation: Situation, old: Deployed, resource: Resource, unsure
         fate = _fate(situation, resource, _provider_deletes_first(resource, own), config_moves=True)
         return Possibility(fate, why, tuple(dict.fromkeys(change.public_path for change in unsure)))
     if _has_no_table(resource) and (edited := list(edits(old.inputs, resource.inputs))):
-        fate = _fate(situation, resource, not resource.is_provider and _may_have_fixed_name(old), config_moves=True)
+        fate = _fate(
+            situation,
+            resource,
+            not resource.is_provider and _may_have_fixed_name(old.inputs, resource.inputs),
+            config_moves=True,
+        )
         why = Why.ENCRYPTED if all(edit.old.unknown for edit in edited) else Why.UNLISTED_TYPE
         return Possibility(fate, why, tuple(dict.fromkeys(edit.path[:1] for edit in edited)))
     if resource.kind is JOB and resource.inputs["metadata"]["annotations"]["pulumi.com/replaceUnready"].flag:
@@ -147,11 +152,10 @@ def _has_no_table(resource: Resource) -> bool:
     return resource.kind.family in ("gcp", "foreign") and not resource.kind.table
 
 
-def _may_have_fixed_name(old: Deployed) -> bool:
+def _may_have_fixed_name(old: Value, new: Value) -> bool:
     """Providers ask to delete a resource first when the program names it. Which input is the name varies."""
-    inputs = old.inputs
-    generated = {key.text for key in inputs["__defaults"].elements()}
-    if "name" in generated:
+    was_generated = "name" in [key.text for key in old["__defaults"].elements()]
+    if was_generated and old["name"].plain() == new["name"].plain():
         return False
-    is_bridged_or_dynamic = any(key in inputs.raw_map for key in ("__defaults", "__provider"))
-    return is_bridged_or_dynamic or any(_NAME_LIKE.fullmatch(key) for key, _ in inputs.items())
+    is_bridged_or_dynamic = any(key in old.raw_map for key in ("__defaults", "__provider"))
+    return is_bridged_or_dynamic or any(_NAME_LIKE.fullmatch(key) for key, _ in new.items())

@@ -160,6 +160,8 @@ CASES = {
             says="encrypted",
             **UPDATE,
         ),
+        fires("an unlisted type that is given a name", token(name="a"), before=[token(), on(token())], **UPDATE),
+        fires("a name in place of a generated one", database(name="a"), before=[database(), on(database())], **UPDATE),
         fires("an unlisted type in a chain", EDITED, before=[SETTINGS, BETWEEN, on(BETWEEN)], says="how far", **UPDATE),
         fires(
             "the same in a preview",
