@@ -13,6 +13,7 @@ import pytest
 from sandbox.standins.plugin import LENIENT_VARIABLE
 
 from .differential.cases import SHARED_PROVIDER, Case
+from .differential.shapes import PROVIDER
 from .differential.verdict import Run
 
 PROGRAM = Path(__file__).parent / "differential" / "program.py"
@@ -36,17 +37,17 @@ def deploy(stack, cases):
     use(stack, [node for case in cases for node in case.after])
 
 
-def judged(stack, cases, *command):
+def run(stack, cases, *command):
     log = stack.folder / "events.json"
     flags = [f"--replace=**::{name}" for case in cases for name in case.replaced]
-    result = stack.with_pack(*command, *flags, f"--event-log={log}")
-    assert result.code == 0, result.output[-3000:]
-    run, counts, faults = Run(log.read_text(), command[0] == "preview"), Counter(), []
-    for case in cases:
-        its_counts, its_faults = run.judge(case)
-        counts += its_counts
-        faults += [f"{command[0]}: {fault}" for fault in its_faults]
-    return counts, run.failures + faults
+    # CLI 3.125 trips over its own state when an alias meets deletedWith or a delete-first chain.
+    result = stack.with_pack(*command, *flags, f"--event-log={log}", "--disable-integrity-checking")
+    assert result.code == 0, result.output.partition("Diagnostics:")[2]
+    return Run(log.read_text(), is_preview=command[0] == "preview")
+
+
+def deletes_a_provider_first(preview, case):
+    return any(node.shape is PROVIDER and node.name in preview.deleted_first for node in case.before)
 
 
 @pytest.mark.parametrize("first", range(0, CASES, CASES_PER_STACK))
@@ -54,13 +55,19 @@ def test_every_loss_is_told_in_time_and_no_other(stack, first, record_property):
     cli = stack.cli_version()
     cases = [Case(number, cli) for number in range(first, min(first + CASES_PER_STACK, CASES))]
     deploy(stack, cases)
-    faults = []
-    for title, command in {
-        "preview": ("preview",),
-        "update with no preview": ("up", "--yes", "--skip-preview"),
-    }.items():
-        counts, found = judged(stack, cases, *command)
-        faults += found
+    preview = run(stack, cases, "preview")
+    # CLI 3.125 fails such an update: it closes the provider, and then needs it to delete what is on it.
+    updated = [case for case in cases if cli >= (3, 260) or not deletes_a_provider_first(preview, case)]
+    use(stack, [node for case in cases for node in (case.after if case in updated else case.before)])
+    update = run(stack, updated, "up", "--yes", "--skip-preview")
+
+    faults = preview.failures + update.failures
+    for title, played, its_cases in (("preview", preview, cases), ("update with no preview", update, updated)):
+        counts = Counter(cases=len(its_cases))
+        for case in its_cases:
+            its_counts, its_faults = played.judge(case)
+            counts += its_counts
+            faults += [f"{title}: {fault}" for fault in its_faults]
         assert 0 < counts["lost, reported"] < counts["guarded"]
         for name, count in counts.items():
             record_property(f"{title}: {name}", count)

@@ -19,8 +19,14 @@ class Run:
     def __init__(self, event_log, is_preview):
         self.is_preview = is_preview
         self.steps, self.told, self.doubted, self.failures = {}, {}, {}, []
+        self._created = set()
+        self.deleted_first = set()
         for place, event in enumerate(map(json.loads, event_log.splitlines())):
             if step := event.get("resourcePreEvent", {}).get("metadata"):
+                if step["op"] == "create-replacement":
+                    self._created.add(name_of(step["old"]["urn"]))
+                elif step["op"] == "delete-replaced" and name_of(step["old"]["urn"]) not in self._created:
+                    self.deleted_first.add(name_of(step["old"]["urn"]))
                 if step["op"] in ("delete", "delete-replaced"):
                     self.steps.setdefault(name_of(step["old"]["urn"]), (place, step["op"]))
             elif finding := event.get("policyEvent"):
