@@ -2,17 +2,17 @@
 
 from ..facts.kinds import CLUSTER, KUBERNETES_PROVIDER
 from ..model.change import Change
-from ..model.loss import Claim, Doubt, How, Loss, Plan, Victim, Why
+from ..model.loss import Claim, Doubt, How, Loss, Plan, Why
 from ..model.prior import Deployed
 from ..model.resource import Resource
 from .changes import replacing_changes
-from .fallout import Fall, fallout, lost
-from .graph import Via
+from .default_pool import plan_default_pool
+from .fallout import Fall, Fate, fallout, lost
+from .graph import Link
 from .replacement import PROVIDER, Possibility, Replacement, judge
 from .situation import Situation, Step, Suspicion
 
 _MOVES = (("cluster",), PROVIDER, ("metadata", "namespace"), ("namespace",))
-_DEFAULT_POOL = "default-pool"
 
 
 def plan_resource(situation: Situation, resource: Resource, is_confirmed: bool = False) -> Step | None:
@@ -27,32 +27,24 @@ def plan_resource(situation: Situation, resource: Resource, is_confirmed: bool =
     # A refresh may have found that GCP has what the program says, and a preview's outputs show whether it did.
     may_be_stale = engine.refreshes and bool(old.kind.table) and bool(replacement and not replacement.triggers)
     if may_be_stale and engine.preview and not is_confirmed:
-        return step._replace(awaits_outputs=True)
-    if replacement:
+        step, possibility = step._replace(awaits_outputs=True), None
+    elif replacement:
         step = _replaced(situation, step, replacement)
         if may_be_stale and engine.had_preview:
             step = step._replace(plan=Plan(engine))
-    elif old.kind is CLUSTER and old not in situation.progress.lost_by:
-        step, possibility = _with_default_pool(situation, step, possibility)
+    if old.kind is CLUSTER and not step.loss and old not in situation.progress.lost_by:
+        step = step._replace(plan=plan_default_pool(situation, old, resource))
     return _doubted(situation, step, possibility) if possibility else step
 
 
 def _falls(situation: Situation, cause: Fall) -> list[Fall]:
-    progress = situation.progress
-    return fallout(
-        situation.graph,
-        cause,
-        progress.followed,
+    def spares(link: Link, _: Fate) -> bool:
+        if situation.has_passed(link, cause.resource) or situation.was_gone_before(link.dependant):
+            return True
         # A preview names a victim under each of its causes. In an update the first has deleted it.
-        lambda link, _: (
-            situation.has_passed(link, cause.resource)
-            or link.dependant.is_gone
-            or (
-                link.dependant in progress.gone
-                and not (situation.engine.preview and link.dependant in progress.lost_by)
-            )
-        ),
-    )
+        return not situation.engine.preview and link.dependant in situation.progress.gone
+
+    return fallout(situation.graph, cause, situation.progress.followed, spares)
 
 
 def _replaced(situation: Situation, step: Step, replacement: Replacement) -> Step:
@@ -100,27 +92,6 @@ def replacement_of(situation: Situation, leftover: Deployed) -> Claim:
     # A generated name differs because of the replacement, and is not its cause.
     generated = successor.physical_name.path if successor and successor.has_generated_name else None
     return Claim(leftover.urn, tuple(change.path for change in changes if change.path != generated))
-
-
-def _with_default_pool(
-    situation: Situation, step: Step, possibility: Possibility | None
-) -> tuple[Step, Possibility | None]:
-    """Turning on removeDefaultNodePool is an update, in which the provider deletes whichever pool has that name."""
-    old, new = step.old, step.resource.inputs["removeDefaultNodePool"]
-    if new.off or (was := old.stored("removeDefaultNodePool")).flag:
-        return step, possibility
-    contents = (link.dependant for link in situation.graph.below.get(old, ()) if link.via is Via.INSIDE)
-    managed = [one for one in contents if one.id.endswith(f"/nodePools/{_DEFAULT_POOL}") and not one.is_gone]
-    names = [pool["name"] for pool in old.outputs["nodePools"].elements()] or [old.outputs["nodePools"]]
-    has_pool = bool(managed) or any(name.text == _DEFAULT_POOL for name in names)
-    if has_pool and new.flag and was.off:
-        victims, changes = tuple(map(Victim, managed)), (Change(was, new),)
-        loss = Loss(old, step.resource.urn, How.DEFAULT_POOL_REMOVED, victims, changes, declared=step.resource)
-        return step._replace(plan=step.plan._replace(losses=(loss,))), possibility
-    if new.flag and (has_pool or any(name.unknown for name in names)) and not situation.engine.had_preview:
-        doubt = Doubt(old, step.resource.urn, Why.ENCRYPTED, (("nodePools",), new.path), (old,))
-        return step._replace(plan=step.plan._replace(doubts=(doubt,))), possibility
-    return step, possibility
 
 
 def _doubted(situation: Situation, step: Step, possibility: Possibility) -> Step:

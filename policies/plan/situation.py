@@ -78,7 +78,7 @@ class Situation(NamedTuple):
 
     def was_gone_before(self, resource: Deployed) -> bool:
         """An earlier run deleted it, and did not get as far as creating it again."""
-        return resource in self.progress.gone and resource not in self.progress.lost_by
+        return resource.is_gone or (resource in self.progress.gone and resource not in self.progress.lost_by)
 
     def contents(self, holder: Deployed, followed: set[FallKey]) -> list[Fall]:
         """The fall of a resource that is deleted, and those of what is in it."""

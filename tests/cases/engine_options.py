@@ -187,6 +187,13 @@ CASES = {
             PROD,
             before=[cluster(removeDefaultNodePool=False), pool("main", name="default-pool", cluster="prod-1a2b3c4")],
         ),
+        fires(
+            "removeDefaultNodePool beside an edit that a refresh makes harmless",
+            cluster(description="a", live={}),
+            before=[WITH_DEFAULT_POOL],
+            command="preview --refresh",
+            says='"default-pool"',
+        ),
         silent("an edit beside replaceOnChanges", SCALED, before=[watching("spec.template")]),
         silent(
             "replaceOnChanges under a provider that is not configured",
