@@ -45,11 +45,15 @@ def test_arguments(read, command, had_preview, refreshes):
     assert (engine.had_preview, engine.refreshes) == (had_preview, refreshes)
 
 
+def previewing(engine):
+    return engine.had_preview, engine.skips_preview, engine.refreshes
+
+
 def test_variables_count_from_3_208_and_yield_to_arguments(read):
     options = {"refresh": "true", "skip_preview": "1"}
-    assert read("up", **options)[3:6] == (False, True, True)
-    assert read(None, **options)[3:6] == (False, True, True)
-    assert read("up", (3, 207, 0), **options)[3:6] == (True, False, False)
+    assert previewing(read("up", **options)) == (False, True, True)
+    assert previewing(read(None, **options)) == (False, True, True)
+    assert previewing(read("up", (3, 207, 0), **options)) == (True, False, False)
     assert not read("up --refresh=false", **options).refreshes
     assert POOL in read("up", replace=f'other,"{POOL}"').replaces
 

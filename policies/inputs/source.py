@@ -85,31 +85,27 @@ class StateSource:
     def _saved(self) -> PriorState:
         path = Path(self._location)
         shown = quote(self._location if len(self._location) < 100 else f"...{self._location[-100:]}")
-        with _blamed_on(f"the file {shown}{'' if path.is_absolute() else _RELATIVE}"):
+        where = "" if path.is_absolute() else " (relative to the policy pack's folder)"
+        with _blamed_on(f"the file {shown}{where}"):
             if not path.is_file():
                 raise StateError("it is not a regular file" if path.exists() else "it does not exist")
             with path.open("rb") as file:
                 return read_export(file, self._invocation.project, self._invocation.stack)
 
     def _exported(self) -> PriorState:
-        organization, project, stack = self._invocation[:3]
+        organization, project, stack = self._invocation.organization, self._invocation.project, self._invocation.stack
         with _blamed_on("`pulumi stack export`"):
             if not project or not stack:
                 raise StateError("the engine did not say which stack this is")
-            executable, folder = self._process[:2] if self._process else (shutil.which("pulumi"), None)
+            executable = self._process.executable if self._process else shutil.which("pulumi")
+            folder = self._process.folder if self._process else None
             if executable is None:
                 raise StateError("the engine's process was not found, and there is no `pulumi` on PATH")
-            # In the project's folder the bare name suits every self-managed backend, even one with no projects.
-            name = (
-                stack
-                if folder and organization in _SELF_MANAGED
-                else f"{organization or 'organization'}/{project}/{stack}"
-            )
+            name = f"{organization or 'organization'}/{project}/{stack}"
+            if folder and organization in _SELF_MANAGED:
+                name = stack  # In the project's folder this suits every layout, even the one with no projects.
             with output_of(executable, folder, "stack", "export", f"--stack={name}", "--non-interactive") as export:
                 return PriorState() if _is_large_and_guards_nothing(export) else read_export(export, project, stack)
-
-
-_RELATIVE = " (relative to the policy pack's folder)"
 
 
 @contextmanager
