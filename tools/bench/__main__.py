@@ -21,7 +21,7 @@ from .replay import PACKS, Calls, calls_for, measure, medians
 BUDGET, GUARDED_BUDGET = 1.25, 1.5
 LINEAR_BUDGET = 1.5
 """How much more each resource may cost in a stack ten times as large."""
-SHORT_RUN_FACTOR = 3
+SHORT_RUN_FACTOR = 5
 """Short replays are the noisy ones, so they are repeated this many times more."""
 GUARDS = ("unapproved-replacement", "unapproved-deletion")
 GUARDS_OFF: dict[str, Json] = {guard: {"enforcementLevel": "disabled"} for guard in GUARDS}
@@ -104,7 +104,7 @@ def shapes(runs: int) -> Iterator[str]:
             globs = (f"urn:pulumi:dev::demo::*::settings-{number}" for number in range(size // 2 if is_waived else 0))
             waivers = [{"resource": glob, "reason": "Planned", "expires": "2099-01-01"} for glob in globs]
             with guarded_by(shape(size, "old"), waivers=waivers) as (config, _):
-                costs += medians([ROOT], calls_for(shape(size, "new"), config), runs if size < 10_000 else 1)
+                costs += medians([ROOT], calls_for(shape(size, "new"), config), runs)
         row(name, *costs)
         if any(large > small * 10 * LINEAR_BUDGET for small, large in zip(*costs, strict=True)):
             yield f"{name}, which is not linear"
@@ -143,17 +143,19 @@ def real_previews(runs: int) -> None:
 
 def main() -> str | None:
     parser = argparse.ArgumentParser(prog="python -m tools.bench", description="Measure what the pack costs.")
-    parser.add_argument("--runs", type=int, default=3, help="how many runs each median is of")
+    parser.add_argument("--runs", type=int, default=1, help="how often to run the longest replays")
     parser.add_argument("--no-stock", action="store_true", help="skip the stock PolicyPack, which is slow")
     options = parser.parse_args()
-    toolchain.say(f"Medians of {options.runs} runs or more, but for the longest. Allow twenty minutes.")
+    toolchain.say(
+        f"Medians of {options.runs * SHORT_RUN_FACTOR} runs, or {options.runs} of the longest. Allow ten minutes."
+    )
     over_budget = [
         *rules_alone(options.runs, not options.no_stock),
         *with_the_guards(options.runs),
         *shapes(options.runs),
     ]
     large_exports(options.runs)
-    real_previews(options.runs * 2)
+    real_previews(options.runs * 3)
     return f"Over budget: {'; '.join(over_budget)}." if over_budget else None
 
 
