@@ -1,6 +1,6 @@
 """Answers the engine's three calls about resources, from their bytes."""
 
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from pulumi.runtime.proto import analyzer_pb2
@@ -30,7 +30,11 @@ class Analyzer:
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._remediating = [rule for rule in run.rules.values() if isinstance(rule, ResourceRule) and rule.remediates]
+        self._remediating = [
+            rule
+            for rule in run.rules.values()
+            if isinstance(rule, ResourceRule) and rule.remediates and run.settings[rule.name].level == "remediate"
+        ]
         self._providers: dict[str, Resource] = {}
         self._name_was_defaulted: dict[str, bool] = {}
 
@@ -43,11 +47,12 @@ class Analyzer:
         defaults = decode(request.properties, only="__defaults").get("__defaults")
         if isinstance(defaults, list):
             self._name_was_defaulted[request.urn] = kind.name_field in defaults
+        if not self._remediating:
+            return b""
         reply = RemediateReply()
         for rule in self._remediating:
-            wanted = kind in rule.kinds and self._run.settings[rule.name].level == "remediate"
             if (
-                wanted
+                kind in rule.kinds
                 and len(data) <= MAX_REMEDIATED_BYTES
                 and (edits := self._run.edits(rule, self._resource(request)))
             ):
@@ -134,11 +139,14 @@ def _read(bag: bytes) -> Value:
     return Value(decode(bag))
 
 
+_ignoring = lru_cache(maxsize=1024)(IgnoreChanges)
+
+
 def _options(options: Any) -> Options:
     if not (options.protect or options.ignoreChanges or options.deleteBeforeReplaceDefined or options.aliases):
         return _NO_OPTIONS
     delete_first = options.deleteBeforeReplace if options.deleteBeforeReplaceDefined else None
-    return Options(options.protect, IgnoreChanges(options.ignoreChanges), delete_first, tuple(options.aliases))
+    return Options(options.protect, _ignoring(tuple(options.ignoreChanges)), delete_first, tuple(options.aliases))
 
 
 def _edited(bag: bytes, edits: list[tuple[Path, str]]) -> bytes:

@@ -3,6 +3,7 @@
 Parsing a bag costs more than the rest of a call, and protobuf refuses one nested as deeply as some CRDs are.
 """
 
+from contextlib import suppress
 from typing import Any
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory, struct_pb2
@@ -41,8 +42,11 @@ ResourceRequest, StackRequest, RemediateReply, Bag = _classes(
 
 def decode(bag: bytes, only: str | None = None) -> dict[str, Any]:
     """A property bag in Pulumi's wire form, or `only` one property of it."""
+    if only is None:
+        with suppress(DecodeError):
+            return _plain_map(struct_pb2.Struct.FromString(bag))
     fields = Bag.FromString(bag).fields
-    return {key: _decode_property(fields[key]) for key in fields if only in (None, key)}
+    return {key: _decode_property(fields[key]) for key in (fields if only is None else [only]) if key in fields}
 
 
 def replace_properties(bag: bytes, properties: dict[str, Any]) -> bytes:
@@ -62,11 +66,17 @@ def _decode_property(data: bytes) -> Any:
         return UNKNOWN
 
 
+def _plain_map(struct: struct_pb2.Struct) -> dict[str, Any]:
+    fields = struct.fields
+    return {key: _plain(fields[key]) for key in fields}
+
+
 def _plain(value: struct_pb2.Value) -> Any:
+    if text := value.string_value:  # Most values are text, and asking for the kind costs more.
+        return text
     kind = value.WhichOneof("kind")
     if kind == "struct_value":
-        fields = value.struct_value.fields
-        return {key: _plain(fields[key]) for key in fields}
+        return _plain_map(value.struct_value)
     if kind == "list_value":
         return [_plain(item) for item in value.list_value.values]
-    return None if kind in (None, "null_value") else getattr(value, str(kind))
+    return None if kind is None or kind == "null_value" else getattr(value, kind)

@@ -1,5 +1,6 @@
 """The policy server."""
 
+import gc
 import sys
 import threading
 from collections.abc import Callable, Iterable, Sequence
@@ -24,12 +25,15 @@ from .sdk_servicer import sdk_servicer
 
 MAX_REQUEST_BYTES = 400 * 1024 * 1024
 """The same as the SDK's."""
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
+"""Nearly all that a run makes lives to its end, so at Python's default the collector mostly finds nothing."""
 
 Call = Callable[[bytes], bytes]
 
 
 def serve(extra_policies: Iterable[Policy] = ()) -> None:
     """Run the pack until Pulumi ends it. `extra_policies` run beside its rules as they would in a `PolicyPack`."""
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     listen(Pack(RULES, list(extra_policies)).calls())
 
 
@@ -52,6 +56,8 @@ class Pack:
         self._lock = threading.Lock()
 
     def _analyzer(self) -> Analyzer:
+        if self._started:
+            return self._started
         with self._lock:
             if self._started is None:
                 self._started = Analyzer(Run(list(self._rules.values()), self._settings, self._invocation))

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ..facts.kinds import CLUSTER, NODE_POOL
 from ..facts.version import Version
@@ -46,8 +47,13 @@ def _place(resource: Resource) -> tuple[str | None, str | None]:
     return (resource.settings["project"] if project.absent else project).text, resource.inputs["location"].text
 
 
-def pools_with_clusters(stack: Stack) -> Iterator[tuple[Resource, Resource]]:
+@lru_cache(maxsize=1)
+def pools_with_clusters(stack: Stack) -> tuple[tuple[Resource, Resource], ...]:
     """Each NodePool whose cluster is in this stack, linked by dependency, name or id."""
+    return tuple(_linked(stack))
+
+
+def _linked(stack: Stack) -> Iterator[tuple[Resource, Resource]]:
     by_name: dict[str, list[Resource]] = defaultdict(list)
     for cluster in stack.of_kind(CLUSTER):
         if name := cluster.physical_name.text:

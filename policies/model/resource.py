@@ -25,7 +25,7 @@ class Options(NamedTuple):
 class Resource:
     """`read_inputs` is called at most once, and only if a rule asks for the inputs."""
 
-    __slots__ = ("_inputs", "kind", "name_was_defaulted", "options", "provider", "type", "urn")
+    __slots__ = ("_inputs", "_version", "kind", "name_was_defaulted", "options", "provider", "type", "urn")
 
     def __init__(
         self,
@@ -40,6 +40,7 @@ class Resource:
         self.kind = kind_of(resource_type)
         self.urn = urn
         self._inputs: Value | Callable[[], Value] = read_inputs
+        self._version: Version | None = None
         self.options = options
         self.provider = provider
         self.name_was_defaulted = name_was_defaulted
@@ -80,11 +81,15 @@ class Resource:
 
     @property
     def provider_version(self) -> Version:
-        version = parse_version(self.settings["version"].text)
-        provider = self.provider or self
-        if version == NEWEST and provider.is_default_provider:
-            return parse_version(provider.name.removeprefix("default_"))
-        return version
+        provider = self if self.is_provider else self.provider
+        return provider._own_version() if provider else NEWEST
+
+    def _own_version(self) -> Version:
+        if self._version is None:
+            version = parse_version(self.inputs["version"].text)
+            is_in_name = version == NEWEST and self.is_default_provider
+            self._version = parse_version(self.name.removeprefix("default_")) if is_in_name else version
+        return self._version
 
     @property
     def unchecked(self) -> bool:

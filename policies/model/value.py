@@ -23,6 +23,7 @@ UNKNOWN_MARKERS = frozenset(
     }
 )
 HIDDEN = "[hidden]"
+_FLAGS = {"true": True, "false": False}
 
 
 def _unwrap(wrapper: dict[str, Any]) -> Any:
@@ -41,12 +42,13 @@ class Value:
     __slots__ = ("_raw", "path", "secret", "unknown")
 
     def __init__(self, raw: Any = None, path: Path = (), secret: bool = False) -> None:
-        while isinstance(raw, dict) and SIGNATURE in raw:
-            raw, secret = _unwrap(raw), True
+        if raw is not None:  # Rules mostly ask for what is not there.
+            while isinstance(raw, dict) and SIGNATURE in raw:
+                raw, secret = _unwrap(raw), True
         self._raw = raw
         self.path = path
         self.secret = secret
-        self.unknown = isinstance(raw, str) and raw in UNKNOWN_MARKERS
+        self.unknown = raw.__class__ is str and raw in UNKNOWN_MARKERS
 
     def __getitem__(self, key: str | int) -> "Value":
         raw = self._raw
@@ -56,7 +58,7 @@ class Value:
             item = raw[key] if 0 <= key < len(raw) else None
         else:
             item = raw if self.unknown else None
-        return Value(item, (*self.path, key), self.secret)
+        return Value(item, self.path + (key,), self.secret)  # noqa: RUF005 (the hottest line of the pack)
 
     __iter__ = None  # Without this, Python would iterate for ever through __getitem__.
 
@@ -102,7 +104,7 @@ class Value:
         """A provider's settings arrive as the strings "true" and "false"."""
         if isinstance(self._raw, bool):
             return self._raw
-        return {"true": True, "false": False}.get(self.text or "")
+        return _FLAGS.get(self._raw) if isinstance(self._raw, str) else None
 
     @property
     def off(self) -> bool:
@@ -125,6 +127,8 @@ class Value:
 
     @property
     def fully_known(self) -> bool:
+        if not isinstance(self._raw, dict | list):
+            return not self.unknown
         return not any(value.unknown for value in self.walk())
 
     @property

@@ -32,11 +32,14 @@ def gcp_changes(resource: Resource, state: Value) -> Iterator[Change]:
 
 
 def _within(fields: dict[str, Field], old: Value, new: Value) -> Iterator[Change]:
-    had, asked = old.raw_map, new.raw_map
+    had, asked, is_new_block = old.raw_map, new.raw_map, old.absent and bool(old.path)
     for name, field in fields.items():
-        if field.default and old.absent and old.path and name not in asked:
-            yield Change(old[name], Value(field.default, new[name].path))  # A new block brings its defaults.
-        if had.get(name) == asked.get(name) or (field.drop == "keep" and name not in asked):
+        if name not in asked:
+            if is_new_block and field.default:  # It brings its defaults.
+                yield Change(old[name], Value(field.default, new[name].path))
+            if name not in had or field.drop == "keep":
+                continue
+        elif had.get(name) == asked[name]:
             continue
         before, after = old[name], new[name]
         if after.absent and (before.absent or field.drop == "keep"):

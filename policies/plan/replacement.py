@@ -44,6 +44,8 @@ def judge(situation: Situation, old: Deployed, resource: Resource) -> tuple[Repl
     watched = _watched_edits(old, inputs, resource)
     moved = _move_of_provider(situation, old, resource)
     triggers = _triggers(situation, old, resource)
+    if not (found or watched or moved or triggers):
+        return None, _possibility(situation, old, resource, [])
 
     # The engine asks the resource's own provider, which may want it deleted first, only if nothing else replaces it.
     provider_is_asked = not triggers and not any(change.certain for change in moved)
@@ -77,12 +79,14 @@ def _provider_deletes_first(resource: Resource, changes: list[Change]) -> bool:
 
 
 def _triggers(situation: Situation, old: Deployed, resource: Resource) -> tuple[Trigger, ...]:
-    applies = {
-        Trigger.TAINT: old.tainted,
-        Trigger.REPLACE_FLAG: resource.urn in situation.engine.replaces,
-        Trigger.ANOTHER_REPLACEMENT: situation.progress.is_due_to_be_replaced(old),
-    }
-    return tuple(trigger for trigger, does in applies.items() if does)
+    triggers: tuple[Trigger, ...] = ()
+    if old.tainted:
+        triggers += (Trigger.TAINT,)
+    if situation.engine.replaces and resource.urn in situation.engine.replaces:
+        triggers += (Trigger.REPLACE_FLAG,)
+    if old in situation.progress.lost_by and situation.progress.is_due_to_be_replaced(old):
+        triggers += (Trigger.ANOTHER_REPLACEMENT,)
+    return triggers
 
 
 def _watched_edits(old: Deployed, inputs: Value, resource: Resource) -> list[Change]:

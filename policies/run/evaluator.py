@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from graphlib import TopologicalSorter
+from typing import TypeVar
 
 from ..facts.kinds import KINDS, STACK_TYPE, Kind, kind_of
 from ..inputs.invocation import Invocation
@@ -16,6 +17,8 @@ from .planners import Planners
 from .report import Entry
 from .settings import Settings
 from .verdicts import Verdicts
+
+T = TypeVar("T")
 
 
 class Run:
@@ -55,7 +58,7 @@ class Run:
                 )
         for rule in self._by_kind[resource.kind]:
             if not (rule.superseded_by and self._is_watched(resource, rule.superseded_by)):
-                found += self._record(rule, partial(rule.check, resource), resource.urn)
+                found += self._record(rule.name, rule.check, resource, resource.urn)
         if found:
             self._findings[resource.urn] = found
         return found
@@ -68,7 +71,7 @@ class Run:
             found += self._put_into_words(partial(planner.stack, snapshot), rules, snapshot.urn)
         stack = Stack(snapshot, self._declared, self._findings, self._preview)
         for rule in self._stack_rules:
-            for recorded in self._record(rule, partial(rule.check, stack), stack.urn):
+            for recorded in self._record(rule.name, rule.check, stack, stack.urn):
                 stack.findings[recorded.finding.urn].append(recorded)
                 found.append(recorded)
         return found
@@ -85,7 +88,7 @@ class Run:
 
     def edits(self, rule: ResourceRule, resource: Resource) -> list[tuple[Path, str]]:
         """The rule's remediation, for the findings that are neither ignored nor waived."""
-        findings = (one.finding for one in self._record(rule, partial(rule.check, resource), resource.urn))
+        findings = (one.finding for one in self._record(rule.name, rule.check, resource, resource.urn))
         return [
             edit
             for finding in findings
@@ -106,23 +109,21 @@ class Run:
         except Exception as error:
             return [Recorded(rule.name, _failure(urn, error)) for rule in rules]
         return (
-            []
-            if plan.is_empty
-            else [one for rule in rules for one in self._record(rule, partial(rule.check, plan), urn)]
+            [] if plan.is_empty else [one for rule in rules for one in self._record(rule.name, rule.check, plan, urn)]
         )
 
     def _blocks(self, rules: list[PlanRule], plan: Plan) -> bool:
         report = self.report(self._put_into_words(lambda: plan, rules, ""))
         return any(self.settings[name].blocks and not one.verdict.waiver for name in report for one in report[name])
 
-    def _record(self, rule: Rule, check: Callable[[], Iterable[Finding]], urn: str) -> list[Recorded]:
+    def _record(self, rule: str, check: Callable[[T], Iterable[Finding]], subject: T, urn: str) -> list[Recorded]:
         found = []
         try:
-            for finding in check():
+            for finding in check(subject):
                 if not _is_ignored(finding, self._declared.get(finding.urn)):
-                    found.append(Recorded(rule.name, finding))
+                    found.append(Recorded(rule, finding))
         except Exception as error:
-            found.append(Recorded(rule.name, _failure(urn, error)))
+            found.append(Recorded(rule, _failure(urn, error)))
         return found
 
 

@@ -31,8 +31,8 @@ class Planner:
     def resource(self, resource: Resource, stack_shows_cloud: bool, blocks: Callable[[Plan], bool]) -> Plan:
         """`blocks` says whether a plan's findings would stop the run."""
         with self._lock:
-            situation, baseline = self._started(), self._source.read()
-            if situation is None:
+            if (situation := self._started()) is None:
+                baseline = self._source.read()
                 return resource_without_state(baseline.engine, resource, baseline.error, stack_shows_cloud)
             plan, engine = Plan(situation.engine), situation.engine
             if step := plan_resource(situation, resource):

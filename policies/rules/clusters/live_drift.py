@@ -40,7 +40,7 @@ def check(stack: Stack) -> Iterator[Finding]:
         return
     for resource in stack.of_kind(CLUSTER, NODE_POOL):
         live = stack.outputs(resource)
-        if resource.inputs.empty or live.empty or live["id"].unknown or live["id"].text == "":
+        if resource.inputs.empty or live.empty or (identifier := live["id"]).unknown or identifier.text == "":
             continue
         known = [path for _, found in stack.findings[resource.urn] if found.replaces_by_itself for path in found.paths]
         known.append(("name",))  # A replacement gets a new generated name after the policies have seen its inputs.
