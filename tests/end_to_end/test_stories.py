@@ -103,7 +103,7 @@ def test_a_deployed_pool_gets_out_of_its_fixed_name(stack):
     assert stack.cloud.journal()[done:] == []
 
     stack.use(preemptible(fixed))
-    assert not fired(stack.with_pack(*UP))
+    assert fired(stack.with_pack(*UP)) == {"unapproved-replacement"}
     created, deleted = stack.cloud.journal()[done:]
     assert (created[:15], deleted) == ("create workers-", "delete workers")
     assert "3 unchanged" in stack.must("preview")
@@ -129,7 +129,7 @@ def test_an_unlinked_pool_stays_in_the_state_when_its_cluster_goes(stack):
     """
     stack.deploy(program(unlinked.format("one")))
     stack.use(program(unlinked.format("two")))
-    assert fired(stack.with_pack(*UP)) == {"node-pool-unlinked-cluster"}
+    assert fired(stack.with_pack(*UP)) == {"node-pool-unlinked-cluster", "unapproved-replacement"}
     assert not any("nodePools" in identifier for identifier in stack.cloud.identifiers())
     assert "NodePool::workers" in stack.must("stack", "export")
 
