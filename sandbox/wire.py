@@ -5,6 +5,8 @@ from typing import Any
 Json = dict[str, Any]
 
 UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9"
+DEFAULTS = "__defaults"
+"""The bridge's list of the inputs that it filled in. Other nested keys that begin with `__` are the user's."""
 
 
 def has_unknown(value: Any) -> bool:
@@ -20,10 +22,10 @@ def at(value: Any, path: str) -> Any:
 
 
 def laid_over(base: Any, over: Any) -> Any:
-    """`over` on top of `base`, map by map, without Pulumi's own `__` keys."""
+    """`over` on top of `base`, map by map, without the bridge's lists of defaults."""
     if isinstance(over, list):
         return [laid_over(None, item) for item in over]
     if not isinstance(over, dict):
         return base if over is None else over
     base = base if isinstance(base, dict) else {}
-    return base | {key: laid_over(base.get(key), item) for key, item in over.items() if not key.startswith("__")}
+    return base | {key: laid_over(base.get(key), item) for key, item in over.items() if key != DEFAULTS}

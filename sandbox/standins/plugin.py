@@ -9,7 +9,7 @@ import grpc
 from google.protobuf import empty_pb2, json_format, struct_pb2
 from pulumi.runtime.proto import plugin_pb2, provider_pb2, provider_pb2_grpc
 
-from ..wire import Json
+from ..wire import DEFAULTS, Json
 
 LENIENT_VARIABLE = "STAND_IN_LENIENT"
 """When it is set, no create fails, so that one run can hold many programs and always reach its last step."""
@@ -82,7 +82,7 @@ def _urn(text: str) -> Urn:
 
 
 def edited_paths(old: Json, new: Json) -> Iterator[str]:
-    for key in sorted(key for key in old | new if old.get(key) != new.get(key) and not key.startswith("__")):
+    for key in sorted(key for key in old | new if old.get(key) != new.get(key) and key != DEFAULTS):
         if isinstance(old.get(key), dict) and isinstance(new.get(key), dict):
             yield from (f"{key}.{path}" for path in edited_paths(old[key], new[key]))
         else:
