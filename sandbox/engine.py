@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 from google.protobuf import struct_pb2
 from pulumi.runtime.proto import analyzer_pb2 as pb
@@ -98,7 +99,16 @@ def struct(properties: Json) -> struct_pb2.Struct:
     return encoded
 
 
-def _envelope(resource: Declared, properties: Json) -> Json:
+def _stripped(value: Any, nested: bool) -> Any:
+    """Without the keys that begin with `__`. Before CLI 3.238 the engine strips nested ones too, even in a secret."""
+    if isinstance(value, list):
+        return [_stripped(item, nested) for item in value]
+    if not isinstance(value, dict):
+        return value
+    return {key: _stripped(item, nested) if nested else item for key, item in value.items() if not key.startswith("__")}
+
+
+def _envelope(resource: Declared, properties: Json, strips_nested: bool) -> Json:
     options = pb.AnalyzerResourceOptions(
         protect=resource.protect,
         ignoreChanges=resource.ignore,
@@ -108,30 +118,32 @@ def _envelope(resource: Declared, properties: Json) -> Json:
     )
     fields: Json = {"type": resource.type, "urn": resource.urn, "name": resource.name, "options": options}
     if provider := resource.actual_provider():
+        settings = _stripped(provider.inputs, strips_nested)
         fields["provider"] = pb.AnalyzerProviderResource(
-            type=provider.type, urn=provider.urn, name=provider.name, properties=struct(provider.inputs)
+            type=provider.type, urn=provider.urn, name=provider.name, properties=struct(settings)
         )
     return fields | {"properties": struct(properties)}
 
 
-def remediate_request(resource: Declared) -> bytes:
-    return pb.AnalyzeRequest(**_envelope(resource, resource.checked())).SerializeToString()
+def remediate_request(resource: Declared, strips_nested: bool = True) -> bytes:
+    return pb.AnalyzeRequest(**_envelope(resource, resource.checked(), strips_nested)).SerializeToString()
 
 
-def analyze_request(resource: Declared, inputs: Json | None = None) -> bytes:
-    shown = {key: value for key, value in (inputs or resource.checked()).items() if not key.startswith("__")}
-    return pb.AnalyzeRequest(**_envelope(resource, shown)).SerializeToString()
+def analyze_request(resource: Declared, inputs: Json | None = None, strips_nested: bool = True) -> bytes:
+    shown = _stripped(inputs or resource.checked(), strips_nested)
+    return pb.AnalyzeRequest(**_envelope(resource, shown, strips_nested)).SerializeToString()
 
 
 def _uses(resource: Declared) -> dict[str, list[str]]:
-    return {key: [one.urn for one in used] for key, used in resource.uses.items()}
+    return {key: [source.urn for source in used] for key, used in resource.uses.items()}
 
 
-def stack_request(resources: Iterable[Declared]) -> bytes:
+def stack_request(resources: Iterable[Declared], strips_nested: bool = True) -> bytes:
     request = pb.AnalyzeStackRequest(resources=[pb.AnalyzerResource(type=STACK_TYPE, urn=STACK_URN, name="demo-dev")])
     for resource in resources:
+        outputs = _stripped(resource.outputs(deployed=resource.live is not None), strips_nested)
         request.resources.add(
-            **_envelope(resource, resource.outputs(deployed=resource.live is not None)),
+            **_envelope(resource, outputs, strips_nested),
             parent=resource.parent.urn if resource.parent else STACK_URN,
             propertyDependencies={
                 key: pb.AnalyzerPropertyDependencies(urns=urns) for key, urns in _uses(resource).items()
@@ -152,8 +164,8 @@ def configure_request(config: dict[str, Json]) -> bytes:
 
 def with_default_providers(resources: Iterable[Declared]) -> list[Declared]:
     """Each resource, after its provider."""
-    found = (one for resource in resources for one in (resource.actual_provider(), resource) if one)
-    return list({one.urn: one for one in found}.values())
+    found = (entry for resource in resources for entry in (resource.actual_provider(), resource) if entry)
+    return list({entry.urn: entry for entry in found}.values())
 
 
 def export(resources: Iterable[Declared], cli: str = "v3.259.0") -> Json:
