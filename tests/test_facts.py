@@ -1,7 +1,11 @@
 """The committed tables, and the one function that reads them. tests/evidence holds both to the real planner."""
 
+import json
+import re
 import subprocess
 import sys
+from importlib.metadata import distribution
+from types import SimpleNamespace
 
 import pytest
 
@@ -11,7 +15,13 @@ from policies.facts.table_files import load_table
 from policies.facts.version import NEWEST, parse_version
 from policies.rules.options.property_paths import exists
 from sandbox.toolchain import ROOT
-from tools.facts.replacement_tables import histories
+from tools.facts.property_paths import Wheel
+from tools.facts.replacement_tables import histories, with_source_fields
+
+from .builders import bare_cluster, pool
+from .replay import GUARDS, replay
+
+TABLED = [kind for kind in KINDS if kind.table]
 
 
 @pytest.mark.parametrize(
@@ -42,11 +52,62 @@ def test_every_field_that_replaces_has_the_name_that_the_sdk_gives_it(kind):
     assert [path for path in paths(replacing_fields(kind, NEWEST)) if not exists(kind, path)] == []
 
 
-@pytest.mark.parametrize("table", [kind.table for kind in KINDS if kind.table])
+@pytest.mark.parametrize("table", [kind.table for kind in TABLED])
 def test_every_record_says_where_it_came_from(table):
     assert all(
         ("since" in record) != ("basis" in record) for history in load_table(table).values() for record in history
     )
+
+
+@pytest.mark.parametrize("table", [kind.table for kind in TABLED])
+def test_the_records_that_were_read_are_those_of_the_source_fields(table):
+    probed = {path: history for path, history in load_table(table).items() if "since" in history[0]}
+    assert with_source_fields(table, probed) == load_table(table)
+
+
+@pytest.fixture(scope="module")
+def installed_sdk():
+    installed = distribution("pulumi-gcp")
+    return Wheel("gcp", SimpleNamespace(read=lambda path: installed.locate_file(path).read_bytes()))
+
+
+def input_paths(sdk, token):
+    """The dotted paths of a resource's inputs, as on the wire, read in the SDK's `Args` classes."""
+    _, module, file, name = re.split("[:/]", token)
+    types = {}
+    sdk.collect(types, name, module, f"{name}Args", re.sub("([A-Z])", r"_\1", file).lower() + ".py")
+
+    def below(shape, above=""):
+        for field, child in types.get(shape, {}).items():
+            yield above + field
+            yield from below(child.strip("[]"), f"{above}{field}.")
+
+    return set(below(name))
+
+
+@pytest.mark.parametrize("kind", TABLED, ids=lambda kind: kind.table)
+def test_every_input_of_the_sdk_is_in_the_table_or_known_to_be_missing(installed_sdk, kind):
+    inputs = input_paths(installed_sdk, kind.tokens[0])
+    missing = json.loads((ROOT / "tools" / "facts" / "missing_fields.json").read_text()).get(kind.table, [])
+    assert kind.name_field in inputs
+    # Equal, so that a path cannot stay on the list once a table has it or the SDK has dropped it.
+    assert inputs - set(load_table(kind.table)) == set(missing)
+
+
+def with_inline_pool(**fields):
+    return bare_cluster(nodePools=[{"name": "inline", **fields}])
+
+
+@pytest.mark.parametrize("declare", [pool, with_inline_pool])
+@pytest.mark.parametrize(("old", "new"), [(None, True), (False, True), (True, False), (True, None)])
+def test_turning_best_effort_provisioning_on_or_off_is_a_replacement(declare, old, new):
+    before, after = (
+        declare(**({} if on is None else {"bestEffortProvisioning": {"enabled": on}})) for on in (old, new)
+    )
+    outcome = replay(after, before=[before], preview=False)
+    assert outcome.names("unapproved-replacement") == [after.name]
+    assert "bestEffortProvisioning" in outcome.text("unapproved-replacement")
+    assert replay(after, before=[after], preview=False).of(*GUARDS, "unchecked-change") == []
 
 
 def test_a_history_has_a_record_only_where_the_behaviour_changed():

@@ -1,12 +1,14 @@
 """The look-up table: which field replaces what, on which version."""
 
 import itertools
+import json
 from collections.abc import Iterator
 from typing import Any
 
 from policies.facts.kinds import KINDS
 from policies.facts.table_files import load_table
 from policies.model.path import format_path
+from sandbox.toolchain import ROOT
 
 from .rule_pages import NOTICE
 
@@ -15,13 +17,14 @@ History = list[dict[str, Any]]
 _INTRODUCTION = """\
 # Which field replaces what
 
-Versions are pulumi-gcp's. A field that is not on this page updates in place, as far as the planner is concerned: that
-does not promise that nodes stay up.
+Versions are pulumi-gcp's. An input of 10.2.0 that is not on this page updates in place, as far as the planner is
+concerned: that does not promise that nodes stay up.
 
 The verdicts are the real planner's: `make facts` asks Google's provider, in the GA builds behind pulumi-gcp 7.0 to
 9.24, about each field with one pair of values. A field marked *source* is one that those builds lack, read in the
-beta provider's source of August 2026. A newer provider, or one whose version is not known, is judged by the newest
-table; one older than 7.0 is judged as 7.0.
+beta provider's source of August 2026. One marked *docs* is newer still: the SDK's docs say that turning it off or
+removing it recreates the resource, and that turning it on does too is inferred. A newer provider, or one whose version
+is not known, is judged by the newest table; one older than 7.0 is judged as 7.0.
 
 **Changing it** is, for a block, adding it. **Removing it** is leaving it out of the program: *kept* means that GKE's
 value stays and nothing happens.
@@ -38,6 +41,12 @@ _EXCEPTIONS = """\
 - `dnsConfig.additiveVpcScopeDnsDomain` replaces an Autopilot cluster, and updates any other.
 - An accelerator with a `count` of 0 is no accelerator.
 - A `privateEndpointSubnetwork` that GKE made may be left out when `masterIpv4CidrBlock` is set.
+"""
+_NO_VERDICT = """\
+## No verdict
+
+These inputs are newer than the source that was read, and the SDK's docs do not say what changing them does. Under
+`--skip-preview`, an edit to one of them, or to an input that a later SDK adds, is reported as `unchecked-change`.
 """
 _ONE_WAY = {"bool": "replaces if turned off", "set": "replaces if an item goes", "string": "replaces unless it grows"}
 _REMOVING = {"replace": "replaces", "keep": "kept", "update": "in place", "": "required"}
@@ -63,7 +72,7 @@ def _cells(history: History) -> str | None:
         return None
     harmless = "in place" if any(one.get("drop") == "replace" for one in history) else ""
     removing = [harmless if one["change"] == "update" else _REMOVING[one.get("drop", "")] for one in history]
-    notes = [", ".join(one.get("same", ())) or ("source" if "basis" in one else "") for one in history]
+    notes = [", ".join(one.get("same", ())) or one.get("basis", "") for one in history]
     columns = (list(map(_changing, history)), removing, [f"*{note}*" if note else "" for note in notes])
     return " | ".join(_over_time(history, column) for column in columns)
 
@@ -79,12 +88,11 @@ def _section(kind: str, introduction: str = "") -> Iterator[str]:
     yield ""
 
 
-def _without_verdict(shape: str, table: dict[str, History], above: str = "") -> Iterator[str]:
-    for name, child in load_table("property_paths").get(shape, {}).items():
-        if above + name not in table:
-            yield above + name
-        elif name not in ("nodePools", "nodeConfig") or shape == "NodePool":
-            yield from _without_verdict(child.strip("[]"), table, f"{above}{name}.")
+def _without_verdict() -> Iterator[str]:
+    missing = json.loads((ROOT / "tools" / "facts" / "missing_fields.json").read_text())
+    for kind in KINDS:
+        if paths := missing.get(kind.table):
+            yield f"- **{kind.table}:** " + ", ".join(f"`{path}`" for path in paths)
 
 
 def _kubernetes() -> Iterator[str]:
@@ -112,9 +120,5 @@ def generated() -> dict[str, str]:
     as_on_a_pool = "A field of `nodeConfig` or of an inline pool behaves as on a NodePool unless it is listed here, "
     lines += _section("Cluster", f"{as_on_a_pool}but it is the whole cluster that is replaced.")
     lines += [line for kind in KINDS if kind.table and not kind.guarded for line in _section(kind.table)]
-    lines += [_EXCEPTIONS, "## No verdict", ""]
-    lines += ["The SDKs have these too. They are outputs, or newer than the source that was read. The pack never takes"]
-    lines += ["a change to one for a replacement.", ""]
-    for kind in ("NodePool", "Cluster"):
-        lines.append(f"- **{kind}:** " + ", ".join(f"`{path}`" for path in _without_verdict(kind, load_table(kind))))
+    lines += [_EXCEPTIONS, _NO_VERDICT, *_without_verdict()]
     return {"docs/fields.md": "\n".join([*lines, "", *_kubernetes(), ""])}

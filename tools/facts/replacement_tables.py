@@ -75,13 +75,16 @@ def histories(sweeps: list[tuple[str, Sweep]]) -> dict[str, dict[str, list[Json]
     return tables
 
 
+def with_source_fields(kind: str, probed: dict[str, list[Json]]) -> dict[str, list[Json]]:
+    """Add the records of source_fields.json. Their basis is the source unless they name another."""
+    records = json.loads((HERE / "source_fields.json").read_text()).get(kind, {})
+    return probed | {path: [{"basis": "source", **record}] for path, record in records.items()}
+
+
 def generate() -> None:
     majors = [list(group) for _, group in itertools.groupby(RELEASES, lambda release: release.split(".")[0])]
     say(f"Asking the planner of {len(RELEASES)} provider releases about every field (about ten minutes)")
     with ProcessPoolExecutor(len(majors), get_context("spawn")) as pool:
         tables = histories([one for major in pool.map(sweep_major, majors) for one in major])
-    from_source = json.loads((HERE / "source_fields.json").read_text())
     for kind, table in tables.items():
-        for path, record in from_source.get(kind, {}).items():
-            table[path] = [{"basis": "source", **record}]
-        write_table(kind, table)
+        write_table(kind, with_source_fields(kind, table))
