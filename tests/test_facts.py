@@ -33,6 +33,7 @@ TABLED = [kind for kind in KINDS if kind.table]
         ("NodePool", "nodeConfig.gvnic.enabled", "8.28.0", "8.29.0"),
         ("NodePool", "nodeConfig.storagePools", "8.31.0", "8.32.0"),
         ("Cluster", "nodeConfig.labels", "8.7.0", "8.8.0"),
+        ("Cluster", "userManagedKeysConfig", "8.40.0", "8.41.0"),
         ("Cluster", "privateClusterConfig.enablePrivateNodes", "9.6.0", "9.7.0"),
     ],
 )

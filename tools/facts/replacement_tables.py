@@ -31,6 +31,8 @@ _EXACT_RELEASES = {
     ("nodeConfig.gvnic.enabled", "8.30.0"): "8.29.0",
     ("networkConfig.subnetwork", "9.17.0"): "9.16.0",
 }
+# The source shows that these changed and changed back within a major, so they are probed in every release.
+_NEVER_SETTLED = {("Cluster", "userManagedKeysConfig")}
 
 
 def sweep(release: str, settled: frozenset[tuple[str, str]] = frozenset()) -> Sweep:
@@ -57,7 +59,7 @@ def sweep_major(releases: list[str]) -> list[tuple[str, Sweep]]:
     sweeps = []
     for release in releases[:-1]:
         records = sweep(release, frozenset(settled))
-        settled |= {key for key, record in records.items() if record == last.get(key)}
+        settled |= {key for key, record in records.items() if record == last.get(key)} - _NEVER_SETTLED
         sweeps.append((release, records))
     return [*sweeps, (releases[-1], last)]
 
