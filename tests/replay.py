@@ -21,6 +21,8 @@ from policies.rules import RULES
 from sandbox import engine
 
 GUARDS = ("unapproved-replacement", "unapproved-deletion")
+VERDICTS = (*GUARDS, "unchecked-change")
+"""A run is safe only if none of these speaks."""
 
 
 class Seen(NamedTuple):

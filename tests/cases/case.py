@@ -1,4 +1,7 @@
+from dataclasses import replace
 from typing import NamedTuple
+
+from sandbox.engine import export
 
 
 class Case(NamedTuple):
@@ -8,6 +11,8 @@ class Case(NamedTuple):
     """The resource on which the rule must fire, and on no other. None for a safe twin."""
     says: tuple
     how: dict
+    left_to: tuple = ()
+    """Each finding that the guards and unchecked-change make in this rule's place, as a rule and a resource."""
 
 
 def fires(title, *resources, on=None, says=(), **how):
@@ -16,4 +21,24 @@ def fires(title, *resources, on=None, says=(), **how):
 
 
 def silent(title, *resources, **how):
+    """For a guard or unchecked-change, this calls the run safe: none of the three may speak."""
     return Case(title, resources, None, (), how)
+
+
+def leaves(title, *resources, to, **how):
+    """The rule is silent, but the run is not safe. `to` maps each rule that says so to the resources that it names."""
+    findings = tuple((rule, name) for rule, names in to.items() for name in names.split())
+    return Case(title, resources, None, (), how, findings)
+
+
+def safe_edit(title, *edited, before, cli=None, **how):
+    """A silent case whose program is all of `before`, with these resources edited. Each keeps its id."""
+    edits = {resource.urn: resource for resource in edited}
+
+    def successor(old):
+        new = edits.get(old.urn, old)
+        provider = new.provider and edits.get(new.provider.urn, new.provider)
+        return replace(new, provider=provider, live=new.live or old.live or {})
+
+    assert edits.keys() <= {known.urn for old in before for known in (old, old.provider) if known}, title
+    return silent(title, *map(successor, before), before=export(before, f"v{cli}") if cli else before, **how)

@@ -21,7 +21,7 @@ from ..builders import (
     stateful_set,
     uid,
 )
-from .case import fires, silent
+from .case import fires, leaves, safe_edit, silent
 
 PROD = cluster(live={})
 SHOP = core("Namespace", "space", metadata={"name": "shop"})
@@ -61,7 +61,7 @@ def replaces(resource_type, old, new):
 
 def updates(resource_type, old, new):
     case = edited_under_a_stateful_set(resource_type, old, new)
-    return silent(f"a {resource_type} in place", case["resources"], before=case["before"])
+    return safe_edit(f"a {resource_type} in place", case["resources"], before=case["before"])
 
 
 def containers(**fields):
@@ -231,7 +231,7 @@ CASES = {
         ),
         fires("through an immutable ConfigMap", EDITED, before=through(mutable_config_map(immutable=True))),
         fires("a field that replaced on that provider version", EDITED, before=on_a_networks_mtu("8.32.0")),
-        silent("the same field since", EDITED, before=on_a_networks_mtu("8.33.0")),
+        safe_edit("the same field since", EDITED, before=on_a_networks_mtu("8.33.0")),
         fires(
             "a pool that is known by its dependency alone",
             cluster(description="a"),
@@ -254,19 +254,19 @@ CASES = {
             cluster(provider=gcp_provider()),
             before=export([cluster()], cli="v3.150.0"),
         ),
-        silent("the same on CLI 3.151", cluster(provider=gcp_provider()), before=export([cluster()], cli="v3.151.0")),
+        safe_edit("the same on CLI 3.151", cluster(provider=gcp_provider()), before=[cluster()], cli="3.151.0"),
         fires(
             "another provider, which does not ask to delete first",
             cluster(name="prod", description="a", provider=gcp_provider()),
             before=export([cluster(name="prod")], cli="v3.150.0"),
             says="after the new one",
         ),
-        silent(
+        safe_edit(
             "an ignored key of a map",
             pool(nodeConfig={"metadata": {"a": "1"}}, ignore=["nodeConfig.metadata.added"]),
             before=[pool(nodeConfig={"metadata": {"a": "1"}}, live={"nodeConfig": {"metadata": {"added": "true"}}})],
         ),
-        silent(
+        safe_edit(
             "a network's profile as a partial URL",
             network(PROFILE),
             before=[
@@ -274,38 +274,40 @@ CASES = {
                 cluster(uses={"network": [vpc]}),
             ],
         ),
-        silent(
+        safe_edit(
             "another GCP provider", cluster(provider=gcp_provider("other")), before=[cluster(provider=gcp_provider())]
         ),
-        silent("a display name", account(displayName="Nodes"), before=[PROD, NODES, WORKERS]),
-        silent(
+        safe_edit("a display name", account(displayName="Nodes"), before=[PROD, NODES, WORKERS]),
+        safe_edit(
             "a generated account id",
             account(accountId=None, project="b"),
             before=[PROD, account(accountId=None, project="a"), WORKERS],
         ),
-        silent("a random value that is created first", random_id({"a": "2"}), before=[SUFFIX, on(SUFFIX)]),
-        silent(
+        safe_edit("a random value that is created first", random_id({"a": "2"}), before=[SUFFIX, on(SUFFIX)]),
+        safe_edit(
             "a key that a cluster updates in place",
             MOVED_RING,
             before=[RING, KEY, cluster(uses={"databaseEncryption": [KEY]})],
         ),
-        silent("a setting that is off", EDITED, before=[SETTINGS, cluster(uses={"enableL4IlbSubsetting": [SETTINGS]})]),
-        silent(
+        safe_edit(
+            "a setting that is off", EDITED, before=[SETTINGS, cluster(uses={"enableL4IlbSubsetting": [SETTINGS]})]
+        ),
+        safe_edit(
             "a Service with no address",
             EDITED,
             before=through(core("Service", "web", spec={"ports": []}, uses={"spec": [SETTINGS]})),
         ),
-        silent(
+        safe_edit(
             "a Secret's folded stringData",
             EDITED,
             before=through(core("Secret", "keys", data={"a": "b"}, uses={"stringData": [SETTINGS]})),
         ),
-        silent(
+        safe_edit(
             "a mutable ConfigMap in between",
             EDITED,
             before=through(mutable_config_map()),
         ),
-        silent(
+        safe_edit(
             "a provider with an identifier in between",
             EDITED,
             before=[
@@ -313,22 +315,22 @@ CASES = {
                 stateful_set(provider=kubernetes_provider(clusterIdentifier="a", uses={"kubeconfig": [SETTINGS]})),
             ],
         ),
-        silent(
+        safe_edit(
             "a GCP provider in between",
             EDITED,
             before=[SETTINGS, cluster(provider=gcp_provider(uses={"project": [SETTINGS]}))],
         ),
-        silent(
+        safe_edit(
             "a Release's values",
             EDITED,
             before=[SETTINGS, release(uses={"values": [SETTINGS]}, live=HELD_ELSEWHERE.live)],
         ),
-        silent(
+        safe_edit(
             "a component in between",
             EDITED,
             before=through(declare("acme:index:App", "app", {}, uses={"a": [SETTINGS]}, in_state={"custom": False})),
         ),
-        silent("a retained dependant", EDITED, before=[SETTINGS, on(SETTINGS, in_state=RETAINED)]),
+        safe_edit("a retained dependant", EDITED, before=[SETTINGS, on(SETTINGS, in_state=RETAINED)]),
         silent("a dependant that is declared first now", stateful_set(), EDITED, before=[SETTINGS, on(SETTINGS)]),
         silent(
             "a dependant that is gone already",
@@ -341,7 +343,7 @@ CASES = {
             pool(on=PROD, maxPodsPerNode=8),
             before=[cluster(in_state={"pendingReplacement": True}), pool(on=PROD)],
         ),
-        silent(
+        safe_edit(
             "a retained Namespace",
             core("Namespace", "space", metadata={"name": "next"}),
             before=[core("Namespace", "space", metadata={"name": "shop"}, in_state=RETAINED), DB],
@@ -445,7 +447,12 @@ CASES = {
     ],
     "unchecked-change": [
         fires("a Namespace that may be on its cluster", CANNOT_TELL[0], before=CANNOT_TELL[1], on="space", says='"db"'),
-        silent("a Namespace that is certain to hold it", BY_OUTPUT[0], before=BY_OUTPUT[1]),
+        leaves(
+            "a Namespace that is certain to hold it",
+            BY_OUTPUT[0],
+            before=BY_OUTPUT[1],
+            to={"unapproved-deletion": "demo-dev"},
+        ),
         silent("the update of a plain up", CANNOT_TELL[0], before=CANNOT_TELL[1], command="up", preview=False),
         silent("a Namespace on another cluster", OTHER_SERVER[0], before=OTHER_SERVER[1]),
     ],

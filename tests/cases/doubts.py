@@ -19,7 +19,7 @@ from ..builders import (
     token,
     uid,
 )
-from .case import fires, silent
+from .case import fires, leaves, safe_edit, silent
 
 UPDATE = {"preview": False}
 SEALED = core("Secret", "login", data=ENCRYPTED, live=uid("login"))
@@ -220,8 +220,13 @@ CASES = {
                     stateful_set(provider=CLIENT_SIDE, live=uid()),
                     stateful_set(provider=CLIENT_SIDE, spec={"replicas": 2}),
                 ),
-                ("that is known to replace it", stateful_set(live=uid()), stateful_set(spec={"serviceName": "b"})),
             )
+        ),
+        leaves(
+            "an edit with no uid on an old CLI, that is known to replace it",
+            stateful_set(spec={"serviceName": "b"}),
+            before=export([stateful_set(live=uid())], cli="v3.162.0"),
+            to={"unapproved-replacement": "redis"},
         ),
         fires(
             "a chart inside a group, whose outermost parent is not rendered",
@@ -246,19 +251,19 @@ CASES = {
             before=[core("Secret", "login", data=ENCRYPTED, in_state={"replaceOnChanges": ["immutable"]}), on(SEALED)],
             **UPDATE,
         ),
-        silent(
+        safe_edit(
             "a taint, which the provider is not asked about",
             OPENED,
             before=[core("Secret", "login", data=ENCRYPTED, in_state={"taint": True}), on(SEALED)],
             **UPDATE,
         ),
-        silent(
+        safe_edit(
             "a replacementTrigger on something that is created first",
             SETTINGS,
             before=[core("ConfigMap", "settings", data={"a": "1"}, in_state=TRIGGERED), on(SETTINGS)],
             **UPDATE,
         ),
-        silent(
+        safe_edit(
             "an unedited Job",
             plain := declare(job().type, "job", {"metadata": {"name": "job"}}),
             before=[plain, on(plain)],
@@ -297,7 +302,13 @@ CASES = {
             edited_on(SEALED),
             before=ON_SECRET,
         ),
-        silent("the preview shows the loss", OPENED, on(SEALED, live=None), before=ON_SECRET),
+        leaves(
+            "the preview shows the loss",
+            OPENED,
+            on(SEALED, live=None),
+            before=ON_SECRET,
+            to={"unapproved-deletion": "redis"},
+        ),
         silent(
             "something else on the provider keeps its uid",
             core("ConfigMap", "settings", provider=GKE, live=uid("two")),
@@ -323,35 +334,38 @@ CASES = {
             before=[cluster(description="a", live={"description": ENCRYPTED})],
             **UPDATE,
         ),
-        silent(
+        safe_edit(
             "an encrypted kubeconfig beside an identifier",
             kubernetes_provider(clusterIdentifier="a"),
             before=[stateful_set(provider=kubernetes_provider(kubeconfig=ENCRYPTED, clusterIdentifier="a"))],
             **UPDATE,
         ),
-        silent("the same kubeconfig file", by_file("a"), before=[stateful_set(provider=by_file("a"))], **UPDATE),
+        safe_edit("the same kubeconfig file", by_file("a"), before=[stateful_set(provider=by_file("a"))], **UPDATE),
         silent("nothing guarded on the Secret", OPENED, stateful_set(), before=[SEALED, stateful_set()], **UPDATE),
-        silent(
+        safe_edit(
             "a Secret with a generated name",
             core("Secret", "login", metadata=None, data=secret({})),
             before=[core("Secret", "login", metadata=None, data=ENCRYPTED), on(SEALED)],
             **UPDATE,
         ),
-        silent("an unlisted type, unedited", token(delete_first=True), before=[token(), on(token())], **UPDATE),
-        silent("an unlisted type with no name", token(length=9), before=[token(), on(token())], **UPDATE),
-        silent(
+        safe_edit("an unlisted type, unedited", token(delete_first=True), before=[token(), on(token())], **UPDATE),
+        safe_edit("an unlisted type with no name", token(length=9), before=[token(), on(token())], **UPDATE),
+        safe_edit(
             "an unlisted type with a generated name", database(tier="b"), before=[database(), on(database())], **UPDATE
         ),
-        silent(
+        safe_edit(
             "an unlisted type that is created first",
             token(name="a", length=9, delete_first=False),
             before=[token(name="a"), on(token())],
             **UPDATE,
         ),
-        silent(
+        leaves(
             "what is lost for certain anyway",
             EDITED,
-            before=[SETTINGS, BETWEEN, stateful_set(uses={"spec": [BETWEEN, SETTINGS]})],
+            BETWEEN,
+            on_both := stateful_set(uses={"spec": [BETWEEN, SETTINGS]}),
+            before=[SETTINGS, BETWEEN, on_both],
+            to={"unapproved-replacement": "settings"},
             **UPDATE,
         ),
         silent("both guards off", OPENED, before=ON_SECRET, config=OFF, **UPDATE),
@@ -366,11 +380,12 @@ CASES = {
         ),
     ],
     "unapproved-replacement": [
-        silent(
+        leaves(
             "a pool that a doubtful cause has probably deleted already",
             token(length=9, delete_first=True),
             pool(nodeConfig={"serviceAccount": "b"}),
             before=[token(), pool(nodeConfig={"serviceAccount": "a"}, uses={"nodeConfig": [token()]})],
+            to={"unchecked-change": "token", "unapproved-deletion": "workers"},
             **UPDATE,
         ),
         fires(
@@ -402,11 +417,12 @@ CASES = {
             before=[token(), pool(nodeConfig={}, uses={"nodeConfig": [token()]}), *ON_SECRET],
             **UPDATE,
         ),
-        silent(
+        leaves(
             "a StatefulSet that a doubtful cause has probably deleted through a Secret",
             token(length=9, delete_first=True),
             on(SEALED, spec={"serviceName": "b"}),
             before=[token(), core("Secret", "login", data=ENCRYPTED, uses={"data": [token()]}), on(SEALED)],
+            to={"unchecked-change": "token", "unapproved-deletion": "redis"},
             **UPDATE,
         ),
     ],

@@ -4,7 +4,7 @@ from policies.model.value import UNKNOWN
 from sandbox.engine import export
 
 from ..builders import cluster, core, kubernetes_provider, pool, random_id, stateful_set, template, uid
-from .case import fires, silent
+from .case import fires, leaves, safe_edit, silent
 
 PROD = cluster(live={})
 WORKERS = pool(on=PROD, live={})
@@ -155,13 +155,13 @@ CASES = {
             EDITED,
             before=[SETTINGS, following(SETTINGS, stateful_set())],
         ),
-        silent(
+        safe_edit(
             "what hangs on such a follower, which the engine does not ask about",
             EDITED,
             core("ConfigMap", "b", data={"a": "1"}, delete_first=True),
             before=[SETTINGS, FOLLOWING_SETTINGS, stateful_set(uses={"spec": [FOLLOWING_SETTINGS]})],
         ),
-        silent(
+        safe_edit(
             "a provider that follows",
             NEW_SUFFIX,
             before=[SUFFIX, stateful_set(provider=following(SUFFIX, kubernetes_provider()))],
@@ -172,12 +172,13 @@ CASES = {
             kubernetes_provider(delete_first=True),
             before=on_cli("3.207.0", SUFFIX, stateful_set(provider=following(SUFFIX, kubernetes_provider()))),
         ),
-        silent(
+        safe_edit(
             "a tainted provider on CLI 3.151",
             kubernetes_provider(),
-            before=on_cli("3.151.0", stateful_set(provider=kubernetes_provider(in_state=TAINTED))),
+            before=[stateful_set(provider=kubernetes_provider(in_state=TAINTED))],
+            cli="3.151.0",
         ),
-        silent(
+        safe_edit(
             "removeDefaultNodePool, with only other NodePools",
             PROD,
             before=[cluster(removeDefaultNodePool=False), WORKERS],
@@ -195,12 +196,13 @@ CASES = {
             says='"default-pool"',
         ),
         silent("an edit beside replaceOnChanges", SCALED, before=[watching("spec.template")]),
-        silent(
+        leaves(
             "replaceOnChanges under a provider that is not configured",
             stateful_set(metadata=None, provider=kubernetes_provider(kubeconfig=UNKNOWN, clusterIdentifier="a")),
             before=[watching("*", metadata=None, provider=kubernetes_provider(clusterIdentifier="a"))],
+            to={"unchecked-change": "redis"},
         ),
-        silent(
+        safe_edit(
             "a taint on a fixed-name ConfigMap",
             SETTINGS,
             before=[
@@ -208,13 +210,13 @@ CASES = {
                 stateful_set(uses={"spec": [SETTINGS]}),
             ],
         ),
-        silent(
+        safe_edit(
             "a tainted provider",
             kubernetes_provider(),
             before=[stateful_set(provider=kubernetes_provider(in_state=TAINTED))],
         ),
-        silent("deletedWith, before CLI 3.260", NEW_SUFFIX, before=on_cli("3.259.0", SUFFIX, DELETED_WITH)),
-        silent("ignoreChanges in a chain", EDITED, before=on_cli("3.163.0", SETTINGS, IGNORING_SPEC)),
+        safe_edit("deletedWith, before CLI 3.260", NEW_SUFFIX, before=[SUFFIX, DELETED_WITH], cli="3.259.0"),
+        safe_edit("ignoreChanges in a chain", EDITED, before=[SETTINGS, IGNORING_SPEC], cli="3.163.0"),
         silent(
             "removeDefaultNodePool, with that pool gone",
             PROD,
@@ -349,8 +351,18 @@ CASES = {
             "a retained cluster that is created anew", cluster(), before=[cluster(in_state={"retainOnDelete": True})]
         ),
         silent("what was in a cluster that is gone", before=[cluster(in_state={"pendingReplacement": True}), WORKERS]),
-        silent("a migrated object", stateful_set("cache", live=uid()), before=on_cli("3.261.0", REDIS)),
-        silent("a migrated cluster", cluster("b", name="a", live={}), before=on_cli("3.272.0", cluster(name="a"))),
+        leaves(
+            "a migrated object",
+            stateful_set("cache", live=uid()),
+            before=on_cli("3.261.0", REDIS),
+            to={"unchecked-change": "cache"},
+        ),
+        leaves(
+            "a migrated cluster",
+            cluster("b", name="a", live={}),
+            before=on_cli("3.272.0", cluster(name="a")),
+            to={"unchecked-change": "b"},
+        ),
     ],
     "statefulset-claim-templates": [
         fires(

@@ -3,7 +3,7 @@
 from sandbox.wire import UNKNOWN
 
 from ..builders import core, declare, kubeconfig, kubernetes_provider, release, stateful_set, uid
-from .case import fires, silent
+from .case import fires, leaves, silent
 
 CNPG = "kubernetes:postgresql.cnpg.io/v1:Cluster"
 DEFINITIONS = "CustomResourceDefinition.apiextensions.k8s.io/apiextensions.k8s.io/v1"
@@ -159,7 +159,12 @@ CASES = {
         fires("a google-native cluster's location", native(location="us-east1"), before=[NATIVE], says="location"),
         fires("a google-native pool's cluster", native("NodePool", "workers", clusterId="b"), before=[NATIVE_POOL]),
         silent("a database scales", custom(spec={"instances": 3}), before=[custom(spec={"instances": 2})]),
-        silent("a google-native project spelt out", native(project="acme"), before=[NATIVE]),
+        leaves(
+            "a google-native project spelt out",
+            native(project="acme"),
+            before=[NATIVE],
+            to={"unchecked-change": "prod"},
+        ),
     ],
     "unchecked-change": [
         fires("an edit to a google-native cluster", native(network="b"), before=[native(network="a")]),

@@ -19,7 +19,7 @@ from ..builders import (
     stateful_set,
     template,
 )
-from .case import fires, silent
+from .case import fires, leaves, safe_edit, silent
 
 PROD = cluster(live={})
 WORKERS = pool(on=PROD, nodeConfig={"machineType": "e2-medium"}, live={"maxPodsPerNode": 110})
@@ -166,24 +166,25 @@ CASES = {
         fires("a smaller subnetwork", subnetwork("10.0.0.0/22"), before=ON_SUBNET),
         fires("a Release", release(namespace="other"), before=[release(live=STATEFUL)]),
         silent("nothing changed", PROD, WORKERS, REDIS, before=[PROD, WORKERS, REDIS]),
-        silent(
+        safe_edit(
             "the provider's project", pool(provider=gcp_provider(project="b")), before=[pool(live={"project": "a"})]
         ),
         silent("a new stack", cluster(initialNodeCount=2), before=[]),
-        silent(
+        safe_edit(
             "in place",
             pool(on=PROD, nodeCount=9, nodeConfig={"machineType": "n2"}, maxPodsPerNode=110),
             before=[WORKERS],
         ),
-        silent(
+        leaves(
             "unknown",
             cluster(description=UNKNOWN),
             stateful_set(spec={"selector": UNKNOWN}),
             before=[PROD, stateful_set()],
+            to={"unapproved-deletion": "prod", "unchecked-change": "redis"},
         ),
-        silent("encrypted", cluster(description=secret("hush")), before=[cluster(description=ENCRYPTED)]),
-        silent("ignored", cluster(initialNodeCount=2, ignore=["initialNodeCount"]), before=[PROD]),
-        silent("an edit under a wildcard", inline(True, ignore=WILDCARD), before=[inline(False)]),
+        safe_edit("encrypted", cluster(description=secret("hush")), before=[cluster(description=ENCRYPTED)]),
+        safe_edit("ignored", cluster(initialNodeCount=2, ignore=["initialNodeCount"]), before=[PROD]),
+        safe_edit("an edit under a wildcard", inline(True, ignore=WILDCARD), before=[inline(False)]),
         silent("the same size", sized("1024Mi"), before=[sized("1Gi")]),
         silent(
             "the server's defaults", sized("1Gi"), before=[sized("1Gi", live={"spec": {"revisionHistoryLimit": 10}})]
@@ -198,10 +199,11 @@ CASES = {
         silent(
             "the name pinned", stateful_set(metadata={"name": "redis-1a2b3c4d"}), before=[stateful_set(metadata=None)]
         ),
-        silent(
+        leaves(
             "an unknown kubeconfig",
             stateful_set(metadata=None, provider=kubernetes_provider(kubeconfig=UNKNOWN)),
             before=[stateful_set(metadata={"namespace": "cache"}, provider=GKE)],
+            to={"unchecked-change": "gke"},
         ),
         silent(
             "a new token", stateful_set(provider=kubernetes_provider(kubeconfig=kubeconfig(token="b"))), before=[REDIS]
@@ -214,12 +216,12 @@ CASES = {
         silent("a renamed provider", stateful_set(provider=kubernetes_provider("main")), before=[REDIS]),
         silent("a provider upgrade", stateful_set(), before=export([stateful_set(sdk="4.30.0")], cli="v3.125.0")),
         silent("a provider that holds nothing", MOVED, before=[GKE, core("ConfigMap", "a", provider=GKE)]),
-        silent(
+        safe_edit(
             "a literal ConfigMap name",
             core("ConfigMap", "settings", data={"a": "2"}),
             before=[SETTINGS, stateful_set()],
         ),
-        silent(
+        safe_edit(
             "a generated ConfigMap name",
             core("ConfigMap", "settings", data={"a": "2"}, metadata=None),
             before=[
@@ -227,12 +229,12 @@ CASES = {
                 stateful_set(uses={"spec": [generated]}),
             ],
         ),
-        silent(
+        safe_edit(
             "the same Secret",
             core("Secret", "keys", stringData={"a": "hush"}),
             before=[KEYS, stateful_set(uses={"spec": [KEYS]})],
         ),
-        silent("a larger subnetwork", subnetwork("10.0.0.0/16"), before=ON_SUBNET),
+        safe_edit("a larger subnetwork", subnetwork("10.0.0.0/16"), before=ON_SUBNET),
         silent(
             "a stateless Release",
             release(namespace="other"),
@@ -253,8 +255,20 @@ CASES = {
         silent("retained", before=[cluster(in_state={"retainOnDelete": True})]),
         silent("already deleted", before=[pool(in_state={"pendingReplacement": True})]),
         silent("not guarded", before=[SETTINGS, release(live={})]),
-        silent("a predicted replacement", cluster(initialNodeCount=2), pool(on=PROD), before=[PROD, WORKERS]),
-        silent("an unknown provider", CHART, kubernetes_provider(kubeconfig=UNKNOWN), before=CHILDREN[:2]),
-        silent("unknown values", CHART, GKE, before=CHILDREN),
+        leaves(
+            "a predicted replacement",
+            cluster(initialNodeCount=2),
+            pool(on=PROD),
+            before=[PROD, WORKERS],
+            to={"unapproved-replacement": "prod"},
+        ),
+        leaves(
+            "an unknown provider",
+            CHART,
+            kubernetes_provider(kubeconfig=UNKNOWN),
+            before=CHILDREN[:2],
+            to={"unchecked-change": "chart gke"},
+        ),
+        leaves("unknown values", CHART, GKE, before=CHILDREN, to={"unchecked-change": "chart"}),
     ],
 }
