@@ -12,6 +12,17 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# These tests install programs and run the real engine. The others have the limit in pyproject.toml.
+SECONDS_BY_FOLDER = {"end_to_end": 900, "evidence": 1800}
+SECONDS_WITH_A_PROGRAM = 900
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        seconds = SECONDS_BY_FOLDER.get(item.path.parent.name)
+        if seconds or "installed" in item.fixturenames:
+            item.add_marker(pytest.mark.timeout(seconds or SECONDS_WITH_A_PROGRAM))
+
 
 @pytest.fixture(scope="session")
 def installed():
