@@ -8,11 +8,12 @@ TOOLS := .tools/venv
 RUN := $(TOOLS)/bin/python
 PIP := -m pip install --quiet --disable-pip-version-check
 
-.PHONY: help setup demo test lint evidence facts docs bench clean
+.PHONY: help setup demo quick test lint evidence facts docs bench clean
 
 help:
 	@echo "make demo [EXAMPLE=name]  preview a broken example, then the fixed one, with the real Pulumi CLI"
 	@echo "make setup                install the pack's requirements and the gke-drift-guard command into venv"
+	@echo "make quick                run the tests that need nothing but Python, in under a minute"
 	@echo "make test                 run the tests"
 	@echo "make lint                 run ruff and mypy"
 	@echo "make evidence             hold the rules to the real Google provider, Kubernetes API server and engine"
@@ -25,6 +26,9 @@ setup: $(PACK) $(COMMAND)
 
 demo: setup $(TOOLS)/.examples
 	@$(RUN) -m sandbox.demo "$(EXAMPLE)"
+
+quick: $(TOOLS)/.dev
+	$(RUN) -m pytest -q -m "not programs" --ignore tests/evidence --ignore tests/end_to_end
 
 test: setup $(TOOLS)/.dev
 	$(RUN) -m pytest -n 2 --ignore tests/evidence

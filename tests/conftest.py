@@ -17,11 +17,13 @@ SECONDS_BY_FOLDER = {"end_to_end": 900, "evidence": 1800}
 SECONDS_WITH_A_PROGRAM = 900
 
 
+@pytest.hookimpl(tryfirst=True)  # `-m` selects by the marks that are added here.
 def pytest_collection_modifyitems(items):
     for item in items:
         seconds = SECONDS_BY_FOLDER.get(item.path.parent.name)
         if seconds or "installed" in item.fixturenames:
             item.add_marker(pytest.mark.timeout(seconds or SECONDS_WITH_A_PROGRAM))
+            item.add_marker(pytest.mark.programs)
 
 
 @pytest.fixture(scope="session")

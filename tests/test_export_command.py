@@ -18,6 +18,8 @@ from sandbox.toolchain import ROOT
 from .builders import cluster, core, declare, pool, stateful_set
 from .replay import GUARDS, replay, seen, started, through_policies, through_serve
 
+pytestmark = pytest.mark.programs
+
 PROD = cluster(live={})
 BUCKET = declare("aws:s3/bucket:Bucket", "logs", {})
 MANDATORY = {guard: {"enforcementLevel": "mandatory"} for guard in GUARDS}

@@ -5,6 +5,8 @@ from pulumi.automation import PulumiCommand
 
 from sandbox import demo, toolchain
 
+pytestmark = pytest.mark.programs
+
 
 @pytest.fixture
 def path(tmp_path, monkeypatch):
