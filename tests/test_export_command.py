@@ -130,6 +130,15 @@ def test_a_state_from_the_engine_itself_is_trusted_so_an_import_passes(fake_cli,
     assert started(config=MANDATORY)["AnalyzeStack"](engine.stack_request([PROD])) == b""
 
 
+def test_an_export_made_without_the_engines_process_is_not_trusted(fake_cli):
+    fake_cli(printing())
+    assert replay(PROD, config=MANDATORY).names(*GUARDS) == ["prod"]
+
+
+def test_a_saved_file_is_not_trusted_though_the_engines_process_is_found():
+    assert replay(PROD, before=[], command="preview").names(*GUARDS) == ["prod"]
+
+
 @pytest.mark.parametrize("command", ["policy analyze", "destroy --run-program", "-C infra refresh", "import"])
 def test_a_command_that_plans_nothing_exports_nothing(fake_cli, engine_process, command):
     log = fake_cli(printing(PROD))
@@ -218,6 +227,13 @@ def test_any_other_large_export_is_parsed(fake_cli, monkeypatch, output):
     monkeypatch.setattr(source, "SEARCHED_FIRST_BYTES", 10)
     fake_cli(output)
     assert replay(core("ConfigMap", "settings"), config=MANDATORY).names(*GUARDS) == ["demo-dev"]
+
+
+def test_a_large_export_is_parsed_for_a_listed_type(fake_cli, monkeypatch):
+    monkeypatch.setattr(source, "SEARCHED_FIRST_BYTES", 10)
+    fake_cli(printing(BUCKET))
+    outcome = replay(config={GUARDS[1]: MANDATORY[GUARDS[1]] | {"guardedTypes": ["aws:s3/*"]}})
+    assert '"logs"' in outcome.text(GUARDS[1])
 
 
 def test_no_cli(monkeypatch):

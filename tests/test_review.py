@@ -10,7 +10,19 @@ from hypothesis import strategies as st
 from sandbox import engine
 from sandbox.wire import UNKNOWN
 
-from .builders import account, cluster, core, declare, pool, random_id, release, scoped_autopilot, stateful_set, token
+from .builders import (
+    account,
+    cluster,
+    core,
+    declare,
+    pool,
+    random_id,
+    release,
+    scoped_autopilot,
+    stateful_set,
+    token,
+    waived,
+)
 from .command import run, saved
 from .replay import GUARDS
 from .strategies import damaged
@@ -136,6 +148,14 @@ GENERATED = core("ConfigMap", "settings", metadata=None, data={"a": "1"})
             "redis",
             'spec.serviceName goes from "redis" to "b"',
         ),
+        (
+            [
+                replace(SUFFIX, random_id({"a": "2"}), "keepers"),
+                replace(SUFFIXED, pool(name=UNKNOWN, maxPodsPerNode=8, uses=SUFFIXED.uses), "name", "maxPodsPerNode"),
+            ],
+            "workers",
+            "maxPodsPerNode goes from unset to 8",
+        ),
         ([replace(pool(), pool(maxPodsPerNode=8), "__meta")], "workers", "maxPodsPerNode goes from unset to 8"),
         ([replace(pool(), pool(), "id")], "workers", "--replace names it"),
         ([step("replace", pool(), pool(), "id", taint=True)], "workers", "it is tainted"),
@@ -238,6 +258,32 @@ def test_the_stacks_own_approval_counts_where_the_policy_lets_it(review, tmp_pat
     assert bool(ran.of("approved-loss")) == bool(ran.of(REPLACEMENT)[0]["waiver"]) == (status == 0)
 
 
+def renamed_by(source, name):
+    old, new = (pool(name, name=value, uses={"name": [source]}) for value in (name, UNKNOWN))
+    return replace(old, new, "name")
+
+
+NEW_SUFFIX = replace(SUFFIX, random_id({"a": "2"}), "keepers")
+
+
+@pytest.mark.parametrize(
+    ("steps", "is_approved"),
+    [
+        pytest.param([NEW_SUFFIX, renamed_by(SUFFIX, "workers")], True, id="the only victim"),
+        pytest.param([NEW_SUFFIX, renamed_by(SUFFIX, "workers"), renamed_by(SUFFIX, "gpu")], False, id="one of two"),
+        pytest.param(
+            [replace(PROD, cluster(description="a"), "description"), renamed_by(PROD, "workers")],
+            False,
+            id="the victim of a cause that is guarded itself",
+        ),
+    ],
+)
+def test_approving_a_victim_approves_its_cause_only_if_nothing_else_is_lost(review, tmp_path, steps, is_approved):
+    config = saved(tmp_path / "config.json", waived(REPLACEMENT, "workers"))
+    (finding,) = review(document(*steps), "--config", config).of(REPLACEMENT)
+    assert bool(finding["waiver"]) == is_approved
+
+
 @pytest.mark.parametrize(("ignored", "found"), [([], 1), (["nodeConfig"], 0)])
 def test_the_rules_run_too(review, ignored, found):
     ran = review(document(step("create", None, scoped_autopilot(in_state={"ignoreChanges": ignored}))))
@@ -285,6 +331,8 @@ ERROR = {"severity": "error", "message": "hush"}
         events(same(PROD), more=[]),
         events(more=[{"diagnosticEvent": ERROR}, {"summaryEvent": {}}]),
         events(more=[{"summaryEvent": {"result": "failed"}}]),
+        events(more=[{"resOpFailedEvent": {}}, {"summaryEvent": {}}]),
+        events(more=[{"policyEvent": {"enforcementLevel": "mandatory"}}, {"summaryEvent": {}}]),
     ],
 )
 def test_a_preview_that_failed_is_never_clean(review, preview):
@@ -292,6 +340,10 @@ def test_a_preview_that_failed_is_never_clean(review, preview):
     assert (ran.status, len(losses(ran))) == (2, 1)
     assert "the preview failed" in ran.err
     assert "hush" not in ran.err
+
+
+def test_another_packs_warning_does_not_fail_a_preview(review):
+    assert review(events(more=[{"policyEvent": {"enforcementLevel": "advisory"}}, {"summaryEvent": {}}])).status == 0
 
 
 def test_a_preview_that_a_loss_made_fail_reports_the_loss(review):

@@ -18,9 +18,12 @@ from .builders import bare_cluster, cluster, pool, scoped_autopilot, stateful_se
 from .cases.waivers import BROKEN, DELETION, EDITED, KNOWN, OPEN, PROD, REBUILD, REPLACEMENT, RULE
 from .replay import GUARDS, replay, seen, through_policies, through_serve
 
-TODAY = datetime.now(timezone.utc).date()
 TAGGED = {guard: {"approvalTag": "approve"} for guard in GUARDS}
 both_adapters = pytest.mark.parametrize("adapter", [through_serve, through_policies])
+
+
+def today():
+    return datetime.now(timezone.utc).date()
 
 
 @both_adapters
@@ -33,11 +36,11 @@ both_adapters = pytest.mark.parametrize("adapter", [through_serve, through_polic
         ({"enforcementLevel": "mandatory", "stackWaivers": True}, True),
         ({"stackWaivers": False}, False),
         ({"maxWaiverDays": 30}, True),
-        ({"maxWaiverDays": 28}, False),
+        ({"maxWaiverDays": 29}, False),
     ],
 )
 def test_the_policy_stays_in_charge(adapter, entry, is_waived):
-    waiver = KNOWN | {"expires": str(TODAY + timedelta(30))}
+    waiver = KNOWN | {"expires": str(today() + timedelta(30))}
     outcome = replay(BROKEN, waivers=[waiver], config={RULE: entry}, adapter=adapter)
     assert outcome.names(RULE, "ineffective-waiver") == ([] if is_waived else ["prod", "demo-dev"])
     assert ("waivers[0] does not count" in outcome.text(RULE)) != is_waived
@@ -185,7 +188,7 @@ def test_self_service_has_the_levels_of_enforce_which_stays_closed():
     enforce, own = (json.loads((ROOT / "config" / f"{name}.json").read_text()) for name in ("enforce", "self-service"))
     assert {name: {"enforcementLevel": entry["enforcementLevel"]} for name, entry in own.items()} == enforce
     assert all("maxWaiverDays" in entry for entry in own.values() if entry["stackWaivers"])
-    waiver = REBUILD | {"expires": str(TODAY + timedelta(7))}
+    waiver = REBUILD | {"expires": str(today() + timedelta(7))}
     assert replay(EDITED, before=[PROD], config=enforce, waivers=[waiver]).of(REPLACEMENT)
     assert not replay(EDITED, before=[PROD], config=own, waivers=[waiver]).of(*GUARDS)
     assert replay(before=[PROD], config=own, waivers=[REBUILD | {"rule": DELETION}]).of(DELETION)

@@ -204,6 +204,20 @@ CASES = {
                 pool(nodeConfig={"metadata": {"a": "1"}}, live={"nodeConfig": {"metadata": {"added": "", "b": ""}}})
             ],
         ),
+        fires(
+            "a Namespace, though what is in it is declared first now",
+            DB,
+            core("Namespace", "space", metadata={"name": "next"}),
+            before=[SHOP, DB],
+            says='"db"',
+        ),
+        fires(
+            "a cluster, though what runs on it is declared first now",
+            stateful_set(provider=kubernetes_provider()),
+            cluster(description="a"),
+            before=[PROD, stateful_set(provider=kubernetes_provider(uses={"kubeconfig": [PROD]}))],
+            says='"redis"',
+        ),
         fires("a direct dependant", EDITED, before=[SETTINGS, on(SETTINGS)], says='StatefulSet "redis".\n'),
         fires(
             "a Release's namespace",
