@@ -28,7 +28,7 @@ demo: setup $(TOOLS)/.examples
 	@$(RUN) -m sandbox.demo "$(EXAMPLE)"
 
 quick: $(TOOLS)/.dev
-	$(RUN) -m pytest -q -m "not programs" --ignore tests/evidence --ignore tests/end_to_end
+	$(RUN) -m pytest -q -m "not programs and not sweep" --ignore tests/evidence --ignore tests/end_to_end
 
 test: setup $(TOOLS)/.dev
 	$(RUN) -m pytest -n 2 --ignore tests/evidence

@@ -47,6 +47,7 @@ def assert_sound(outcome):
     assert not re.search(r"hush(?!\\u001b)", text)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("rule", sorted({rule for rule, _ in CASES}))
 def test_every_oddity_at_every_place(rule):
     case = next(case for name, case in CASES if name == rule and case.on)

@@ -31,6 +31,7 @@ def test_case(rule, case):
     assert all("\nFix: " in one.message for one in outcome.findings if one.rule != "approved-loss")
 
 
+@pytest.mark.sweep
 @each_case
 def test_policies_finds_what_serve_finds(rule, case):
     served = replay(*case.resources, **case.how)
@@ -39,6 +40,7 @@ def test_policies_finds_what_serve_finds(rule, case):
     assert "hush" not in stock.text()
 
 
+@pytest.mark.sweep
 @each_case
 def test_the_order_of_the_rules_does_not_matter(rule, case):
     backwards = replay(*case.resources, **case.how, adapter=partial(through_serve, RULES[::-1]))
@@ -100,6 +102,7 @@ def test_a_policy_can_be_called_without_a_pack():
 OFFERED = [(rule, case) for rule, case in CASES if case.on and rule not in ("approved-loss", "ineffective-waiver")]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("is_open", [True, False])
 @pytest.mark.parametrize(("rule", "case"), OFFERED, ids=[f"{rule}: {case.title}" for rule, case in OFFERED])
 def test_what_a_finding_offers_accepts_it(rule, case, is_open):
@@ -147,6 +150,7 @@ def test_only_the_advice_that_applies_is_given(how, given):
     assert [advice for advice in (NEW, DEPLOYED) if advice in text] == given
 
 
+@pytest.mark.sweep
 @each_case
 def test_a_rule_that_is_skipped_for_speed_would_have_found_nothing(rule, case):
     unskipped = [replace(one, needs_one_of=()) if isinstance(one, ResourceRule) else one for one in RULES]
