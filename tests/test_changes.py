@@ -10,7 +10,7 @@ import pytest
 from policies.model.ignore import IgnoreChanges
 from policies.model.resource import Options, Resource
 from policies.model.value import UNKNOWN, Value
-from policies.plan.changes import possible_changes
+from policies.plan.diff import possible_changes
 
 from .builders import (
     ENCRYPTED,

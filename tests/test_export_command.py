@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from policies.inputs import cli, source
+from policies.inputs import run_pulumi, source
 from policies.inputs.engine_process import EngineProcess
 from sandbox import engine
 from sandbox.api_server import eventually
@@ -192,7 +192,7 @@ def test_a_cli_that_fails_has_its_cause_named_and_is_never_quoted(fake_cli, comp
 
 def test_a_cli_that_hangs_is_ended_with_what_it_started(fake_cli, monkeypatch):
     log = fake_cli(f"{SLEEPER}; time.sleep(600)")
-    monkeypatch.setattr(cli, "TIMEOUT_SECONDS", 3)
+    monkeypatch.setattr(run_pulumi, "TIMEOUT_SECONDS", 3)
     assert "timed out" in replay(cluster(), config=MANDATORY).text()
     assert have_ended(log()[1])
 
@@ -207,7 +207,7 @@ def test_a_process_that_the_cli_leaves_behind_holds_nothing_up(fake_cli):
 
 def test_the_export_does_not_outlive_a_pack_that_is_killed(fake_cli):
     log = fake_cli(f"{SLEEPER}; time.sleep(600)")
-    code = "from policies.inputs.cli import output_of\nwith output_of('pulumi', None, 'stack'): pass"
+    code = "from policies.inputs.run_pulumi import output_of\nwith output_of('pulumi', None, 'stack'): pass"
     with subprocess.Popen([sys.executable, "-c", code], cwd=ROOT) as pack:
         eventually(lambda: len(log()) == 2)
         pack.kill()

@@ -11,7 +11,7 @@ from ..model.rule import Guard, StackRule
 from ..model.steps import EngineStep
 from ..model.text import inert
 from ..model.urn import type_in
-from ..plan.from_steps import plan_from_steps
+from ..plan.causes.steps import plan_from_steps
 from ..report.summary import Row, Summary
 from ..rules import RULES
 from ..run.report import Entry

@@ -17,12 +17,12 @@ from ..model.engine import Engine
 from ..model.guarded_types import GuardedTypes
 from ..model.prior import PriorState, StateError
 from ..model.text import quote
-from .cli import output_of
-from .command_line import CommandLine, with_flags
+from .engine_flags import CommandLine, with_flags
 from .engine_process import EngineProcess, find_engine
 from .export import read_export
 from .invocation import Invocation
 from .project import find_project
+from .run_pulumi import output_of
 
 AUTO = "auto"
 SEARCHED_FIRST_BYTES = 16 * 1024 * 1024

@@ -2,7 +2,7 @@
 
 from ..model.prior import StateError
 from ..model.waiver import STACK_WAIVERS_KEY
-from .command_line import CommandLine
+from .engine_flags import CommandLine
 from .engine_process import find_engine
 from .project import find_project, read_settings_file
 

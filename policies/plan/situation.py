@@ -8,8 +8,8 @@ from ..model.engine import Engine
 from ..model.loss import Doubt, DoubtCause, Loss, Plan
 from ..model.prior import Deployed, PriorState
 from ..model.resource import Resource
-from .effects import Effect, EffectKey, Fate, effects_of
-from .graph import Graph, Link, LinkKind
+from .reach.effects import Effect, EffectKey, Fate, effects_of
+from .reach.graph import Graph, Link, LinkKind
 
 
 class OpenDoubt(NamedTuple):

@@ -14,7 +14,7 @@ from ..model.resource import Resource
 from ..model.rule import PlanRule, ResourceRule, Rule, StackRule, WaiverRule
 from ..model.stack import Stack, StackSnapshot
 from ..model.waiver import WaiverOutcomes
-from .planners import Planners
+from .prior_states import PriorStates
 from .report import Entry
 from .settings import Settings
 from .verdicts import Verdicts, approvables_of
@@ -49,29 +49,29 @@ class Run:
         self._declared: dict[str, Resource] = {}
         self._findings: dict[str, list[Recorded]] = {}
         self._plan_rules = [rule for rule in rules if isinstance(rule, PlanRule)]
-        self._planners = Planners(self._plan_rules if deployed is None else [], settings, invocation)
+        self._states = PriorStates(self._plan_rules if deployed is None else [], settings, invocation)
         self._deployed = deployed
-        self._verdicts = Verdicts(self.rules, settings, invocation, self._planners.tags_arrive)
+        self._verdicts = Verdicts(self.rules, settings, invocation, self._states.tags_arrive)
         self._waiver_rules = [rule for rule in rules if isinstance(rule, WaiverRule)]
 
     def reads(self, resource_type: str) -> bool:
         """Whether `check_resource` has anything to do for this type."""
-        if self._planners.types.are_of_interest(resource_type):
+        if self._states.types.are_of_interest(resource_type):
             return True
         kind = kind_of(resource_type)
-        return bool(kind in self._remembered or self._by_kind[kind] or self._planners.started())
+        return bool(kind in self._remembered or self._by_kind[kind] or self._states.started())
 
     def check_resource(self, resource: Resource) -> list[Recorded]:
         """Waits for the export, so that no step of an update changes the state before it has been read."""
         if resource.kind in self._remembered or resource.kind.guarded:
             self._declared[resource.urn] = resource
-        self._planners.notice(resource.type)
+        self._states.notice(resource.type)
         found = []
         if not (self._preview and resource.type == STACK_TYPE):  # The program goes on while the export runs.
-            for planner, rules in self._planners.started():
-                shows_cloud, blocks = self._planners.stack_shows_cloud, partial(self._blocks, rules)
+            for tracker, rules in self._states.started():
+                shows_cloud, blocks = self._states.stack_shows_cloud, partial(self._blocks, rules)
                 found += self._put_into_words(
-                    partial(planner.resource, resource, shows_cloud, blocks), rules, resource.urn
+                    partial(tracker.resource, resource, shows_cloud, blocks), rules, resource.urn
                 )
         for rule in self._by_kind[resource.kind]:
             if rule.needs_one_of and resource.inputs.raw_map.keys().isdisjoint(rule.needs_one_of):
@@ -87,10 +87,10 @@ class Run:
 
     def check_stack(self, snapshot: StackSnapshot) -> list[Recorded]:
         for resource_type in {member.type for member in snapshot.members.values()}:
-            self._planners.notice(resource_type)
+            self._states.notice(resource_type)
         found = []
-        for planner, rules in self._planners.started():
-            found += self._put_into_words(partial(planner.stack, snapshot), rules, snapshot.urn)
+        for tracker, rules in self._states.started():
+            found += self._put_into_words(partial(tracker.stack, snapshot), rules, snapshot.urn)
         stack = Stack(snapshot, self._declared, self._findings, self._preview)
         for rule in self._stack_rules:
             for recorded in self._record(rule.name, rule.check, stack, stack.urn):
@@ -146,8 +146,8 @@ class Run:
             return False
         if not isinstance(rule, PlanRule) and resource.kind not in rule.kinds:
             return True
-        planners = [planner for planner, _ in self._planners.started()]
-        if (isinstance(rule, PlanRule) and not planners) or any(one.engine.skips(resource.urn) for one in planners):
+        trackers = [tracker for tracker, _ in self._states.started()]
+        if (isinstance(rule, PlanRule) and not trackers) or any(one.engine.skips(resource.urn) for one in trackers):
             return False
         inputs = resource.inputs
         return not (inputs.empty or resource.unchecked or (self._preview and not inputs.fully_known))
@@ -155,7 +155,7 @@ class Run:
     def _is_deployed(self, resource: Resource) -> bool | None:
         if self._deployed is not None:
             return resource.urn in self._deployed
-        known = next((planner.is_deployed(resource) for planner, _ in self._planners.started()), None)
+        known = next((tracker.is_deployed(resource) for tracker, _ in self._states.started()), None)
         # By the time that anyone reads an update's warning, it may have created the resource.
         return known if known or self._preview else None
 
@@ -166,8 +166,8 @@ class Run:
             settings.blocks or (settings.is_on and self._preview and resource.urn in (self._deployed or ()))
         ):
             return True
-        watching = (planner for planner, rules in self._planners.started() if self.rules.get(guard) in rules)
-        return any(planner.is_deployed(resource) for planner in watching)
+        watching = (tracker for tracker, rules in self._states.started() if self.rules.get(guard) in rules)
+        return any(tracker.is_deployed(resource) for tracker in watching)
 
     def _put_into_words(self, make_plan: Callable[[], Plan], rules: list[PlanRule], urn: str) -> list[Recorded]:
         try:

@@ -12,11 +12,11 @@ from ..model.prior import Deployed
 from ..model.release import address_of
 from ..model.resource import Resource
 from ..model.value import Value
-from ..plan.installed import at_stake, doubted, has_keep_policy, installed, no_longer_listed, plan_upgrade
-from ..plan.outputs import Outputs
-from ..plan.resource_pass import plan_resource
+from ..plan.causes.outputs import Outputs
+from ..plan.causes.predicted import plan_resource
+from ..plan.helm.installed import at_stake, doubted, has_keep_policy, installed, no_longer_listed, plan_upgrade
+from ..plan.helm.upgrade import Upgrade, deployed_chart, upgrade_of
 from ..plan.situation import ResourceOutcome, Situation
-from ..plan.upgrade import Upgrade, deployed_chart, upgrade_of
 
 
 class Releases:

@@ -11,9 +11,9 @@ from policies.model.engine import Engine
 from policies.model.prior import Deployed, PriorState, pack
 from policies.model.resource import Options, Resource
 from policies.model.value import Value
-from policies.plan.cascade import replaced_when_unknown
-from policies.plan.changes import replacing_changes
-from policies.plan.resource_pass import plan_resource
+from policies.plan.causes.predicted import plan_resource
+from policies.plan.diff import replacing_changes
+from policies.plan.reach.chains import replaced_when_unknown
 from policies.plan.situation import situation_at_start
 from sandbox import loopback, toolchain
 from sandbox.terraform.provider import ProviderError, running

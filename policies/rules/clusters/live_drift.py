@@ -40,7 +40,7 @@ from ...model.path import covers
 from ...model.rule import StackRule
 from ...model.stack import Stack
 from ...model.text import listing
-from ...plan.changes import replacing_changes
+from ...plan.diff import replacing_changes
 from ..wording import quoted_paths, will_replace
 
 _FIX = Fix(

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..facts.kinds import CLAIM, STATEFUL_SET, Kind
-from ..facts.quantity import amount
-from ..model.change import Change
-from ..model.value import Value
-from .kubernetes_changes import differences
+from ...facts.kinds import CLAIM, STATEFUL_SET, Kind
+from ...facts.quantity import amount
+from ...model.change import Change
+from ...model.value import Value
+from ..diff.objects import differences
 
 _SIZE = ("spec", "resources", "requests", "storage")
 # The cluster fills these into a claim that leaves them out, and setting one to what it chose is no change.

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
-from ..model.loss import Doubt, DoubtCause
-from ..model.prior import Deployed
+from ...model.loss import Doubt, DoubtCause
+from ...model.prior import Deployed
+from ..reach.effects import EffectKey, Fate, effects_of, lost
+from ..reach.graph import Link
+from ..situation import Situation
 from .charts import Charts
-from .effects import EffectKey, Fate, effects_of, lost
-from .graph import Link
 from .outputs import Outputs
-from .situation import Situation
 
 
 def not_ruled_out(situation: Situation, outputs: Outputs) -> Iterator[Doubt]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ..model.change import Change
-from ..model.path import Path
-from ..model.value import Value
+from ...model.change import Change
+from ...model.path import Path
+from ...model.value import Value
 
 
 def edits(old: Value, new: Value, secret_from: Path | None = None) -> Iterator[Change]:

@@ -3,13 +3,13 @@
 import base64
 from collections.abc import Iterator
 
-from ..facts.kinds import SECRET
-from ..facts.quantity import amount
-from ..model.change import Change
-from ..model.kubernetes import namespace_of
-from ..model.path import WILDCARD, Path
-from ..model.resource import Resource, generated_kubernetes_name
-from ..model.value import Value
+from ...facts.kinds import SECRET
+from ...facts.quantity import amount
+from ...model.change import Change
+from ...model.kubernetes import namespace_of
+from ...model.path import WILDCARD, Path
+from ...model.resource import Resource, generated_kubernetes_name
+from ...model.value import Value
 from .edits import children, secret_path
 
 

@@ -3,12 +3,12 @@
 import json
 from collections.abc import Iterator
 
-from ..facts.gcp_fields import Field, replacing_fields
-from ..facts.gcp_spellings import SCOPE_PREFIX, as_text, canonical, same_text, scope_urls, shrinks
-from ..facts.kinds import CLUSTER
-from ..model.change import Change
-from ..model.resource import Resource
-from ..model.value import Value
+from ...facts.gcp_fields import Field, replacing_fields
+from ...facts.gcp_spellings import SCOPE_PREFIX, as_text, canonical, same_text, scope_urls, shrinks
+from ...facts.kinds import CLUSTER
+from ...model.change import Change
+from ...model.resource import Resource
+from ...model.value import Value
 
 _PROVISIONING_SCOPES = ("clusterAutoscaling", "autoProvisioningDefaults", "oauthScopes")
 _ADDRESS_DEFAULTS = {"addressType": "EXTERNAL", "ipVersion": "IPV4"}

@@ -1,11 +1,11 @@
 """Turning on removeDefaultNodePool is an update, in which the provider deletes whichever pool has the default name."""
 
-from ..model.change import Change
-from ..model.loss import Doubt, DoubtCause, Loss, LossKind, Plan, Victim
-from ..model.prior import Deployed
-from ..model.resource import Resource
-from .graph import LinkKind
-from .situation import Situation
+from ...model.change import Change
+from ...model.loss import Doubt, DoubtCause, Loss, LossKind, Plan, Victim
+from ...model.prior import Deployed
+from ...model.resource import Resource
+from ..reach.graph import LinkKind
+from ..situation import Situation
 
 _NAME = "default-pool"
 

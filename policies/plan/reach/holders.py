@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from ..facts.kinds import CLUSTER, CLUSTERS, DEFINITION, KUBERNETES_PROVIDER, NAMESPACE, NATIVE_POOL, NODE_POOL, Kind
-from ..model.kubeconfig import CONNECTION_SETTINGS, active_cluster
-from ..model.prior import Deployed, PriorState
-from ..model.release import address
+from ...facts.kinds import CLUSTER, CLUSTERS, DEFINITION, KUBERNETES_PROVIDER, NAMESPACE, NATIVE_POOL, NODE_POOL, Kind
+from ...model.kubeconfig import CONNECTION_SETTINGS, active_cluster
+from ...model.prior import Deployed, PriorState
+from ...model.release import address
 
 _Index = dict[tuple[str, ...], list[Deployed]]
 """Holders by (name,), and by (name, *mark) for each mark of their cluster."""

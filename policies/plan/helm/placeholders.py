@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..model.chart import PLACEHOLDER
-from ..model.value import Value
+from ...model.chart import PLACEHOLDER
+from ...model.value import Value
 
 
 def masked(own: Value, old: Value, new: Value) -> Any:

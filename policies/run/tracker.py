@@ -9,16 +9,16 @@ from ..model.engine import Engine
 from ..model.loss import Fault, Loss, Plan, StateFault
 from ..model.resource import Resource
 from ..model.stack import StackSnapshot
-from ..plan.already_gone import is_gone, is_probably_gone
-from ..plan.outputs import Outputs
-from ..plan.resource_pass import plan_resource
+from ..plan.causes.observed import plan_stack
+from ..plan.causes.outputs import Outputs
+from ..plan.causes.predicted import plan_resource
+from ..plan.reach.already_gone import is_gone, is_probably_gone
 from ..plan.situation import ResourceOutcome, Situation, situation_at_start
-from ..plan.stack_pass import plan_stack
 from ..plan.without_state import resource_without_state, stack_without_state
 from .releases import Releases
 
 
-class Planner:
+class Tracker:
     """One for each source of the prior state."""
 
     def __init__(self, source: StateSource) -> None:

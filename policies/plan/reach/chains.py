@@ -1,13 +1,13 @@
 """Before the engine deletes a resource first, it asks each dependant's provider one question, answered here."""
 
-from ..facts.engine import CASCADE_READS_OPTIONS
-from ..facts.gcp_fields import replacing_fields
-from ..facts.kinds import GCP_PROVIDER, KUBERNETES_PROVIDER, SECRET
-from ..facts.version import Version, parse_version
-from ..model.kubeconfig import CONNECTION_SETTINGS
-from ..model.path import covers, valid_paths
-from ..model.prior import Deployed
-from ..model.value import Value
+from ...facts.engine import CASCADE_READS_OPTIONS
+from ...facts.gcp_fields import replacing_fields
+from ...facts.kinds import GCP_PROVIDER, KUBERNETES_PROVIDER, SECRET
+from ...facts.version import Version, parse_version
+from ...model.kubeconfig import CONNECTION_SETTINGS
+from ...model.path import covers, valid_paths
+from ...model.prior import Deployed
+from ...model.value import Value
 
 
 def replaced_when_unknown(resource: Deployed, field: str, provider: Deployed | None, cli: Version) -> bool | None:

@@ -1,16 +1,16 @@
 """What one resource's new inputs do to the guarded resources, told before the engine takes its step."""
 
-from ..facts.kinds import CLUSTER, KUBERNETES_PROVIDER
-from ..model.change import Change
-from ..model.loss import Approvable, Doubt, DoubtCause, Loss, LossKind, Plan
-from ..model.prior import Deployed
-from ..model.resource import Resource
-from .changes import replacing_changes
+from ...facts.kinds import CLUSTER, KUBERNETES_PROVIDER
+from ...model.change import Change
+from ...model.loss import Approvable, Doubt, DoubtCause, Loss, LossKind, Plan
+from ...model.prior import Deployed
+from ...model.resource import Resource
+from ..diff import replacing_changes
+from ..reach.effects import Effect, Fate, effects_of, lost
+from ..reach.graph import Link
+from ..situation import OpenDoubt, ResourceOutcome, Situation
 from .default_pool import plan_default_pool
-from .effects import Effect, Fate, effects_of, lost
-from .graph import Link
 from .replacement import PROVIDER, Possibility, Replacement, judge
-from .situation import OpenDoubt, ResourceOutcome, Situation
 
 _MOVES = (("cluster",), ("clusterId",), PROVIDER, ("metadata", "namespace"), ("namespace",))
 

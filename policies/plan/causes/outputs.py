@@ -3,15 +3,15 @@
 from collections import defaultdict
 from functools import cached_property
 
-from ..facts.engine import CASCADE_READS_OPTIONS, STATE_MIGRATIONS
-from ..facts.kinds import KUBERNETES_PROVIDER, kind_of
-from ..facts.version import parse_version
-from ..model.prior import Deployed
-from ..model.resource import Resource
-from ..model.stack import Member, StackSnapshot
-from ..model.value import Value
-from .edits import edits
-from .situation import Situation
+from ...facts.engine import CASCADE_READS_OPTIONS, STATE_MIGRATIONS
+from ...facts.kinds import KUBERNETES_PROVIDER, kind_of
+from ...facts.version import parse_version
+from ...model.prior import Deployed
+from ...model.resource import Resource
+from ...model.stack import Member, StackSnapshot
+from ...model.value import Value
+from ..diff.edits import edits
+from ..situation import Situation
 
 
 class Outputs:

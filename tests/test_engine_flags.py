@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from policies.inputs.command_line import with_flags
+from policies.inputs.engine_flags import with_flags
 from policies.inputs.engine_process import EngineProcess
 from policies.model.engine import Engine, UrnPatterns
 from policies.model.prior import StateError

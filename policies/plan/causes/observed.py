@@ -2,17 +2,17 @@
 
 from collections.abc import Container, Iterator
 
-from ..facts.kinds import CLUSTERS, RELEASE
-from ..model.loss import Approvable, Doubt, Fault, Loss, LossKind, Plan, StateFault, Victim
-from ..model.prior import Deployed
-from ..model.stack import StackSnapshot
+from ...facts.kinds import CLUSTERS, RELEASE
+from ...model.loss import Approvable, Doubt, Fault, Loss, LossKind, Plan, StateFault, Victim
+from ...model.prior import Deployed
+from ...model.stack import StackSnapshot
+from ..helm.installed import dropped_in_the_update
+from ..reach.effects import EffectKey, Fate, lost
+from ..situation import Situation
 from .charts import Charts
 from .doubts import doubtful_departures, not_ruled_out, unsettled
-from .effects import EffectKey, Fate, lost
-from .installed import dropped_in_the_update
 from .outputs import Outputs, is_deployed
-from .resource_pass import replacement_of
-from .situation import Situation
+from .predicted import replacement_of
 
 
 def plan_stack(situation: Situation, stack: StackSnapshot, outputs: Outputs, state_is_trusted: bool) -> Plan:

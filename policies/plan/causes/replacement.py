@@ -3,19 +3,19 @@
 import re
 from typing import NamedTuple
 
-from ..facts.engine import ASKS_BEFORE_MOVING_PROVIDER
-from ..facts.kinds import JOB, KUBERNETES_PROVIDER
-from ..model.change import Change
-from ..model.loss import DoubtCause, Trigger
-from ..model.path import Path, covers, valid_paths
-from ..model.prior import Deployed
-from ..model.resource import Resource, is_default_provider, was_defaulted
-from ..model.urn import name_of
-from ..model.value import Value
-from .changes import possible_changes
-from .edits import edits
-from .effects import Fate, fate_of_unmoved_provider
-from .situation import Situation
+from ...facts.engine import ASKS_BEFORE_MOVING_PROVIDER
+from ...facts.kinds import JOB, KUBERNETES_PROVIDER
+from ...model.change import Change
+from ...model.loss import DoubtCause, Trigger
+from ...model.path import Path, covers, valid_paths
+from ...model.prior import Deployed
+from ...model.resource import Resource, is_default_provider, was_defaulted
+from ...model.urn import name_of
+from ...model.value import Value
+from ..diff import possible_changes
+from ..diff.edits import edits
+from ..reach.effects import Fate, fate_of_unmoved_provider
+from ..situation import Situation
 
 PROVIDER: Path = ("provider",)
 _ADDRESS = (("metadata", "name"), ("metadata", "namespace"))

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from ..facts.kinds import KUBERNETES_PROVIDER
-from ..model.change import Change
-from ..model.resource import Options, Resource, was_defaulted
-from ..model.value import Value
+from ...facts.kinds import KUBERNETES_PROVIDER
+from ...model.change import Change
+from ...model.resource import Options, Resource, was_defaulted
+from ...model.value import Value
 from .edits import edits
-from .gcp_changes import gcp_changes
-from .kubernetes_changes import object_changes, release_changes
-from .provider_changes import provider_changes
+from .gcp import gcp_changes
+from .objects import object_changes, release_changes
+from .providers import provider_changes
 
 
 def replacing_changes(resource: Resource, old_inputs: Value, old_outputs: Value) -> list[Change]:

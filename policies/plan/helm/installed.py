@@ -3,18 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from ..facts.kinds import RELEASE
-from ..model.change import Change
-from ..model.chart import PLACEHOLDER_MARK, Manifest
-from ..model.loss import Approvable, Doubt, DoubtCause, Loss, LossKind, Refusal, Victim
-from ..model.prior import Deployed
-from ..model.release import Address, address_of, listed_objects, namespace_of_release
-from ..model.value import Value
-from .effects import Effect, Fate, effects_of, lost
-from .graph import LinkKind
-from .outputs import Outputs
+from ...facts.kinds import RELEASE
+from ...model.change import Change
+from ...model.chart import PLACEHOLDER_MARK, Manifest
+from ...model.loss import Approvable, Doubt, DoubtCause, Loss, LossKind, Refusal, Victim
+from ...model.prior import Deployed
+from ...model.release import Address, address_of, listed_objects, namespace_of_release
+from ...model.value import Value
+from ..causes.outputs import Outputs
+from ..reach.effects import Effect, Fate, effects_of, lost
+from ..reach.graph import LinkKind
+from ..situation import ResourceOutcome, Situation
 from .refusals import refused_changes
-from .situation import ResourceOutcome, Situation
 from .upgrade import Upgrade
 
 

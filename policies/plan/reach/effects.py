@@ -4,9 +4,9 @@ from collections.abc import Callable, Container
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ..facts.engine import ASKS_BEFORE_MOVING_PROVIDER
-from ..model.loss import Victim
-from ..model.prior import Deployed
+from ...facts.engine import ASKS_BEFORE_MOVING_PROVIDER
+from ...model.loss import Victim
+from ...model.prior import Deployed
 from .graph import Graph, Link, LinkKind
 
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ..model.change import Change
-from ..model.chart import ChartInputs
-from ..model.loss import DoubtCause
-from ..model.prior import Deployed
-from ..model.release import listed_apis, namespace_of_release
-from ..model.resource import Resource
-from ..model.value import Value
-from .edits import edits
+from ...model.change import Change
+from ...model.chart import ChartInputs
+from ...model.loss import DoubtCause
+from ...model.prior import Deployed
+from ...model.release import listed_apis, namespace_of_release
+from ...model.resource import Resource
+from ...model.value import Value
+from ..diff.edits import edits
 from .placeholders import masked
 
 _RENDERED_FROM = ("chart", "version", "values", "repositoryOpts", "postrender")

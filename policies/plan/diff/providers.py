@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ..model.change import Change
-from ..model.kubeconfig import CONNECTION_SETTINGS, active_cluster, is_path
-from ..model.resource import Resource
-from ..model.value import Value
+from ...model.change import Change
+from ...model.kubeconfig import CONNECTION_SETTINGS, active_cluster, is_path
+from ...model.resource import Resource
+from ...model.value import Value
 from .edits import edits
 
 

@@ -1,10 +1,10 @@
 """Whether an update has deleted a resource already, by the time that its replacement is found."""
 
-from ..model.engine import Engine
-from ..model.loss import Loss
-from ..model.prior import Deployed, PriorState
+from ...model.engine import Engine
+from ...model.loss import Loss
+from ...model.prior import Deployed, PriorState
+from ..situation import Situation, situation_at_start
 from .effects import Fate
-from .situation import Situation, situation_at_start
 
 
 def is_gone(now: PriorState, engine: Engine, loss: Loss) -> bool:

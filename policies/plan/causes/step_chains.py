@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..model.change import Change
-from ..model.prior import Deployed
-from ..model.steps import EngineStep
-from .situation import Situation
+from ...model.change import Change
+from ...model.prior import Deployed
+from ...model.steps import EngineStep
+from ..situation import Situation
 from .step_reasons import changes_behind
 
 

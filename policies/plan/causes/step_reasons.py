@@ -1,16 +1,16 @@
 """Why the engine replaces one resource: its own reasons, which name only top-level properties, made exact."""
 
-from ..facts.kinds import SECRET
-from ..model.change import Change
-from ..model.loss import Trigger
-from ..model.path import Path
-from ..model.prior import Deployed
-from ..model.resource import Resource
-from ..model.steps import EngineStep
-from ..model.urn import name_of
-from ..model.value import Value
-from .changes import possible_changes
-from .edits import edits
+from ...facts.kinds import SECRET
+from ...model.change import Change
+from ...model.loss import Trigger
+from ...model.path import Path
+from ...model.prior import Deployed
+from ...model.resource import Resource
+from ...model.steps import EngineStep
+from ...model.urn import name_of
+from ...model.value import Value
+from ..diff import possible_changes
+from ..diff.edits import edits
 from .replacement import PROVIDER
 
 _FORCED = "id"

@@ -3,11 +3,11 @@
 from collections import Counter
 from functools import cached_property
 
-from ..model.prior import Deployed
-from ..model.stack import StackSnapshot
-from ..model.urn import lineage
+from ...model.prior import Deployed
+from ...model.stack import StackSnapshot
+from ...model.urn import lineage
+from ..situation import Situation
 from .outputs import Outputs
-from .situation import Situation
 
 
 class Charts:

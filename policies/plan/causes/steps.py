@@ -3,19 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ..facts.kinds import CLUSTER, CLUSTERS, RELEASE
-from ..model.engine import Engine
-from ..model.loss import Approvable, Doubt, DoubtCause, Loss, LossKind, Plan
-from ..model.prior import Deployed, PriorState
-from ..model.steps import EngineStep
+from ...facts.kinds import CLUSTER, CLUSTERS, RELEASE
+from ...model.engine import Engine
+from ...model.loss import Approvable, Doubt, DoubtCause, Loss, LossKind, Plan
+from ...model.prior import Deployed, PriorState
+from ...model.steps import EngineStep
+from ..helm.installed import at_stake, doubted
+from ..helm.upgrade import upgrade_of
+from ..reach.effects import Effect, Fate, effects_of, lost
+from ..situation import ResourceOutcome, Situation, situation_at_start
 from .default_pool import plan_default_pool
-from .effects import Effect, Fate, effects_of, lost
-from .installed import at_stake, doubted
-from .situation import ResourceOutcome, Situation, situation_at_start
-from .stack_pass import deletions
+from .observed import deletions
 from .step_chains import Replaced, replacements
 from .step_reasons import trigger_behind
-from .upgrade import upgrade_of
 
 
 def plan_from_steps(prior: PriorState, steps: list[EngineStep], shows_unchanged: bool, pack_has_run: bool) -> Plan:

@@ -8,11 +8,11 @@ from ..inputs.invocation import Invocation
 from ..inputs.source import AUTO, StateSource
 from ..model.guarded_types import GuardedTypes
 from ..model.rule import Guard, PlanRule
-from .planner import Planner
 from .settings import Settings, guarded_types
+from .tracker import Tracker
 
 
-class Planners:
+class PriorStates:
     """One for each `priorState` in use. An export is not run until a stack gives reason for it."""
 
     def __init__(self, rules: list[PlanRule], settings: Mapping[str, Settings], invocation: Invocation) -> None:
@@ -20,7 +20,7 @@ class Planners:
         self.stack_shows_cloud = invocation.configures_cloud
         self.rules: dict[str, list[PlanRule]] = {}
         """location of the prior state -> the rules that are on and read it"""
-        self._started: dict[str, Planner] = {}
+        self._started: dict[str, Tracker] = {}
         self._lock = threading.Lock()
         on = [rule for rule in rules if settings[rule.name].is_on]
         # The replacement guard's comes first, as most doubts are about what it would have stopped.
@@ -38,17 +38,17 @@ class Planners:
             self._start(list(self.rules))
             self.stack_shows_cloud = True
 
-    def started(self) -> list[tuple[Planner, list[PlanRule]]]:
-        return [(planner, self.rules[location]) for location, planner in self._started.items()]
+    def started(self) -> list[tuple[Tracker, list[PlanRule]]]:
+        return [(tracker, self.rules[location]) for location, tracker in self._started.items()]
 
     def tags_arrive(self) -> bool:
         """False only where the engine is known to be too old to keep a stack's tags, or to pass them on."""
         needed = SELF_MANAGED_TAGS if self._invocation.is_self_managed else TAGS_REACH_POLICIES
-        engines = (planner.engine for planner in self._started.values())
+        engines = (tracker.engine for tracker in self._started.values())
         return bool(self._invocation.tags) or not any(one.was_found and one.version < needed for one in engines)
 
     def _start(self, locations: list[str]) -> None:
         with self._lock:
             missing = (location for location in locations if location not in self._started)
             sources = {one: StateSource(one, self._invocation, self.types) for one in missing}
-            self._started = self._started | {one: Planner(source) for one, source in sources.items()}
+            self._started = self._started | {one: Tracker(source) for one, source in sources.items()}

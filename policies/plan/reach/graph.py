@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ..facts.engine import DELETED_WITH_REPLACES
-from ..facts.version import Version
-from ..model.prior import Deployed, PriorState
-from .cascade import replaced_when_unknown
+from ...facts.engine import DELETED_WITH_REPLACES
+from ...facts.version import Version
+from ...model.prior import Deployed, PriorState
+from .chains import replaced_when_unknown
 from .holders import Holders
 
 

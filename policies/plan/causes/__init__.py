@@ -1,0 +1,1 @@
+"""What happens to one resource: predicted from its inputs, observed in its outputs, or read in the engine's steps."""

@@ -1,0 +1,1 @@
+"""What a Helm Release is rendered from, and what its upgrade drops or fails to change."""
