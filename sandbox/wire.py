@@ -5,6 +5,7 @@ from typing import Any
 Json = dict[str, Any]
 
 UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9"
+SIGNATURE, SECRET = "4dabf18193072939515e22adb298388d", "1b47061264138c4ac30d75fd1eb44270"
 DEFAULTS = "__defaults"
 """The bridge's list of the inputs that it filled in. Other nested keys that begin with `__` are the user's."""
 
@@ -12,6 +13,10 @@ DEFAULTS = "__defaults"
 def has_unknown(value: Any) -> bool:
     inside = value.values() if isinstance(value, dict) else value if isinstance(value, list) else None
     return bool(value == UNKNOWN) if inside is None else any(map(has_unknown, inside))
+
+
+def revealed(value: Any) -> Any:
+    return value["value"] if isinstance(value, dict) and value.get(SIGNATURE) == SECRET else value
 
 
 def at(value: Any, path: str) -> Any:

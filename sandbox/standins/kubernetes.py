@@ -15,6 +15,7 @@ _AUTONAMED = {"pulumi.com/autonamed": "true"}
 _STATEFUL_SET = {"spec": {"replicas": 1, "podManagementPolicy": "OrderedReady", "revisionHistoryLimit": 10}}
 _TEMPLATE = {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "status": {"phase": "Pending"}}
 _CLUSTER_SCOPED = ("Namespace", "PersistentVolume", "StorageClass")
+_CONNECTION = ("kubeconfig", "context", "cluster")
 _FORCE_NEW = {
     "ConfigMap": "data",
     "Deployment": "spec.selector",
@@ -39,7 +40,7 @@ class Kubernetes(StandIn):
     def check(self, urn: Urn, old: Json, new: Json, suffix: str) -> Json:
         if not urn.type.startswith("kubernetes:"):
             raise RefusedError(f"unrecognized resource type: {urn.type}")
-        filled: Json = {} if urn.kind in _CLUSTER_SCOPED else {"namespace": "default"}
+        filled: Json = {} if urn.kind in _CLUSTER_SCOPED else {"namespace": self.settings.get("namespace", "default")}
         if at(new, "metadata.name") is None:
             name = at(old, "metadata.name") if _is_autonamed(old) else f"{urn.name}-{suffix[:8]}"
             filled |= {"name": name, "annotations": _AUTONAMED}
@@ -49,10 +50,11 @@ class Kubernetes(StandIn):
     def diff_settings(self, old: Json, new: Json) -> Verdict:
         if "clusterIdentifier" in old and "clusterIdentifier" in new:
             return Verdict(["clusterIdentifier"] * (old["clusterIdentifier"] != new["clusterIdentifier"]))
-        if unknown := [name for name in ("kubeconfig", "context", "cluster") if new.get(name) == UNKNOWN]:
+        if unknown := [name for name in _CONNECTION if new.get(name) == UNKNOWN]:
             return Verdict(unknown)
-        clusters = [_first_cluster(settings) for settings in (old, new)]
-        return Verdict(["kubeconfig"] * (all(clusters) and clusters[0] != clusters[1]))
+        clusters = [_active_cluster(settings) for settings in (old, new)]
+        has_moved = all(clusters) and clusters[0] != clusters[1]
+        return Verdict([name for name in _CONNECTION if has_moved and old.get(name) != new.get(name)])
 
     def diff(self, urn: Urn, old: Json, state: Json, new: Json, ignored: Sequence[str]) -> Verdict:
         was = _cut_to(old, state)
@@ -92,9 +94,13 @@ def _is_autonamed(inputs: Json) -> bool:
     return isinstance(annotations, dict) and _AUTONAMED.items() <= annotations.items()
 
 
-def _first_cluster(settings: Json) -> Any:
+def _active_cluster(settings: Json) -> Any:
     with suppress(KeyError, ValueError):
-        return json.loads(settings["kubeconfig"])["clusters"][0]["cluster"]
+        kubeconfig = json.loads(settings["kubeconfig"])
+        contexts = {entry["name"]: entry["context"] for entry in kubeconfig["contexts"]}
+        clusters = {entry["name"]: entry["cluster"] for entry in kubeconfig["clusters"]}
+        context = contexts[settings.get("context") or kubeconfig["current-context"]]
+        return clusters[settings.get("cluster") or context["cluster"]]
 
 
 def _cut_to(shape: Any, live: Any) -> Any:

@@ -9,7 +9,7 @@ import grpc
 from google.protobuf import empty_pb2, json_format, struct_pb2
 from pulumi.runtime.proto import plugin_pb2, provider_pb2, provider_pb2_grpc
 
-from ..wire import DEFAULTS, Json
+from ..wire import DEFAULTS, Json, revealed
 
 LENIENT_VARIABLE = "STAND_IN_LENIENT"
 """When it is set, no create fails, so that one run can hold many programs and always reach its last step."""
@@ -120,7 +120,8 @@ class Plugin(provider_pb2_grpc.ResourceProviderServicer):
         return _diff_response(self._stand_in.diff_settings(old, new), old, new)
 
     def Configure(self, request: Any, context: Any) -> Any:
-        self._stand_in.settings = _plain(request.args)
+        # Only this call has secrets marked. From the others the engine takes the marks, and puts them on the reply.
+        self._stand_in.settings = {name: revealed(value) for name, value in _plain(request.args).items()}
         return provider_pb2.ConfigureResponse(supportsPreview=True)
 
     def Check(self, request: Any, context: Any) -> Any:
