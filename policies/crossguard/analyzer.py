@@ -41,7 +41,7 @@ class Analyzer:
     def remediate(self, data: bytes) -> bytes:
         request = ResourceRequest.FromString(data)
         kind = kind_of(request.type)
-        if not kind.table:
+        if not (kind.family.is_bridged and kind.tokens):
             return b""
         # Only this call is told which inputs the provider filled in.
         if (defaults := defaulted(request.properties)) is not None:

@@ -3,7 +3,7 @@
 import sys
 from typing import IO, Any
 
-from ..facts.kinds import RELEASE, kind_of
+from ..facts.kinds import kind_of
 from ..facts.version import parse_version
 from ..model.guarded_types import GuardedTypes
 from ..model.prior import Deployed, PriorState, StateError, pack
@@ -55,7 +55,7 @@ def is_resource(entry: Any) -> bool:
 
 
 def with_its_objects(resource: Deployed, types: GuardedTypes) -> list[Deployed]:
-    return [resource, *installed_by(resource, types)] if resource.kind is RELEASE else [resource]
+    return [resource, *installed_by(resource, types)] if resource.kind.family.installs_objects else [resource]
 
 
 def packed(node: dict[str, Any]) -> dict[str, Any]:

@@ -18,7 +18,7 @@ class GuardedTypes:
 
     def are_of_interest(self, resource_type: str) -> bool:
         """A stack that has this type uses GCP, Kubernetes or the package of a listed type."""
-        if kind_of(resource_type).shows_cloud:
+        if kind_of(resource_type).family.shows_cloud:
             return True
         if not self.globs:
             return False

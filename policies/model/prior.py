@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..facts.kinds import RELEASE, Kind
+from ..facts.kinds import Kind
 from ..facts.version import NEWEST, Version
 from .resource import Resource
 from .text import inert, quote
@@ -65,7 +65,7 @@ class Deployed:
 
     @property
     def guarded(self) -> bool:
-        if self.kind is RELEASE:  # Its objects are guarded in its place, if the state shows them.
+        if self.kind.family.installs_objects:  # Its objects are guarded in its place, if the state shows them.
             return self.is_listed or self.outputs["resourceNames"].unknown
         return self.kind.guarded or self.is_listed
 
@@ -88,7 +88,7 @@ class Deployed:
         """Deleting it only takes it out of the state."""
         if self.retain_on_delete or self.is_kept_by_helm:
             return True
-        return self.kind.family == "gcp" and self.stored("deletionPolicy").text == "ABANDON"
+        return self.kind.family.is_bridged and self.stored("deletionPolicy").text == "ABANDON"
 
     def stored(self, *path: str) -> Value:
         """An output, or the input where the provider returned none that can be read."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
-from ..facts.kinds import KUBERNETES_PROVIDER, RELEASE, Kind, kind_of
+from ..facts.kinds import Kind, kind_of
 from ..facts.version import NEWEST, Version, parse_version
 from .ignore import IgnoreChanges
 from .text import quote
@@ -96,12 +96,11 @@ class Resource:
     @property
     def renderer(self) -> Kind | None:
         """The kind of the outermost chart or manifest that this resource comes from."""
-        return next((kind for kind in lineage(self.urn)[:-1] if kind.family == "renderer"), None)
+        return next((kind for kind in lineage(self.urn)[:-1] if kind.family.renders_objects), None)
 
     @property
     def physical_name(self) -> Value:
-        at_top = self.kind.family in ("gcp", "release")
-        return self.inputs[self.kind.name_field] if at_top else self.inputs["metadata"]["name"]
+        return self.inputs.at(self.kind.name_path)
 
     @property
     def has_generated_name(self) -> bool | None:
@@ -109,7 +108,7 @@ class Resource:
         name = self.physical_name
         if self.inputs.empty:  # An update with --target shows no inputs for a new resource that it skips.
             return None
-        if self.kind.family == "gcp":
+        if self.kind.family.is_bridged:
             if self.name_was_defaulted is None:
                 return name.absent or bool(_GENERATED_GCP_NAME.fullmatch(name.text or ""))
             return name.absent or self.name_was_defaulted
@@ -120,7 +119,7 @@ class Resource:
         """Whether a replacement deletes before it creates. Both providers ask for that under a fixed name."""
         if self.options.delete_before_replace is not None:
             return self.options.delete_before_replace
-        return self.kind not in (RELEASE, KUBERNETES_PROVIDER) and self.has_generated_name is False
+        return self.kind.family.deletes_named_first and self.has_generated_name is False
 
 
 def is_default_provider(urn: str) -> bool:

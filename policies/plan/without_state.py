@@ -25,4 +25,6 @@ def stack_without_state(engine: Engine, types: GuardedTypes, stack: StackSnapsho
 
 
 def _may_be_deleted_first(resource: Resource) -> bool:
-    return resource.is_deleted_first if resource.kind.is_in_cloud else bool(resource.options.delete_before_replace)
+    return (
+        resource.is_deleted_first if resource.kind.family.is_in_cloud else bool(resource.options.delete_before_replace)
+    )

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from policies.facts.families import OBJECT
 from policies.facts.kinds import KINDS
 from policies.facts.table_files import load_table
 from policies.model.path import format_path
@@ -104,7 +105,7 @@ def _kubernetes() -> Iterator[str]:
         "",
     )
     yield from ("| Kind | Replaced by |", "|---|---|", "| Any object | `metadata.name`, `metadata.namespace` |")
-    for kind in (kind for kind in KINDS if kind.family == "object" and (kind.replaced_by or kind.data_paths)):
+    for kind in (kind for kind in KINDS if kind.family is OBJECT and (kind.replaced_by or kind.data_paths)):
         always, data = (
             ", ".join(f"`{format_path(path)}`" for path in paths) for paths in (kind.replaced_by, kind.data_paths)
         )

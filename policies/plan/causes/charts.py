@@ -42,4 +42,4 @@ class Charts:
 
 
 def _is_rendered(urn: str) -> bool:
-    return any(kind.family == "renderer" for kind in lineage(urn)[:-1])
+    return any(kind.family.renders_objects for kind in lineage(urn)[:-1])

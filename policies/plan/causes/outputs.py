@@ -33,7 +33,7 @@ class Outputs:
     def hides_an_option(self, old: Deployed) -> bool:
         """An edited object has lost its uid, on a CLI whose state would not show a replaceOnChanges."""
         engine, declared = self._situation.engine, self._situation.progress.declared.get(old)
-        if engine.version >= CASCADE_READS_OPTIONS or old.kind.family != "object":
+        if engine.version >= CASCADE_READS_OPTIONS or not old.kind.family.has_uid:
             return False
         if (
             declared is None
@@ -48,10 +48,10 @@ class Outputs:
         """The new resource that has this one's id or uid, if a state migration can have put it there."""
         if self._situation.engine.version < STATE_MIGRATIONS:
             return None
-        identity = old.outputs["metadata"]["uid"].text if old.kind.family == "object" else old.id
+        identity = old.outputs["metadata"]["uid"].text if old.kind.family.has_uid else old.id
         member = self._newcomers_by_identity.get(identity or "")
         provider = self._situation.prior.resources.get(old.provider)
-        return None if member is None or (old.kind.family == "object" and _overwrites(provider)) else member
+        return None if member is None or (old.kind.family.has_uid and _overwrites(provider)) else member
 
     @cached_property
     def newcomers(self) -> list[Member]:
@@ -84,9 +84,9 @@ class Outputs:
     def _is_kept(self, old: Deployed, member: Member) -> bool | None:
         if old.kind is KUBERNETES_PROVIDER:  # Had it moved, nothing on it would be kept.
             return any(self.is_kept(one) for one in self._by_provider[old.urn] if one.kind is not old.kind) or None
-        if old.kind.family == "object":
+        if old.kind.family.has_uid:
             return self._object_is_kept(old, member)
-        if old.kind.family == "release":  # A preview knows these only of a Release that it leaves alone.
+        if old.kind.family.installs_objects:  # A preview knows these only of a Release that it leaves alone.
             return (self._situation.engine.preview and member.output("resourceNames").is_map) or None
         identifier, declared = member.output("id"), self._situation.progress.declared.get(old)
         if identifier.unknown or identifier.text == "":

@@ -12,7 +12,7 @@ from ...model.prior import Deployed
 from ...model.resource import Resource, is_default_provider, was_defaulted
 from ...model.urn import name_of
 from ...model.value import Value
-from ..diff import possible_changes
+from ..diff import possible_changes, unjudged_edits
 from ..diff.edits import edits
 from ..reach.effects import Fate, fate_of_unmoved_provider
 from ..situation import Situation
@@ -73,7 +73,7 @@ def _fate(situation: Situation, resource: Resource, asks_to_delete_first: bool, 
 
 def _provider_deletes_first(resource: Resource, changes: list[Change]) -> bool:
     """Both providers ask for that under a fixed name; pulumi-kubernetes only if the successor would collide."""
-    if not changes or resource.kind.family not in ("gcp", "object") or resource.has_generated_name is not False:
+    if not changes or not resource.kind.family.deletes_named_first or resource.has_generated_name is not False:
         return False
     return not any(change.certain and change.path in _ADDRESS for change in changes)
 
@@ -139,7 +139,7 @@ def _possibility(situation: Situation, old: Deployed, resource: Resource, unsure
         own = [change for change in unsure if change.path != PROVIDER]
         fate = _fate(situation, resource, _provider_deletes_first(resource, own), config_moves=True)
         return Possibility(fate, why, tuple(dict.fromkeys(change.public_path for change in unsure)))
-    if _has_no_table(resource) and (edited := list(edits(inputs := old.inputs, resource.inputs))):
+    if edited := unjudged_edits(resource, inputs := old.inputs):
         is_named = not resource.is_provider and _may_have_fixed_name(inputs, resource.inputs)
         fate = _fate(situation, resource, is_named, config_moves=True)
         why = DoubtCause.ENCRYPTED if all(edit.old.unknown for edit in edited) else DoubtCause.UNLISTED_TYPE
@@ -152,10 +152,6 @@ def _possibility(situation: Situation, old: Deployed, resource: Resource, unsure
             _fate(situation, resource, False, False), DoubtCause.HIDDEN_TRIGGER, (("replacementTrigger",),)
         )
     return None
-
-
-def _has_no_table(resource: Resource) -> bool:
-    return resource.kind.family in ("gcp", "native", "foreign") and not resource.kind.table
 
 
 def _may_have_fixed_name(old: Value, new: Value) -> bool:

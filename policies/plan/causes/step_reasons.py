@@ -25,7 +25,7 @@ def changes_behind(step: EngineStep, old: Deployed) -> list[Change]:
     if PROVIDER[0] in step.reasons and new.provider:
         return [Change(Value(name_of(old.provider), PROVIDER), Value(new.provider.name, PROVIDER))]
     # A replacement has been given a new generated name by now, which is not its cause.
-    generated = new.physical_name.path if new.has_generated_name and new.kind.is_in_cloud else None
+    generated = new.physical_name.path if new.has_generated_name and new.kind.family.is_in_cloud else None
 
     def counts(change: Change) -> bool:
         return change.path != generated and (not step.reasons or change.path[0] in step.reasons)

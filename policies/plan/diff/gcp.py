@@ -1,142 +1,56 @@
-"""Compares a GCP resource's new inputs with its state, as the provider's planner does."""
+"""pulumi-gcp: Google's planner, and what Pulumi's bridge makes of its answer."""
 
-import json
-from collections.abc import Iterator
+from collections.abc import Iterable
 
-from ...facts.gcp_fields import Field, replacing_fields
-from ...facts.gcp_spellings import SCOPE_PREFIX, as_text, canonical, same_text, scope_urls, shrinks
-from ...facts.kinds import CLUSTER
+from ...facts.gcp_fields import replacing_fields
+from ...facts.version import parse_version
 from ...model.change import Change
-from ...model.resource import Resource
+from ...model.prior import Deployed
+from ...model.resource import Options, Resource, was_defaulted
 from ...model.value import Value
-
-_PROVISIONING_SCOPES = ("clusterAutoscaling", "autoProvisioningDefaults", "oauthScopes")
-_ADDRESS_DEFAULTS = {"addressType": "EXTERNAL", "ipVersion": "IPV4"}
-_AUTOPILOT_DNS_DOMAIN = ("dnsConfig", "additiveVpcScopeDnsDomain")
-
-
-def gcp_changes(resource: Resource, state: Value) -> Iterator[Change]:
-    inputs = resource.inputs
-    for change in _within(replacing_fields(resource.kind, resource.provider_version), state, inputs):
-        if not _suppressed(change, state, resource):
-            yield change
-    if resource.kind is CLUSTER and inputs["enableAutopilot"].flag:
-        old, new = state.at(_AUTOPILOT_DNS_DOMAIN), inputs.at(_AUTOPILOT_DNS_DOMAIN)
-        if old.unknown or new.unknown or (old.text or "") != (new.text or ""):
-            yield Change(old, new, certain=not (old.unknown or new.unknown))
-    # A project that is left out stays as it is, but an empty one means the provider's.
-    if resource.kind is not CLUSTER and "project" in inputs.raw_map and inputs["project"].text == "":
-        old, new = state["project"], resource.settings["project"]
-        if old.text and new.text and old.text != new.text:
-            yield Change(old, new)
+from .base import Diff
+from .edits import edits
+from .gcp_planner import gcp_changes
 
 
-def _within(fields: dict[str, Field], old: Value, new: Value) -> Iterator[Change]:
-    had, asked, is_new_block = old.raw_map, new.raw_map, old.absent and bool(old.path)
-    for name, field in fields.items():
-        if name not in asked:
-            if is_new_block and field.default:  # It brings its defaults.
-                yield Change(old[name], Value(field.default, new[name].path))
-            if name not in had or field.drop == "keep":
-                continue
-        elif had.get(name) == asked[name]:
-            continue
-        before, after = old[name], new[name]
-        if after.absent and (before.absent or field.drop == "keep"):
-            continue
-        if before.unknown or after.unknown:
-            yield Change(before, after, certain=False)
-        elif field.is_block:
-            yield from _block_changes(name, field, before, after)
-        elif not (before.fully_known and after.fully_known):
-            yield Change(before, after, certain=field.type == "map" and _differing_keys(before, after) != [])
-        elif _leaf_replaces(name, field, before, after):
-            yield Change(before, after)
+class GcpDiff(Diff):
+    def changes(self, resource: Resource, old: Value, live: Value) -> list[Change]:
+        kind = resource.kind
+        of_the_record = super().changes(resource, old, live) if kind.replaced_by or kind.data_paths else []
+        return of_the_record + (_of_the_table(resource, old, live) if kind.table else [])
+
+    def unjudged_edits(self, resource: Resource, old: Value) -> Iterable[Change]:
+        return () if resource.kind.table else super().unjudged_edits(resource, old)
+
+    def replaced_when_unknown(self, old: Deployed, field: str, settings: Value) -> bool | None:
+        by_the_record = super().replaced_when_unknown(old, field, settings)
+        if by_the_record or not old.kind.table:
+            return by_the_record
+        known = replacing_fields(old.kind, parse_version(settings["version"].text)).get(field)
+        if known and known.change == "one-way" and known.type == "bool":
+            return old.stored(field).flag is True
+        return known is not None and known.change == "replace"
 
 
-def _differing_keys(old: Value, new: Value) -> list[str]:
-    """The keys of two maps whose values are known to differ."""
-    pairs = ((key, old[key], new[key]) for key in {*old.raw_map, *new.raw_map} if not key.startswith("__"))
+def _of_the_table(resource: Resource, old_inputs: Value, state: Value) -> list[Change]:
+    changes = [change for change in gcp_changes(resource, state) if _counts(change, resource, old_inputs)]
+    if not changes:
+        return []
+    unedited = Resource(resource.type, resource.urn, lambda: old_inputs, Options(), resource.provider)
+    rewritten = {change.path for change in gcp_changes(unedited, state) if change.certain}
+    # A wildcard brings back the old input, which helps unless GKE had already rewritten that.
     return [
-        key
-        for key, before, after in pairs
-        if before.absent != after.absent
-        or not (before.unknown or after.unknown or as_text(before.plain()) == as_text(after.plain()))
+        change._replace(drifted=change.path in rewritten)
+        for change in changes
+        if change.path in rewritten or not resource.options.ignore_changes.covers_edit(change.path)
     ]
 
 
-def _blocks(field: Field, value: Value) -> list[Value]:
-    if field.type == "block":
-        return [value] if value.is_map else []
-    if field.type == "blockset":
-        return sorted(value.elements(), key=lambda one: json.dumps(one.plain()))
-    return value.elements()
-
-
-def _block_changes(name: str, field: Field, old: Value, new: Value) -> Iterator[Change]:
-    before, after = _blocks(field, old), _blocks(field, new)
-    if name == "guestAccelerators":  # GKE does not keep an entry that asks for none.
-        counted = [one for one in after if one["count"].number != 0]
-        after = counted if len(counted) == len(before) else after
-    if not after and field.drop == "keep":
-        return
-    if len(before) != len(after) and (field.change if after else field.drop) == "replace":
-        yield Change(old, new)
-    elif after and not before and any(_is_left_to_gke(child) for child in field.children.values()):
-        yield Change(old, new)  # Inside a new block, one that is left to GKE becomes unknown, which is a change.
-    elif field.type == "block":
-        yield from _within(field.children, old, new)
-    elif field.type == "blockset" and not (old.fully_known and new.fully_known):
-        yield Change(old, new, certain=False)
-    else:
-        for old_item, new_item in zip(before, after, strict=False):
-            if old_item.unknown or new_item.unknown:
-                yield Change(old_item, new_item, certain=False)
-            else:
-                yield from _within(field.children, old_item, new_item)
-
-
-def _is_left_to_gke(field: Field) -> bool:
-    return field.is_block and field.change == "replace" and field.drop == "keep"
-
-
-def _leaf_replaces(name: str, field: Field, old: Value, new: Value) -> bool:
-    if field.drop == "keep" and new.text == "":
-        return False
-    before, after = (canonical(name, field, field.default if one.absent else one.plain()) for one in (old, new))
-    if before == after:
-        return False
-    if field.change == "one-way":
-        return shrinks(field, before, after)
-    return not (isinstance(before, str) and isinstance(after, str) and same_text(field, before, after))
-
-
-def _only_ignored_keys_differ(change: Change, resource: Resource) -> bool:
-    keys = _differing_keys(change.old, change.new) if change.old.is_map and change.new.fully_known else []
-    return bool(keys) and all(resource.options.ignore_changes.covers_rewrite((*change.path, key)) for key in keys)
-
-
-def _suppressed(change: Change, state: Value, resource: Resource) -> bool:
-    """The provider's exceptions that depend on a particular value or on another field."""
-    name, old, new = change.path[-1], change.old, change.new
-    inputs = resource.inputs
-    if change.path == (resource.kind.name_field,):
-        return new.absent  # Not checked yet: the provider will keep the name that it generated.
-    if _only_ignored_keys_differ(change, resource):
-        return True
-    if name in _ADDRESS_DEFAULTS and resource.kind.table.endswith("Address"):
-        return {old.text or "", new.text or ""} == {"", _ADDRESS_DEFAULTS[str(name)]} and change.certain
-    if name == "dnsConfig":
-        return not inputs["enableAutopilot"].off
-    if name == "datapathProvider":
-        return old.empty and new.text == "DATAPATH_PROVIDER_UNSPECIFIED"
-    if name == "confidentialInstanceType":
-        return old.text == "SEV" and new.empty and not inputs.at(change.path[:-1])["enabled"].off
-    if name == "privateEndpointSubnetwork":
-        ranges = (side["privateClusterConfig"]["masterIpv4CidrBlock"] for side in (state, inputs))
-        return new.empty and any(not one.empty for one in ranges)
-    if name == "oauthScopes":
-        # Meant for auto-provisioning, to which GKE adds this scope, but wired to every nodeConfig of a cluster.
-        had, asked = (scope_urls(side.at(_PROVISIONING_SCOPES).plain()) for side in (state, inputs))
-        return had == (asked or had) | {SCOPE_PREFIX + "monitoring.write"}
-    return False
+def _counts(change: Change, resource: Resource, old_inputs: Value) -> bool:
+    name_field = resource.kind.name_field
+    if change.path == (name_field,) and resource.name_was_defaulted:
+        # The provider keeps a name that it generated.
+        return not was_defaulted(old_inputs, name_field)
+    if not change.certain and change.new.fully_known and not any(edits(old_inputs.at(change.path), change.new)):
+        return False  # Only the output is encrypted, and the input is as it was.
+    return not resource.options.ignore_changes.covers_rewrite(change.path)

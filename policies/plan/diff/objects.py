@@ -1,49 +1,39 @@
 """Compares a Kubernetes object's new inputs with its old ones, as pulumi-kubernetes does (read in 4.32.0)."""
 
 import base64
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ...facts.kinds import SECRET
 from ...facts.quantity import amount
 from ...model.change import Change
 from ...model.kubernetes import namespace_of
-from ...model.path import WILDCARD, Path
+from ...model.path import Path
+from ...model.prior import Deployed
 from ...model.resource import Resource, generated_kubernetes_name
 from ...model.value import Value
+from .base import CompleteDiff, data_replaces, paths_under
 from .edits import children, secret_path
 
 
-def data_replaces(resource: Resource) -> bool:
-    """Whether an edit to a ConfigMap's or a Secret's data is known to replace it."""
-    kind = resource.kind
-    is_mutable = not resource.settings[kind.mutable_flag].off and resource.provider_version >= kind.mutable_since
-    return not is_mutable or resource.inputs["immutable"].flag is True
+class ObjectDiff(CompleteDiff):
+    def changes(self, resource: Resource, old: Value, live: Value) -> list[Change]:
+        # Older providers compare with the old inputs alone.
+        return super().changes(resource, old, live if resource.provider_version >= (4,) else Value())
 
+    def own_changes(self, resource: Resource, old: Value, live: Value) -> Iterator[Change]:
+        yield from _name_changes(resource, old, live)
+        yield from _namespace_changes(resource, old, live)
+        if resource.kind is SECRET and data_replaces(resource):
+            yield from _secret_changes(old, resource.inputs)
 
-def object_changes(resource: Resource, old_inputs: Value, live: Value) -> Iterator[Change]:
-    inputs, kind = resource.inputs, resource.kind
-    if resource.provider_version < (4,):
-        live = Value()  # Older providers compare with the old inputs alone.
-    yield from _name_changes(resource, old_inputs, live)
-    yield from _namespace_changes(resource, old_inputs, live)
-    paths = kind.replaced_by
-    if kind.data_paths and data_replaces(resource):
-        if kind is SECRET:
-            yield from _secret_changes(old_inputs, inputs)
-        else:
-            paths += kind.data_paths
-    for pattern in paths:
-        for path in _spelt_out(pattern, old_inputs, inputs):
-            yield from differences(old_inputs.at(path), live.at(path), inputs.at(path))
+    def compare(self, resource: Resource, old: Value, live: Value, new: Value) -> Iterable[Change]:
+        return () if resource.kind is SECRET and new.path in SECRET.data_paths else differences(old, live, new)
 
-
-def _spelt_out(pattern: Path, *sides: Value) -> list[Path]:
-    """The pattern, with each index that either side has in place of its wildcard."""
-    if WILDCARD not in pattern:
-        return [pattern]
-    star = pattern.index(WILDCARD)
-    count = max(len(side.at(pattern[:star]).elements()) for side in sides)
-    return [(*pattern[:star], index, *pattern[star + 1 :]) for index in range(max(count, 1))]
+    def replaced_when_unknown(self, old: Deployed, field: str, settings: Value) -> bool | None:
+        """The provider reads an unknown property as the removal of everything that was in it."""
+        # The API server requires one of these paths of each guarded kind.
+        is_set = (old.kind.guarded or not old.inputs.at(path[:2]).absent for path in paths_under(field, old, settings))
+        return field == "metadata" or any(is_set)
 
 
 def _name_changes(resource: Resource, old_inputs: Value, live: Value) -> Iterator[Change]:
@@ -121,13 +111,3 @@ def _secret_data(inputs: Value) -> dict[str, str | None]:
         for key, value in inputs["stringData"].items()
     }
     return {key: value.text for key, value in inputs["data"].items()} | spelt_out
-
-
-def release_changes(release: Resource, old_inputs: Value, live: Value) -> Iterator[Change]:
-    for field in ("name", "namespace"):
-        old, new = live[field] if old_inputs[field].empty else old_inputs[field], release.inputs[field]
-        before = old.text or ("default" if field == "namespace" and old.empty else None)
-        if old.unknown or new.unknown:
-            yield Change(old, new, certain=False)
-        elif before and new.text and before != new.text:
-            yield Change(old, new)

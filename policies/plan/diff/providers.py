@@ -4,12 +4,24 @@ from collections.abc import Iterator
 
 from ...model.change import Change
 from ...model.kubeconfig import CONNECTION_SETTINGS, active_cluster, is_path
+from ...model.prior import Deployed
 from ...model.resource import Resource
 from ...model.value import Value
+from .base import CompleteDiff
 from .edits import edits
 
 
-def provider_changes(provider: Resource, old: Value) -> Iterator[Change]:
+class ClusterProviderDiff(CompleteDiff):
+    def own_changes(self, resource: Resource, old: Value, live: Value) -> Iterator[Change]:
+        return _moves(resource, old)
+
+    def replaced_when_unknown(self, old: Deployed, field: str, settings: Value) -> bool | None:
+        has_identifier = not old.inputs["clusterIdentifier"].absent
+        moving = ("clusterIdentifier",) if has_identifier else (*CONNECTION_SETTINGS, "renderYamlToDirectory")
+        return field in moving or super().replaced_when_unknown(old, field, settings)
+
+
+def _moves(provider: Resource, old: Value) -> Iterator[Change]:
     new = provider.inputs
     before, after = old["clusterIdentifier"], new["clusterIdentifier"]
     if not before.absent and not after.absent and provider.provider_version >= (4, 16, 0):

@@ -97,7 +97,7 @@ def effects_of(
                 continue
             if link.via is LinkKind.REPLACE_WITH and effect is cause and effect.fate is Fate.DELETED_FIRST:
                 fate = Fate.DELETED_ALONE
-            elif fate is Fate.REPLACED and link.dependant.kind.family == "provider":
+            elif fate is Fate.REPLACED and link.dependant.kind.family.is_provider:
                 fate = fate_of_unmoved_provider(graph)
             following = Effect(link.dependant, fate, effect.certain and link.certain, effect, below_guarded)
             if following.key not in seen and not spares(link, fate):

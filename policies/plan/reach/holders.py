@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from ...facts.kinds import CLUSTER, CLUSTERS, DEFINITION, KUBERNETES_PROVIDER, NAMESPACE, NATIVE_POOL, NODE_POOL, Kind
+from ...facts.kinds import CLUSTERS, DEFINITION, KUBERNETES_PROVIDER, NAMESPACE, Kind
 from ...model.kubeconfig import CONNECTION_SETTINGS, active_cluster
 from ...model.prior import Deployed, PriorState
 from ...model.release import address
@@ -17,29 +17,29 @@ class Holders:
     def __init__(self, prior: PriorState) -> None:
         self._entries, self._deployed = prior.entries, prior.resources
         self._marks: dict[str, dict[str, str]] = {}
-        self._clusters: dict[str, list[Deployed]] = defaultdict(list)
+        self._by_id: dict[str, list[Deployed]] = defaultdict(list)
         for one in prior.entries:
-            if one.kind is CLUSTER and one.id:
-                self._clusters[one.id].append(one)
+            if one.kind.holds_others and one.id:
+                self._by_id[one.id].append(one)
 
     def of(self, resource: Deployed) -> Iterator[tuple[Deployed, bool]]:
         """Each holder, and whether the resource is certain to be in it."""
         kind = resource.kind
-        if kind is NODE_POOL or kind is NATIVE_POOL:
-            by_id = self._clusters.get(resource.id.partition("/nodePools/")[0])
-            yield from ((one, True) for one in by_id or self._used(resource, CLUSTERS, "cluster", "clusterId"))
-        elif kind is KUBERNETES_PROVIDER:
+        if kind.inside:
+            by_id = self._by_id.get(resource.id.rsplit("/", 2)[0], ())
+            for holder_kind, path in kind.inside:
+                holders = by_id or self._used(resource, (holder_kind,), path[0])
+                yield from ((holder, True) for holder in holders if holder.kind is holder_kind)
+        if kind is KUBERNETES_PROVIDER:
             yield from ((cluster, True) for cluster in self._used(resource, CLUSTERS, *resource.uses))
-        elif kind.family in ("object", "release") and not kind.cluster_scoped:
+        elif kind.family.namespace_path and not kind.cluster_scoped:
             yield from self._namespaces_of(resource)
-            if kind.family == "object" and resource.guarded:
-                for name in _possible_definitions(resource.type):
-                    yield from self._on_its_cluster(resource, self._definitions, name)
+            for name in _possible_definitions(resource.type) if resource.guarded else ():
+                yield from self._on_its_cluster(resource, self._definitions, name)
 
     def _namespaces_of(self, resource: Deployed) -> Iterator[tuple[Deployed, bool]]:
-        path = ("metadata", "namespace") if resource.kind.family == "object" else ("namespace",)
         used = self._used(resource.owner, (NAMESPACE,), "metadata", "namespace")
-        if name := resource.stored(*path).text:
+        if name := resource.stored(*resource.kind.family.namespace_path).text:
             yield from self._on_its_cluster(resource, self._namespaces, name, used)
         else:
             yield from ((namespace, True) for namespace in used)

@@ -97,7 +97,7 @@ def _after_an_edit(loss: Loss, changes: list[Change]) -> Iterator[Fix]:
         for (its_kind, name), way in _IN_PLACE.items()
         if its_kind in (kind, None) and (name is None or any(name in change.path for change in changes))
     )
-    is_cascade = loss.how is LossKind.DELETED_FIRST and not kind.guarded and kind.family != "provider"
+    is_cascade = loss.how is LossKind.DELETED_FIRST and not kind.guarded and not kind.family.is_provider
     if way := next(ways, _UNLINK if is_cascade else None):
         yield way
     # A refresh writes what it finds into the state's inputs too, and then drift looks like an edit.

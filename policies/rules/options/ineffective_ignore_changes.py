@@ -61,7 +61,7 @@ _TRANSFORM = Fix(
 
 
 def check(resource: Resource) -> Iterator[Finding]:
-    return _on_a_component(resource) if resource.kind.family == "renderer" else _misspelt(resource)
+    return _on_a_component(resource) if resource.kind.family.renders_objects else _misspelt(resource)
 
 
 def _on_a_component(component: Resource) -> Iterator[Finding]:

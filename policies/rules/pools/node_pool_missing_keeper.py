@@ -39,7 +39,7 @@ deployed pool was followed on the real CLI, with stand-in providers.
 
 from collections.abc import Iterator
 
-from ...facts.kinds import NODE_POOL, RANDOM
+from ...facts.kinds import NODE_POOL, RANDOM_VALUE
 from ...model.finding import Finding
 from ...model.fix import Fix
 from ...model.rule import StackRule
@@ -61,7 +61,7 @@ _NEED_NO_KEEPER = ("name", "namePrefix", "cluster", "location", "project")
 
 def check(stack: Stack) -> Iterator[Finding]:
     for pool in stack.of_kind(NODE_POOL):
-        suffixes = stack.sources(pool, "name", RANDOM)
+        suffixes = stack.sources(pool, "name", RANDOM_VALUE)
         if not suffixes or (keepers := Keepers(suffixes)).opaque:
             continue
         missing = [
@@ -95,6 +95,6 @@ RULE = StackRule(
         _FIX,
         RENAME_AND_REMOVE_NAME,
     ),
-    kinds=(NODE_POOL, RANDOM),
+    kinds=(NODE_POOL, RANDOM_VALUE),
     check=check,
 )

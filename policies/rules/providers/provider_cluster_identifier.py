@@ -42,7 +42,7 @@ from ...model.rule import StackRule
 from ...model.stack import Stack
 from ...model.text import listing
 
-_STATEFUL = [kind for kind in KINDS if kind.guarded and kind.family in ("object", "release")]
+_STATEFUL = [kind for kind in KINDS if kind.guarded and kind.family.namespace_path]
 _IDENTIFY = "set clusterIdentifier to the cluster's id, in an update that leaves the kubeconfig as it is."
 _FIX = Fix(f"{_IDENTIFY} That replaces nothing.", when="From pulumi-kubernetes 4.16")
 _UPGRADE_FIRST = Fix(

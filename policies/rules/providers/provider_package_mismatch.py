@@ -61,6 +61,6 @@ RULE = ResourceRule(
     severity="critical",
     tags=("gke", "kubernetes", "provider"),
     fixes=(_FIX,),
-    kinds=[kind for kind in KINDS if kind.is_in_cloud],
+    kinds=[kind for kind in KINDS if kind.family.is_in_cloud],
     check=check,
 )

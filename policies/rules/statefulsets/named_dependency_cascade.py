@@ -43,7 +43,7 @@ from ...model.resource import Resource
 from ...model.rule import StackRule
 from ...model.stack import Stack
 from ...model.text import listing
-from ...plan.diff.objects import data_replaces
+from ...plan.diff.base import data_replaces
 
 _FIX = Fix("write the same name as a literal string, and add dependsOn. That replaces nothing.")
 _ROLL = Fix("to restart the pods after such an edit, put a checksum of the data in an annotation on the pod template.")

@@ -1,0 +1,42 @@
+"""What holds for all the types of one provider. `plan/diff/` has each family's way of comparing."""
+
+from dataclasses import dataclass
+
+
+@dataclass(eq=False, frozen=True)
+class Family:
+    shows_cloud: bool = True
+    """A stack that has one of its types uses GCP or Kubernetes."""
+    is_in_cloud: bool = False
+    """A GCP or a Kubernetes provider manages its resources."""
+    name_is_under: tuple[str, ...] = ()
+    namespace_path: tuple[str, ...] = ()
+    """Empty outside Kubernetes."""
+    is_bridged: bool = False
+    """Its provider wraps Terraform's, and so lists its defaults in `__defaults` and obeys deletionPolicy."""
+    has_uid: bool = False
+    """`metadata.uid`, and not the id, tells a resource from its replacement."""
+    deletes_named_first: bool = False
+    """Its provider deletes a resource with a fixed name before it creates the replacement."""
+    installs_objects: bool = False
+    """Its objects are not in the state, but listed in its `resourceNames`."""
+    renders_objects: bool = False
+    """It is a component, whose children come from a chart or a manifest."""
+    is_provider: bool = False
+
+
+GCP = Family(is_in_cloud=True, is_bridged=True, deletes_named_first=True)
+NATIVE = Family()
+OBJECT = Family(
+    is_in_cloud=True,
+    name_is_under=("metadata",),
+    namespace_path=("metadata", "namespace"),
+    has_uid=True,
+    deletes_named_first=True,
+)
+HELM = Family(is_in_cloud=True, namespace_path=("namespace",), installs_objects=True)
+RENDERER = Family(renders_objects=True)
+PROVIDER = Family(is_provider=True)
+CLUSTER_PROVIDER = Family(is_provider=True)
+RANDOM = Family(shows_cloud=False)
+FOREIGN = Family(shows_cloud=False)
