@@ -11,7 +11,7 @@ from ..model.rule import Guard, StackRule
 from ..model.steps import EngineStep
 from ..model.text import inert
 from ..model.urn import type_in
-from ..plan.causes.steps import plan_from_steps
+from ..plan import plan_steps
 from ..report.summary import Row, Summary
 from ..rules import RULES
 from ..run.report import Entry
@@ -26,7 +26,7 @@ def review(file: str, settings: Mapping[str, Settings]) -> Summary:
     preview = read_preview(read_bytes(file))
     program = program_in(preview)
     prior, steps = engine_steps(preview, program, guarded_types(settings))
-    plan = plan_from_steps(prior, steps, preview.shows_unchanged, pack_has_run=preview.told is not None)
+    plan = plan_steps(prior, steps, preview.shows_unchanged, pack_has_run=preview.told is not None).plan
     invocation = Invocation(preview=True).with_configuration(preview.config)
     found = evaluate(program, without_what_a_file_lacks(settings), invocation, plan, prior.resources)
     if preview.is_stream:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from .loss import DoubtCause
+from .prior import Deployed
 from .release import Address
 from .value import Value
 
@@ -33,3 +35,21 @@ class ChartInputs(NamedTuple):
 
 Manifest = dict[Address, Value]
 """A field that a placeholder has reached is unknown."""
+
+
+class RenderRequest(NamedTuple):
+    release: Deployed
+    kinds: frozenset[str]
+    """Only objects of these kinds are needed."""
+    before: ChartInputs
+    after: ChartInputs | None = None
+    is_resolved: bool = False
+    """The new version is the chart's own, and not only what the program asks for."""
+
+
+class Rendered(NamedTuple):
+    before: Manifest = {}  # noqa: RUF012 (never changed)
+    after: Manifest = {}  # noqa: RUF012
+    obstacle: DoubtCause | None = None
+    """Why these prove nothing of an upgrade."""
+    error: str = ""

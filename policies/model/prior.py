@@ -52,8 +52,6 @@ class Deployed:
     """`guardedTypes` names its type."""
     release: "Deployed | None" = None
     """For an object that is not in the state itself, the Helm Release that installed it."""
-    is_kept_by_helm: bool = False
-    """A render has shown that its manifest has `helm.sh/resource-policy: keep`."""
 
     @property
     def inputs(self) -> Value:
@@ -86,7 +84,7 @@ class Deployed:
     @property
     def retained(self) -> bool:
         """Deleting it only takes it out of the state."""
-        if self.retain_on_delete or self.is_kept_by_helm:
+        if self.retain_on_delete:
             return True
         return self.kind.family.is_bridged and self.stored("deletionPolicy").text == "ABANDON"
 

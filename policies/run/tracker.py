@@ -1,21 +1,21 @@
-"""Feeds the plan: gets the prior state, and is the only place that remembers what earlier calls found."""
+"""Feeds the plan: gets the prior state, and is the only place that remembers what earlier calls plan."""
 
 import threading
 from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
 
-from ..facts.kinds import RELEASE
 from ..inputs.source import StateSource
 from ..model.engine import Engine
-from ..model.loss import Fault, Loss, Plan, StateFault
+from ..model.loss import Loss, Plan
 from ..model.resource import Resource
 from ..model.stack import StackSnapshot
-from ..plan.causes.observed import plan_stack
-from ..plan.causes.outputs import Outputs
-from ..plan.causes.predicted import plan_resource
-from ..plan.reach.already_gone import is_gone, is_probably_gone
-from ..plan.situation import ResourceOutcome, Situation, situation_at_start
-from ..plan.without_state import resource_without_state, stack_without_state
-from .releases import Releases
+from ..plan import confirmed_by_outputs, faults, plan_resource, plan_stack
+from ..plan.causes.already_gone import is_gone, may_be_gone
+from ..plan.situation import Outcome, Situation, situation_at_start
+from .releases import rendered
+
+MaybeOutcome = TypeVar("MaybeOutcome", Outcome, Outcome | None)
 
 
 class Tracker:
@@ -43,47 +43,59 @@ class Tracker:
         with self._lock:
             if (situation := self._started()) is None:
                 reading, types = self._source.read(), self._source.types
-                return resource_without_state(reading.engine, types, resource, reading.error, stack_shows_cloud)
-            plan, engine = Plan(situation.engine), situation.engine
-            if step := self._step(situation, resource):
-                plan = step.plan
-                if not engine.preview and plan.losses and blocks(plan) and self._is_too_late(situation, plan.losses[0]):
-                    situation.progress.too_late += plan.losses
-                    plan = plan._replace(losses=())
-                situation.progress.record(step)
-            if not self._has_planned and engine.refreshes and engine.skips_preview and situation.graph.guarded:
-                plan = plan._replace(faults=(StateFault(resource.urn, Fault.REFRESHED),))
-            self._has_planned = True
+                return faults.resource_without_state(reading.engine, types, resource, reading.error, stack_shows_cloud)
+            plan = self._planned(situation, resource)
+            if plan.losses and not plan.engine.preview and blocks(plan) and self._is_gone(situation, plan.losses[0]):
+                situation.progress.too_late.add(plan.losses[0].cause)  # To block now would only stop its re-creation.
+                plan = plan._replace(losses=())
+            if not self._has_planned:
+                self._has_planned, plan = True, plan._replace(faults=faults.unsaved_refresh(situation, resource.urn))
             return plan
 
     def stack(self, snapshot: StackSnapshot) -> Plan:
         with self._lock:
             situation, reading = self._started(), self._source.read()
             if situation is None:
-                return stack_without_state(reading.engine, self._source.types, snapshot, reading.error)
-            outputs, progress = Outputs(situation, snapshot), situation.progress
-            confirmed: list[Plan] = []
-            for old in progress.awaiting_outputs:
-                if not outputs.is_kept(old) and (step := self._step(situation, progress.declared[old], True)):
-                    progress.record(step)
-                    confirmed.append(step.plan)
-            self._releases.prepare_stack_pass(outputs)
-            return plan_stack(situation, snapshot, outputs, reading.is_trusted).after(confirmed)
-
-    def _step(self, situation: Situation, resource: Resource, is_confirmed: bool = False) -> ResourceOutcome | None:
-        if resource.kind is RELEASE:
-            return self._releases.plan(resource, is_confirmed)
-        return plan_resource(situation, resource, is_confirmed)
+                return faults.stack_without_state(reading.engine, self._source.types, snapshot, reading.error)
+            waiting = confirmed_by_outputs(situation, snapshot)
+            confirmed = [self._planned(situation, resource, is_confirmed=True) for resource in waiting]
+            outcome = self._with_renders(situation, partial(plan_stack, situation, snapshot, reading.is_trusted))
+            return outcome.plan.after(confirmed)
 
     def _started(self) -> Situation | None:
         if self._situation is None and (reading := self._source.read()).prior is not None:
             self._situation = situation_at_start(reading.prior, reading.engine)
-            self._releases = Releases(self._situation, reading.program_folder)
         return self._situation
 
-    def _is_too_late(self, situation: Situation, loss: Loss) -> bool:
-        """A chain that the plan could not follow may have deleted it. To block now would only stop its re-creation."""
-        if not (any(loss.cause.uses.values()) or loss.cause.replace_with or loss.cause.deleted_with):
-            return False
-        now = self._source.read_again()
-        return is_probably_gone(situation, loss) if now is None else is_gone(now, situation.engine, loss)
+    def _planned(self, situation: Situation, resource: Resource, is_confirmed: bool = False) -> Plan:
+        outcome = self._with_renders(situation, partial(plan_resource, situation, resource, is_confirmed))
+        if outcome is None:
+            return Plan(situation.engine)
+        _record(situation, outcome)
+        return outcome.plan
+
+    def _with_renders(self, situation: Situation, ask: Callable[[], MaybeOutcome]) -> MaybeOutcome:
+        while (outcome := ask()) and outcome.to_render:
+            for request in outcome.to_render:
+                situation.progress.rendered[request.release] = rendered(request, self._source.read().program_folder)
+        return outcome
+
+    def _is_gone(self, situation: Situation, loss: Loss) -> bool:
+        return may_be_gone(loss.cause) and is_gone(situation, loss, self._source.read_again())
+
+
+def _record(situation: Situation, outcome: Outcome) -> None:
+    progress = situation.progress
+    if outcome.declared:
+        old, resource = outcome.declared
+        progress.declared[old] = resource
+        progress.position.setdefault(old, len(progress.position))
+        if outcome.awaits_outputs:
+            progress.awaiting_outputs.append(old)
+    progress.open_doubts += outcome.open_doubts
+    for effect in outcome.effects:
+        progress.followed.add(effect.key)
+        if effect.certain:
+            progress.lost_by.setdefault(effect.resource, outcome.lost_by[effect.resource])
+            if effect.fate.is_at_once:
+                progress.gone.add(effect.resource)

@@ -11,7 +11,7 @@ from policies.model.engine import Engine
 from policies.model.prior import Deployed, PriorState, pack
 from policies.model.resource import Options, Resource
 from policies.model.value import Value
-from policies.plan.causes.predicted import plan_resource
+from policies.plan import plan_resource
 from policies.plan.diff import replacing_changes
 from policies.plan.reach.chains import replaced_when_unknown
 from policies.plan.situation import situation_at_start
@@ -52,7 +52,7 @@ class Judge:
         old = Deployed(urn, kind_of(TYPES[kind]), "it", pack({}), pack(state))
         if not old.guarded:  # The guard reports a network only for the cluster that hangs on it.
             return bool(replacing_changes(resource, old.inputs, old.outputs))
-        return plan_resource(situation_at_start(PriorState([old]), Engine()), resource).loss is not None
+        return old in plan_resource(situation_at_start(PriorState([old]), Engine()), resource).lost_by
 
     def compare(self, kind, state, inputs, what):
         try:

@@ -1,40 +1,29 @@
 """Whether the engine replaces one resource, why, and in which order."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterable
 
 from ...facts.engine import ASKS_BEFORE_MOVING_PROVIDER
 from ...facts.kinds import JOB, KUBERNETES_PROVIDER
 from ...model.change import Change
-from ...model.loss import DoubtCause, Trigger
+from ...model.loss import DoubtCause, LossKind, Trigger
 from ...model.path import Path, covers, valid_paths
 from ...model.prior import Deployed
 from ...model.resource import Resource, is_default_provider, was_defaulted
 from ...model.urn import name_of
 from ...model.value import Value
-from ..diff import possible_changes, unjudged_edits
+from ..diff import diff_of, possible_changes
 from ..diff.edits import edits
-from ..reach.effects import Fate, fate_of_unmoved_provider
+from ..reach.effects import Effect, Fate, fate_of_unmoved_provider
 from ..situation import Situation
+from . import Cause
 
 PROVIDER: Path = ("provider",)
 _ADDRESS = (("metadata", "name"), ("metadata", "namespace"))
 _NAME_LIKE = re.compile(r"name|.+(Name|Id|Identifier)")
 
 
-class Replacement(NamedTuple):
-    fate: Fate
-    changes: tuple[Change, ...]
-    triggers: tuple[Trigger, ...]
-
-
-class Possibility(NamedTuple):
-    fate: Fate
-    why: DoubtCause
-    paths: tuple[Path, ...] = ()
-
-
-def judge(situation: Situation, old: Deployed, resource: Resource) -> tuple[Replacement | None, Possibility | None]:
+def judge(situation: Situation, old: Deployed, resource: Resource) -> tuple[Cause | None, Cause | None]:
     """The replacement that is certain, and one that the pack can neither confirm nor rule out."""
     if old.is_component:
         return None, None
@@ -55,7 +44,9 @@ def judge(situation: Situation, old: Deployed, resource: Resource) -> tuple[Repl
     replacement = None
     if changes or triggers:
         fate = _fate(situation, resource, provider_is_asked and _provider_deletes_first(resource, own), bool(own))
-        replacement = Replacement(fate, tuple(changes.values()), triggers)
+        how = LossKind.DELETED_FIRST if fate.is_at_once else LossKind.REPLACED
+        starts, why = (Effect(old, fate),), tuple(changes.values())
+        replacement = Cause(old, resource.urn, how, starts, why, triggers, resource, outputs_can_settle=True)
     if replacement and (own or not provider_is_asked):
         return replacement, None
     unsure = [change for change in (*moved, *found, *watched) if not change.certain]
@@ -126,32 +117,29 @@ def _move_of_provider(situation: Situation, old: Deployed, resource: Resource) -
     return []
 
 
-def _possibility(situation: Situation, old: Deployed, resource: Resource, unsure: list[Change]) -> Possibility | None:
+def _possibility(situation: Situation, old: Deployed, resource: Resource, unsure: list[Change]) -> Cause | None:
+    def doubt(why: DoubtCause, paths: Iterable[Path], deletes_first: bool = False, config_moves: bool = True) -> Cause:
+        starts = (Effect(old, _fate(situation, resource, deletes_first, config_moves), certain=False),)
+        return Cause(old, resource.urn, why, starts, paths=tuple(dict.fromkeys(paths)), outputs_can_settle=True)
+
     if unsure:
-        if any(not change.old.fully_known for change in unsure):
-            why = DoubtCause.ENCRYPTED
-        else:
-            why = (
-                DoubtCause.UNKNOWN_VALUE
-                if any(not change.new.fully_known for change in unsure)
-                else DoubtCause.KUBECONFIG_FILE
-            )
-        own = [change for change in unsure if change.path != PROVIDER]
-        fate = _fate(situation, resource, _provider_deletes_first(resource, own), config_moves=True)
-        return Possibility(fate, why, tuple(dict.fromkeys(change.public_path for change in unsure)))
-    if edited := unjudged_edits(resource, inputs := old.inputs):
+        deletes_first = _provider_deletes_first(resource, [change for change in unsure if change.path != PROVIDER])
+        return doubt(_why_unsure(unsure), (change.public_path for change in unsure), deletes_first)
+    if edited := list(diff_of(resource.kind).unjudged_edits(resource, inputs := old.inputs)):
         is_named = not resource.is_provider and _may_have_fixed_name(inputs, resource.inputs)
-        fate = _fate(situation, resource, is_named, config_moves=True)
         why = DoubtCause.ENCRYPTED if all(edit.old.unknown for edit in edited) else DoubtCause.UNLISTED_TYPE
-        return Possibility(fate, why, tuple(dict.fromkeys(edit.path[:1] for edit in edited)))
+        return doubt(why, (edit.path[:1] for edit in edited), is_named)
     if resource.kind is JOB and resource.inputs["metadata"]["annotations"]["pulumi.com/replaceUnready"].flag:
-        fate = _fate(situation, resource, resource.has_generated_name is False, config_moves=False)
-        return Possibility(fate, DoubtCause.HIDDEN_TRIGGER, (("replaceUnready",),))
+        return doubt(DoubtCause.HIDDEN_TRIGGER, [("replaceUnready",)], resource.has_generated_name is False)
     if old.has_replacement_trigger:
-        return Possibility(
-            _fate(situation, resource, False, False), DoubtCause.HIDDEN_TRIGGER, (("replacementTrigger",),)
-        )
+        return doubt(DoubtCause.HIDDEN_TRIGGER, [("replacementTrigger",)], config_moves=False)
     return None
+
+
+def _why_unsure(changes: list[Change]) -> DoubtCause:
+    if not all(change.old.fully_known for change in changes):
+        return DoubtCause.ENCRYPTED
+    return DoubtCause.KUBECONFIG_FILE if all(change.new.fully_known for change in changes) else DoubtCause.UNKNOWN_VALUE
 
 
 def _may_have_fixed_name(old: Value, new: Value) -> bool:

@@ -32,6 +32,7 @@ class Diff:
         return edits(old, new)
 
     def unjudged_edits(self, resource: Resource, old: Value) -> Iterable[Change]:
+        """The edits of which the pack does not know whether they replace."""
         return edits(old, resource.inputs)
 
     def replaced_when_unknown(self, old: Deployed, field: str, settings: Value) -> bool | None:

@@ -6,7 +6,7 @@ from ...facts.version import Version
 from ...model.path import covers, valid_paths
 from ...model.prior import Deployed
 from ...model.value import Value
-from ..diff import provider_replaces_when_unknown
+from ..diff import diff_of
 
 
 def replaced_when_unknown(resource: Deployed, field: str, provider: Deployed | None, cli: Version) -> bool | None:
@@ -17,7 +17,7 @@ def replaced_when_unknown(resource: Deployed, field: str, provider: Deployed | N
         return False  # The provider has folded stringData into data, so the engine finds no such input.
     if cli >= CASCADE_READS_OPTIONS and any(covers(path, (field,)) for path in valid_paths(resource.ignore_changes)):
         return False
-    replaced = provider_replaces_when_unknown(resource, field, provider.inputs if provider else Value())
+    replaced = diff_of(resource.kind).replaced_when_unknown(resource, field, provider.inputs if provider else Value())
     watched = [path for path in valid_paths(resource.replace_on_changes) if covers(path[:1], (field,))]
     if replaced or not watched:
         return replaced

@@ -1,10 +1,11 @@
 """What else goes when a deployed resource is replaced or deleted."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
 from ...facts.engine import ASKS_BEFORE_MOVING_PROVIDER
+from ...model.change import Change
 from ...model.loss import Victim
 from ...model.prior import Deployed
 from .graph import Graph, Link, LinkKind
@@ -21,10 +22,12 @@ class Fate(Enum):
     VANISHES = auto()
     """What holds it is deleted. The engine knows nothing of that."""
     VANISHES_FIRST = auto()
+    EMPTIED = auto()
+    """It stays, but an update in place destroys something that it has."""
 
     @property
     def is_by_engine(self) -> bool:
-        return self not in (Fate.VANISHES, Fate.VANISHES_FIRST)
+        return self not in (Fate.VANISHES, Fate.VANISHES_FIRST, Fate.EMPTIED)
 
     @property
     def is_at_once(self) -> bool:
@@ -48,6 +51,7 @@ _PASSES_ON: dict[Fate, dict[LinkKind, Fate]] = {
     Fate.DELETED_ALONE: {**_AT_ONCE, **_REPLACED_TOO},
     Fate.VANISHES: dict.fromkeys((LinkKind.INSIDE, LinkKind.PROVIDER), Fate.VANISHES),
     Fate.VANISHES_FIRST: dict.fromkeys((LinkKind.INSIDE, LinkKind.PROVIDER), Fate.VANISHES_FIRST),
+    Fate.EMPTIED: {},
 }
 
 
@@ -70,32 +74,36 @@ class Effect(NamedTuple):
         """Retaining a resource keeps the engine from deleting it, but does not keep what holds it."""
         return not (self.fate.is_by_engine and self.resource.retained)
 
-    def as_victim(self) -> Victim:
+    def as_victim(self, rename: Change | None) -> Victim:
         through = self.after.resource if self.after and self.after.after else None
-        return Victim(self.resource, through, not self.below_guarded)
+        return Victim(self.resource, through, not self.below_guarded, rename)
 
 
 EffectKey = tuple[Deployed, Fate, bool]
 
 
 def effects_of(
-    graph: Graph, cause: Effect, followed: Container[EffectKey], spares: Callable[[Link, Fate], bool]
+    graph: Graph,
+    starts: Iterable[Effect],
+    is_followed: Callable[[EffectKey], bool] = lambda key: False,
+    spares: Callable[[Link, Fate], bool] = lambda link, fate: False,
 ) -> list[Effect]:
-    """The cause and its effects, nearest first.
+    """These effects and theirs, nearest first.
 
-    An effect in `followed` is listed but not followed again, so a run stays linear however many causes share it.
+    An effect that has been followed is only listed, so a run stays linear however many causes share it.
     """
-    effects, seen = [cause], {cause.key}
+    effects = list(starts)
+    seen = {effect.key for effect in effects}
     for effect in effects:
-        if effect.key in followed:
+        if is_followed(effect.key):
             continue
         passes_on = _PASSES_ON[effect.fate]
-        below_guarded = effect.below_guarded or (effect is not cause and effect.resource in graph.guarded)
+        below_guarded = effect.below_guarded or (effect.after is not None and effect.resource in graph.guarded)
         for link in graph.below.get(effect.resource, ()):
             fate = passes_on.get(link.via)
             if fate is None or (link.via in _AT_THE_END and not effect.destroys):
                 continue
-            if link.via is LinkKind.REPLACE_WITH and effect is cause and effect.fate is Fate.DELETED_FIRST:
+            if link.via is LinkKind.REPLACE_WITH and effect.after is None and effect.fate is Fate.DELETED_FIRST:
                 fate = Fate.DELETED_ALONE
             elif fate is Fate.REPLACED and link.dependant.kind.family.is_provider:
                 fate = fate_of_unmoved_provider(graph)
@@ -110,10 +118,16 @@ def fate_of_unmoved_provider(graph: Graph) -> Fate:
     return Fate.RENEWED if graph.cli >= ASKS_BEFORE_MOVING_PROVIDER else Fate.REPLACED
 
 
-def lost(graph: Graph, effects: list[Effect], certain: bool) -> dict[Deployed, Effect]:
-    """The guarded resources that these effects destroy, either for certain or only perhaps."""
+def lost(graph: Graph, effects: list[Effect], certain: bool) -> list[Effect]:
+    """The first effect on each guarded resource that these destroy, either for certain or only perhaps."""
     found: dict[Deployed, Effect] = {}
     for effect in effects:
         if effect.certain is certain and effect.resource in graph.guarded and effect.destroys:
             found.setdefault(effect.resource, effect)
-    return found
+    return list(found.values())
+
+
+def inside(holder: Deployed, contents: Iterable[Deployed], certain: bool = True) -> tuple[Effect, ...]:
+    """The effects of an update that deletes these, in which the engine and its options have no part."""
+    update = Effect(holder, Fate.EMPTIED)
+    return tuple(Effect(resource, Fate.VANISHES, certain, update) for resource in contents)

@@ -35,11 +35,11 @@ class Graph:
     def __init__(self, prior: PriorState, cli: Version) -> None:
         self._prior, self.cli = prior, cli
         self._holders = Holders(prior)
-        self.guarded = {one for one in prior.entries if one.guarded and not one.is_leftover}
+        self.guarded = {entry for entry in prior.entries if entry.guarded and not entry.is_leftover}
         self.below: dict[Deployed, list[Link]] = defaultdict(list)
         self.inside: dict[Deployed, list[Deployed]] = defaultdict(list)
         """resource -> the clusters, Namespaces or definitions that it is directly in"""
-        queue = [one for one in prior.entries if one in self.guarded]
+        queue = [entry for entry in prior.entries if entry in self.guarded]
         self.members = set(queue)
         for resource in queue:
             for link in self._links_to(resource):
@@ -49,6 +49,9 @@ class Graph:
                 if link.source not in self.members:
                     self.members.add(link.source)
                     queue.append(link.source)
+
+    def dependants(self, resource: Deployed, via: LinkKind) -> list[Deployed]:
+        return [link.dependant for link in self.below.get(resource, ()) if link.via is via]
 
     def holders_of(self, resource: Deployed) -> list[Deployed]:
         """The Namespaces and clusters that the resource is in, directly or through its provider."""

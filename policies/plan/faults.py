@@ -1,10 +1,12 @@
-"""Where to say that the prior state could not be had. A stack with no GCP or Kubernetes in it hears nothing."""
+"""Where to say that the prior state cannot be had or trusted. A stack with no GCP or Kubernetes hears nothing."""
 
 from ..model.engine import Engine
 from ..model.guarded_types import GuardedTypes
 from ..model.loss import Fault, Plan, StateFault
 from ..model.resource import Resource
 from ..model.stack import StackSnapshot
+from .causes.outputs import Outputs, is_deployed
+from .situation import Situation
 
 
 def resource_without_state(
@@ -22,6 +24,19 @@ def stack_without_state(engine: Engine, types: GuardedTypes, stack: StackSnapsho
     if not urns and any(types.are_of_interest(member.type) for member in stack.members.values()):
         urns = [stack.urn]
     return Plan(engine, faults=tuple(StateFault(urn, Fault.UNREADABLE, cause) for urn in urns), stack_urn=stack.urn)
+
+
+def unsaved_refresh(situation: Situation, urn: str) -> tuple[StateFault, ...]:
+    is_blind = situation.engine.refreshes and situation.engine.skips_preview and situation.graph.guarded
+    return (StateFault(urn, Fault.REFRESHED),) if is_blind else ()
+
+
+def contradictions(situation: Situation, outputs: Outputs) -> tuple[StateFault, ...]:
+    """The deployed resources that a preview shows and the state lacks."""
+    deployed = [member.urn for member in outputs.newcomers if is_deployed(member)] if situation.engine.preview else []
+    missing = (old for old in situation.graph.members if deployed and not outputs.successor(old.owner.urn))
+    moved = {member.urn for old in missing if (member := outputs.moved_to(old))}
+    return tuple(StateFault(urn, Fault.CONTRADICTED) for urn in deployed if urn not in moved)
 
 
 def _may_be_deleted_first(resource: Resource) -> bool:

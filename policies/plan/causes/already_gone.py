@@ -1,0 +1,38 @@
+"""Whether an update has deleted a resource already, by the time that its replacement is found."""
+
+from ...model.loss import DoubtCause, Loss
+from ...model.prior import Deployed, PriorState
+from ..reach.effects import Fate
+from ..situation import Situation, situation_at_start
+
+_OF_AN_EDIT = (DoubtCause.UNLISTED_TYPE, DoubtCause.UNCERTAIN_CHAIN)
+
+
+def may_be_gone(resource: Deployed) -> bool:
+    """A chain that the plan could not follow may have deleted it."""
+    return bool(any(resource.uses.values()) or resource.replace_with or resource.deleted_with)
+
+
+def is_gone(situation: Situation, loss: Loss, now: PriorState | None) -> bool:
+    """`now` is the state with the update's steps so far, if that can be had."""
+    if now is None:
+        return _is_probably_gone(situation, loss)
+    return now.resources.get(loss.cause.urn) in situation_at_start(now, situation.engine).progress.gone
+
+
+def _is_probably_gone(situation: Situation, loss: Loss) -> bool:
+    """A changed field takes outputs of an edited resource that may have been deleted first."""
+    progress, deployed = situation.progress, situation.prior.resources
+    if (loss.cause, Fate.DELETED_FIRST, False) not in progress.followed:
+        return False
+    edited = {doubt.old for doubt in progress.open_doubts if doubt.how in _OF_AN_EDIT}
+    queue = [urn for change in loss.changes for urn in loss.cause.uses.get(str(change.path[0]), ())]
+    seen: set[Deployed] = set()
+    while queue:
+        source = deployed.get(queue.pop())
+        if source and source not in seen and progress.may_be_deleted_first(source):
+            if source in edited:
+                return True
+            seen.add(source)
+            queue += (source.provider, *(urn for urns in source.uses.values() for urn in urns))
+    return False
