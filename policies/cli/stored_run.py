@@ -28,7 +28,7 @@ def evaluate(
 ) -> list[Entry]:
     run, entries = Run(RULES, settings, invocation, deployed), program.entries.values()
     read = (program.resource(entry) for entry in entries if run.reads(entry["type"]))
-    found = [one for resource in read for one in run.check_resource(resource)]
+    found = [recorded for resource in read for recorded in run.check_resource(resource)]
     snapshot = StackSnapshot(map(StoredMember, entries))
     found += run.check_plan(plan, snapshot.urn) if plan else []
     found += run.check_stack(snapshot)
@@ -52,7 +52,7 @@ def stack_name(urns: Iterable[str], otherwise: str) -> str:
 
 
 def newest_gcp_provider(program: Program) -> Version:
-    versions = (one.provider_version for one in program.providers.values() if one.kind is GCP_PROVIDER)
+    versions = (provider.provider_version for provider in program.providers.values() if provider.kind is GCP_PROVIDER)
     return max((version for version in versions if version != NEWEST), default=())
 
 

@@ -107,7 +107,7 @@ class SdkAdapter:
             if args.urn not in self._found:
                 self._found[args.urn] = args.urn, run.check_resource(_resource(args))
             urn, found = self._found[args.urn]
-        for entries in run.report([one for one in found if one.rule == rule.name]).values():
+        for entries in run.report([recorded for recorded in found if recorded.rule == rule.name]).values():
             for violation in violations(entries, urn):
                 report(violation.message, violation.urn)
 
@@ -146,7 +146,7 @@ class _Member(Member):
         return self._resource.opts.aliases
 
     def uses(self, field: str) -> tuple[str, ...]:
-        return tuple(one.urn for one in self._resource.property_dependencies.get(field, ()))
+        return tuple(used.urn for used in self._resource.property_dependencies.get(field, ()))
 
     def outputs(self) -> Value:
         return _value(self._resource.props)

@@ -44,14 +44,14 @@ def engine_steps(preview: Preview, program: Program, types: GuardedTypes) -> tup
                 deployed.get(identity) if old else None,
                 program.resource(new) if new else None,
                 {field: texts_in(urns) for field, urns in uses.items()},
-                tuple(one for one in texts_in(step.get("replaceReasons")) if not one.startswith("__")),
+                tuple(reason for reason in texts_in(step.get("replaceReasons")) if not reason.startswith("__")),
                 tuple(valid_paths(replacing)),
                 texts_in(step.get("diffReasons")),
                 _is_deleted_first(step),
                 step["urn"] in imported or bool(new and new.get("importID")),
             )
         )
-    return PriorState(one for resource in deployed.values() for one in with_its_objects(resource, types)), steps
+    return PriorState(entry for resource in deployed.values() for entry in with_its_objects(resource, types)), steps
 
 
 def _identity(step: dict[str, Any]) -> tuple[str, str]:

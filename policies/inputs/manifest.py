@@ -19,12 +19,12 @@ def read_manifest(text: str, namespace: str, kinds: Collection[str]) -> Manifest
     manifest: Manifest = {}
     try:
         for document in filter(is_wanted, re.split(r"^---", text, flags=re.MULTILINE)):
-            for one in _objects(Value(yaml.load(document, _LOADER))):
-                metadata, kind = one["metadata"], one["kind"].text or ""
+            for found in _objects(Value(yaml.load(document, _LOADER))):
+                metadata, kind = found["metadata"], found["kind"].text or ""
                 if kind in kinds:
-                    resource_type = type_of(one["apiVersion"].text or "", kind)
+                    resource_type = type_of(found["apiVersion"].text or "", kind)
                     where = address(resource_type, metadata["namespace"].text or namespace, metadata["name"].text or "")
-                    manifest[where] = Value(_wire_form(dict(one.raw_map)))
+                    manifest[where] = Value(_wire_form(dict(found.raw_map)))
     except (yaml.YAMLError, ValueError, RecursionError):
         raise RenderError("what the chart renders is not valid YAML") from None
     return manifest

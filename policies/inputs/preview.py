@@ -45,7 +45,7 @@ def read_preview(content: bytes) -> Preview:
     if not isinstance(document, dict) or not {"steps", "diagnostics", "changeSummary"} & document.keys():
         raise StateError('it has no "steps", so it is not the output of `pulumi preview --json`')
     steps, whole = _checked(document.get("steps") or []), Value(document)
-    has_error = any(one["severity"].text == "error" for one in whole["diagnostics"].elements())
+    has_error = any(diagnostic["severity"].text == "error" for diagnostic in whole["diagnostics"].elements())
     shows_unchanged = sum(step["op"] == "same" for step in steps) >= (whole["changeSummary"]["same"].number or 0)
     return Preview(steps, _config(whole), has_error or whole["changeSummary"].absent, shows_unchanged)
 
@@ -82,13 +82,15 @@ def _from_events(events: list[Value]) -> Preview:
     has_failed = (
         not summaries
         or bool(each("resOpFailedEvent"))
-        or any(one["severity"].text == "error" for one in each("diagnosticEvent"))
-        or any(one["enforcementLevel"].text == "mandatory" for one in findings)
-        or any(one["result"].text not in (None, "", "succeeded") for one in summaries)
+        or any(diagnostic["severity"].text == "error" for diagnostic in each("diagnosticEvent"))
+        or any(finding["enforcementLevel"].text == "mandatory" for finding in findings)
+        or any(summary["result"].text not in (None, "", "succeeded") for summary in summaries)
     )
-    ours = [one for one in findings if one["policyPackName"].text == _PACK]
-    told = [Told(*(one[key].text or "" for key in ("policyName", "resourceUrn", "message"))) for one in ours]
-    has_run = told or any(name.partition("|")[0] == _PACK for one in summaries for name in one["PolicyPacks"].raw_map)
+    ours = [finding for finding in findings if finding["policyPackName"].text == _PACK]
+    told = [Told(*(finding[key].text or "" for key in ("policyName", "resourceUrn", "message"))) for finding in ours]
+    has_run = told or any(
+        name.partition("|")[0] == _PACK for summary in summaries for name in summary["PolicyPacks"].raw_map
+    )
     config = _config(next(iter(each("preludeEvent")), Value()))
     return Preview(steps, config, has_failed, shows_unchanged=True, is_stream=True, told=told if has_run else None)
 

@@ -84,12 +84,12 @@ class StateSource:
 
     def _program_folder(self, prior: PriorState | None) -> Path | None:
         """Only a Release's chart needs it."""
-        if self._process and prior and any(one.release for one in prior.entries):
+        if self._process and prior and any(entry.release for entry in prior.entries):
             return find_project(self._process.folder).program_folder
         return None
 
     def _version(self, prior: PriorState | None) -> Version:
-        if self._process and (prior is None or any(one.kind.guarded or one.is_listed for one in prior.entries)):
+        if self._process and (prior is None or any(entry.kind.guarded or entry.is_listed for entry in prior.entries)):
             with suppress(StateError), output_of(self._process.executable, self._process.folder, "version") as output:
                 if (version := parse_version(output.read(100).decode(errors="replace"))) != NEWEST:
                     return version

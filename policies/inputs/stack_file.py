@@ -15,7 +15,7 @@ def holds_a_secret(stack: str) -> bool:
         project = find_project(process.folder)
         folder, name = project.folder / (project.settings["stackConfigDir"].text or ""), stack.replace("/", "-")
         files = [folder / f"Pulumi.{name}.{suffix}" for suffix in ("yaml", "yml", "json")]
-        files += (process.folder / one for one in CommandLine(process.arguments).flags["config-file"])
+        files += (process.folder / given for given in CommandLine(process.arguments).flags["config-file"])
         written = (read_settings_file(file)["config"][STACK_WAIVERS_KEY] for file in files if file.is_file())
         return any("secure" in value.raw_map for waivers in written for value in waivers.walk())
     except (StateError, OSError, RecursionError):

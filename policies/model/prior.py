@@ -101,11 +101,11 @@ class PriorState:
     def __init__(
         self, entries: Iterable[Deployed] = (), written_by: Version = NEWEST, only_read: Iterable[str] = ()
     ) -> None:
-        self.entries = sorted(entries, key=lambda one: one.urn)
+        self.entries = sorted(entries, key=lambda entry: entry.urn)
         """What Pulumi and its Releases manage. A leftover shares its URN with the resource that replaced it."""
-        self.resources = {one.urn: one for one in self.entries if not one.is_leftover and not one.release}
+        self.resources = {entry.urn: entry for entry in self.entries if not entry.is_leftover and not entry.release}
         self.leftovers: dict[str, list[Deployed]] = {}
-        for leftover in (one for one in self.entries if one.is_leftover):
+        for leftover in (entry for entry in self.entries if entry.is_leftover):
             self.leftovers.setdefault(leftover.urn, []).append(leftover)
         self.only_read = frozenset(only_read)
         """The URNs of the resources that the program reads with `.get`."""

@@ -43,7 +43,7 @@ def listed_objects(resource_names: Value, own_namespace: str) -> Iterator[tuple[
     """(type, address). A name has a namespace in front only if its manifest gives one."""
     for api_version, kind, names in listed_apis(resource_names):
         resource_type = type_of(api_version, kind)
-        for text in filter(None, (one.text for one in names.elements())):
+        for text in filter(None, (name.text for name in names.elements())):
             namespace, _, name = text.rpartition("/")
             yield resource_type, address(resource_type, namespace or own_namespace, name)
 

@@ -17,7 +17,7 @@ def stack_of(urn: str) -> tuple[str, str]:
 def lineage(urn: str) -> list[Kind]:
     """The kinds of the resource's ancestors, outermost first, and then its own."""
     types = [*urn.split("::", 3), "", ""][2]
-    return [kind_of(one) for one in types.split("$")]
+    return [kind_of(resource_type) for resource_type in types.split("$")]
 
 
 def type_in(urn: str) -> str:

@@ -118,7 +118,7 @@ class Run:
 
     def edits(self, rule: ResourceRule, resource: Resource) -> list[tuple[Path, str]]:
         """The rule's remediation, for the findings that are neither ignored nor waived."""
-        findings = (one.finding for one in self._record(rule.name, rule.check, resource, resource.urn))
+        findings = (recorded.finding for recorded in self._record(rule.name, rule.check, resource, resource.urn))
         return [
             edit
             for finding in findings
@@ -131,14 +131,14 @@ class Run:
         verdicts, own = self._verdicts, self._verdicts.of_the_stack
         for name, finding in found if own else ():
             own.use(name, [*approvables_of(finding), *(finding.loss.follows_from if finding.loss else ())])
-        losses = self.report([one for one in found if one.finding.loss]).values()
+        losses = self.report([recorded for recorded in found if recorded.finding.loss]).values()
         approved = tuple(
-            (one.finding, one.verdict.waivers) for entries in losses for one in entries if one.verdict.waivers
+            (entry.finding, entry.verdict.waivers) for entries in losses for entry in entries if entry.verdict.waivers
         )
         flawed = tuple(own.flawed(self.settings, verdicts.today)) if is_last else ()
         waiver_outcomes = WaiverOutcomes(approved, flawed, urn)
         rules = self._waiver_rules if approved or flawed else ()
-        return [one for rule in rules for one in self._record(rule.name, rule.check, waiver_outcomes, urn)]
+        return [recorded for rule in rules for recorded in self._record(rule.name, rule.check, waiver_outcomes, urn)]
 
     def _can_judge(self, resource: Resource, rule: Rule) -> bool:
         """Whether the rule's silence on this resource means that there is nothing to find."""
@@ -147,7 +147,9 @@ class Run:
         if not isinstance(rule, PlanRule) and resource.kind not in rule.kinds:
             return True
         trackers = [tracker for tracker, _ in self._states.started()]
-        if (isinstance(rule, PlanRule) and not trackers) or any(one.engine.skips(resource.urn) for one in trackers):
+        if (isinstance(rule, PlanRule) and not trackers) or any(
+            tracker.engine.skips(resource.urn) for tracker in trackers
+        ):
             return False
         inputs = resource.inputs
         return not (inputs.empty or resource.unchecked or (self._preview and not inputs.fully_known))
@@ -175,12 +177,16 @@ class Run:
         except Exception as error:
             return [Recorded(rule.name, _failure(urn, error)) for rule in rules]
         return (
-            [] if plan.is_empty else [one for rule in rules for one in self._record(rule.name, rule.check, plan, urn)]
+            []
+            if plan.is_empty
+            else [found for rule in rules for found in self._record(rule.name, rule.check, plan, urn)]
         )
 
     def _blocks(self, rules: list[PlanRule], plan: Plan) -> bool:
         report = self.report(self._put_into_words(lambda: plan, rules, ""))
-        return any(self.settings[name].blocks and not one.verdict.waivers for name in report for one in report[name])
+        return any(
+            self.settings[name].blocks and not entry.verdict.waivers for name in report for entry in report[name]
+        )
 
     def _record(self, rule: str, check: Callable[[T], Iterable[Finding]], subject: T, urn: str) -> list[Recorded]:
         found = []
@@ -204,7 +210,7 @@ def _failure(urn: str, error: Exception) -> Finding:
 def _in_order(rules: list[StackRule]) -> list[StackRule]:
     """Each rule after those whose findings it reads."""
     finders = [rule for rule in rules if rule.finds_replacements]
-    needs = {rule: [one for one in finders if rule.reads_replacements and one is not rule] for rule in rules}
+    needs = {rule: [finder for finder in finders if rule.reads_replacements and finder is not rule] for rule in rules}
     return list(TopologicalSorter(needs).static_order())
 
 

@@ -31,7 +31,7 @@ class PriorStates:
         if guards:
             self.rules[settings[guards[0].name].prior_state] += (rule for rule in on if not isinstance(rule, Guard))
         blocking = {settings[guard.name].prior_state for guard in guards if settings[guard.name].blocks}
-        self._start([one for one in self.rules if one != AUTO or one in blocking or self.stack_shows_cloud])
+        self._start([place for place in self.rules if place != AUTO or place in blocking or self.stack_shows_cloud])
 
     def notice(self, resource_type: str) -> None:
         if not self.stack_shows_cloud and self.types.are_of_interest(resource_type):
@@ -45,10 +45,12 @@ class PriorStates:
         """False only where the engine is known to be too old to keep a stack's tags, or to pass them on."""
         needed = SELF_MANAGED_TAGS if self._invocation.is_self_managed else TAGS_REACH_POLICIES
         engines = (tracker.engine for tracker in self._started.values())
-        return bool(self._invocation.tags) or not any(one.was_found and one.version < needed for one in engines)
+        return bool(self._invocation.tags) or not any(
+            engine.was_found and engine.version < needed for engine in engines
+        )
 
     def _start(self, locations: list[str]) -> None:
         with self._lock:
             missing = (location for location in locations if location not in self._started)
-            sources = {one: StateSource(one, self._invocation, self.types) for one in missing}
-            self._started = self._started | {one: Tracker(source) for one, source in sources.items()}
+            sources = {location: StateSource(location, self._invocation, self.types) for location in missing}
+            self._started = self._started | {location: Tracker(source) for location, source in sources.items()}

@@ -88,7 +88,7 @@ def read_settings(rule: Rule, level: Level = "advisory", properties: Mapping[str
 
 def guarded_types(settings: Mapping[str, Settings]) -> GuardedTypes:
     """Either guard's list serves both."""
-    return GuardedTypes(glob for one in settings.values() for glob in one.guarded_types)
+    return GuardedTypes(glob for of_a_rule in settings.values() for glob in of_a_rule.guarded_types)
 
 
 def refuse_unknown(given: Collection[str], known: Collection[str], complaint: str) -> None:

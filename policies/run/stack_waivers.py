@@ -46,7 +46,7 @@ class StackWaivers:
 
     def meet(self, waivers: list[Waiver], is_judged_by: Callable[[Rule], bool]) -> None:
         self._met.update(waivers)
-        self._judged.update(one for one in waivers if is_judged_by(self._rules[self._rule_of[one]]))
+        self._judged.update(waiver for waiver in waivers if is_judged_by(self._rules[self._rule_of[waiver]]))
 
     def use(self, rule: str, approvables: Iterable[Approvable]) -> None:
         """Which guard needs an approval can differ between a preview and its update, so either one uses it."""
@@ -59,7 +59,7 @@ class StackWaivers:
                         self._used.add(waiver)
 
     def flawed(self, settings: Mapping[str, Settings], today: date) -> Iterator[Flawed]:
-        yield from (one for one in self._malformed if not one.rule or settings[one.rule].is_on)
+        yield from (flawed for flawed in self._malformed if not flawed.rule or settings[flawed.rule].is_on)
         unused, phase = self._judged - self._used, "previews" if self._preview else "updates"
         for waiver, rule in self._rule_of.items():
             if waiver in self._met and settings[rule].is_on:

@@ -122,5 +122,6 @@ def approvables_of(finding: Finding) -> list[Approvable]:
         return [Approvable(finding.urn, paths)]
     victims = () if loss.cause.guarded else loss.victims
     return [
-        Approvable(urn, paths) for urn in (loss.urn, *(one.resource.owner.urn for one in victims if one.is_nearest))
+        Approvable(urn, paths)
+        for urn in (loss.urn, *(victim.resource.owner.urn for victim in victims if victim.is_nearest))
     ]

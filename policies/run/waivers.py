@@ -49,7 +49,7 @@ class Waivers:
         holding = list(filter(counts, self.bearing_on(approvable)))
         if whole := [waiver for waiver in holding if waiver.paths is None]:
             return whole[:1]
-        needed = [next((one for one in holding if touches(one, [path])), None) for path in approvable.paths]
+        needed = [next((waiver for waiver in holding if touches(waiver, [path])), None) for path in approvable.paths]
         return list(dict.fromkeys(filter(None, needed))) if all(needed) else []
 
 

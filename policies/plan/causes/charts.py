@@ -38,7 +38,7 @@ class Charts:
 
     @cached_property
     def _children(self) -> Counter[str]:
-        return Counter(one.parent for one in self._situation.prior.resources.values())
+        return Counter(old.parent for old in self._situation.prior.resources.values())
 
 
 def _is_rendered(urn: str) -> bool:

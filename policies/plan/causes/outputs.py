@@ -67,7 +67,7 @@ class Outputs:
 
     @cached_property
     def _newcomers_by_identity(self) -> dict[str, Member]:
-        identities = ((one.output("metadata")["uid"].text or one.output("id").text, one) for one in self.newcomers)
+        identities = ((new.output("metadata")["uid"].text or new.output("id").text, new) for new in self.newcomers)
         return {identity: member for identity, member in identities if identity}
 
     @cached_property
@@ -77,13 +77,16 @@ class Outputs:
     @cached_property
     def _by_provider(self) -> dict[str, list[Deployed]]:
         found = defaultdict(list)
-        for one in self._situation.prior.resources.values():
-            found[one.provider].append(one)
+        for managed in self._situation.prior.resources.values():
+            found[managed.provider].append(managed)
         return found
 
     def _is_kept(self, old: Deployed, member: Member) -> bool | None:
         if old.kind is KUBERNETES_PROVIDER:  # Had it moved, nothing on it would be kept.
-            return any(self.is_kept(one) for one in self._by_provider[old.urn] if one.kind is not old.kind) or None
+            return (
+                any(self.is_kept(managed) for managed in self._by_provider[old.urn] if managed.kind is not old.kind)
+                or None
+            )
         if old.kind.family.has_uid:
             return self._object_is_kept(old, member)
         if old.kind.family.installs_objects:  # A preview knows these only of a Release that it leaves alone.
@@ -141,7 +144,7 @@ def _overwrites(provider: Deployed | None) -> bool:
 
 def _has_new_manager(before: Value, metadata: Value) -> bool:
     """Each creation applies under a field manager of its own."""
-    known = {one["manager"].text for one in before["metadata"]["managedFields"].elements()}
+    known = {entry["manager"].text for entry in before["metadata"]["managedFields"].elements()}
     known.add(before["__fieldManager"].text)
-    managers = (one["manager"].text or "" for one in metadata["managedFields"].elements())
+    managers = (entry["manager"].text or "" for entry in metadata["managedFields"].elements())
     return any(manager.startswith("pulumi-kubernetes-") and manager not in known for manager in managers)

@@ -112,7 +112,8 @@ def _move_of_provider(situation: Situation, old: Deployed, resource: Resource) -
         if any(change.certain for change in differences):
             return [move]
         return [
-            Change(Value(one.old.plain(), PROVIDER), Value(one.new.plain(), PROVIDER), False) for one in differences
+            Change(Value(change.old.plain(), PROVIDER), Value(change.new.plain(), PROVIDER), False)
+            for change in differences
         ]
     return []
 

@@ -82,6 +82,6 @@ def _deleted_ahead_of(steps: list[EngineStep], first: set[Deployed | None]) -> d
         if step.op == "delete-replaced" and step.old and step.old in first:
             waiting[step.old] = None
         elif step.op == "replace" and step.old in waiting and step.old:
-            causes |= dict.fromkeys((one for one in waiting if one is not step.old), step.old)
+            causes |= dict.fromkeys((victim for victim in waiting if victim is not step.old), step.old)
             waiting = {}
     return causes

@@ -37,7 +37,7 @@ def changes_behind(step: EngineStep, old: Deployed) -> list[Change]:
     in_diff = [_change_at(path, old, new) for path in step.replacing_paths if path]
     edited = [_change_at(edit.public_path, old, new) for edit in edits(inputs, new.inputs) if edit.path]
     named = [_change_at((reason,), old, new) for reason in step.reasons]
-    return next(filter(None, (known, *(list(filter(counts, one)) for one in (in_diff, edited, named)))), [])
+    return next(filter(None, (known, *(list(filter(counts, changes)) for changes in (in_diff, edited, named)))), [])
 
 
 def trigger_behind(step: EngineStep, old: Deployed) -> Trigger:
@@ -56,5 +56,5 @@ def _change_at(path: Path, old: Deployed, new: Resource) -> Change:
         if not (before.secret or after.secret):
             before, after = before[segment], after[segment]
     if new.kind is SECRET or new.is_provider:  # These hold credentials, marked or not.
-        before, after = (Value(one.plain(), one.path, secret=True) for one in (before, after))
+        before, after = (Value(side.plain(), side.path, secret=True) for side in (before, after))
     return Change(before, after, certain=before.fully_known and after.fully_known)

@@ -3,7 +3,6 @@
 from ...facts import families
 from ...facts.kinds import Kind
 from ...model.change import Change
-from ...model.prior import Deployed
 from ...model.resource import Resource
 from ...model.value import Value
 from .base import CompleteDiff, Diff

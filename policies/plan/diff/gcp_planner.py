@@ -69,14 +69,14 @@ def _blocks(field: Field, value: Value) -> list[Value]:
     if field.type == "block":
         return [value] if value.is_map else []
     if field.type == "blockset":
-        return sorted(value.elements(), key=lambda one: json.dumps(one.plain()))
+        return sorted(value.elements(), key=lambda block: json.dumps(block.plain()))
     return value.elements()
 
 
 def _block_changes(name: str, field: Field, old: Value, new: Value) -> Iterator[Change]:
     before, after = _blocks(field, old), _blocks(field, new)
     if name == "guestAccelerators":  # GKE does not keep an entry that asks for none.
-        counted = [one for one in after if one["count"].number != 0]
+        counted = [block for block in after if block["count"].number != 0]
         after = counted if len(counted) == len(before) else after
     if not after and field.drop == "keep":
         return
@@ -103,7 +103,7 @@ def _is_left_to_gke(field: Field) -> bool:
 def _leaf_replaces(name: str, field: Field, old: Value, new: Value) -> bool:
     if field.drop == "keep" and new.text == "":
         return False
-    before, after = (canonical(name, field, field.default if one.absent else one.plain()) for one in (old, new))
+    before, after = (canonical(name, field, field.default if side.absent else side.plain()) for side in (old, new))
     if before == after:
         return False
     if field.change == "one-way":
@@ -134,7 +134,7 @@ def _suppressed(change: Change, state: Value, resource: Resource) -> bool:
         return old.text == "SEV" and new.empty and not inputs.at(change.path[:-1])["enabled"].off
     if name == "privateEndpointSubnetwork":
         ranges = (side["privateClusterConfig"]["masterIpv4CidrBlock"] for side in (state, inputs))
-        return new.empty and any(not one.empty for one in ranges)
+        return new.empty and any(not cidr.empty for cidr in ranges)
     if name == "oauthScopes":
         # Meant for auto-provisioning, to which GKE adds this scope, but wired to every nodeConfig of a cluster.
         had, asked = (scope_urls(side.at(_PROVISIONING_SCOPES).plain()) for side in (state, inputs))

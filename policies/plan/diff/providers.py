@@ -48,5 +48,5 @@ def _moves(provider: Resource, old: Value) -> Iterator[Change]:
 def _whole(old: Value, new: Value) -> Change:
     """A kubeconfig holds credentials, whether or not it is marked as a secret."""
     hide = new.path == ("kubeconfig",)
-    before, after = (Value(one.plain(), one.path, one.holds_secret or hide) for one in (old, new))
+    before, after = (Value(side.plain(), side.path, side.holds_secret or hide) for side in (old, new))
     return Change(before, after)

@@ -18,9 +18,9 @@ class Holders:
         self._entries, self._deployed = prior.entries, prior.resources
         self._marks: dict[str, dict[str, str]] = {}
         self._by_id: dict[str, list[Deployed]] = defaultdict(list)
-        for one in prior.entries:
-            if one.kind.holds_others and one.id:
-                self._by_id[one.id].append(one)
+        for holder in prior.entries:
+            if holder.kind.holds_others and holder.id:
+                self._by_id[holder.id].append(holder)
 
     def of(self, resource: Deployed) -> Iterator[tuple[Deployed, bool]]:
         """Each holder, and whether the resource is certain to be in it."""
@@ -51,8 +51,8 @@ class Holders:
         if not (named := index.get((name,))):
             return
         marks = self._cluster_marks(resource.provider)
-        found = [one for mark in marks.items() for one in index.get((name, *mark), ())]
-        found = found or [one for one in used if one.stored("metadata", "name").text == name]
+        found = [holder for mark in marks.items() for holder in index.get((name, *mark), ())]
+        found = found or [holder for holder in used if holder.stored("metadata", "name").text == name]
         yield from ((holder, True) for holder in dict.fromkeys(found))
         if (
             not found
@@ -64,12 +64,12 @@ class Holders:
     @cached_property
     def _namespaces(self) -> _Index:
         return self._indexed(
-            (one, one.stored("metadata", "name").text) for one in self._entries if one.kind is NAMESPACE
+            (holder, holder.stored("metadata", "name").text) for holder in self._entries if holder.kind is NAMESPACE
         )
 
     @cached_property
     def _definitions(self) -> _Index:
-        return self._indexed((one, _defined_name(one)) for one in self._entries if one.kind is DEFINITION)
+        return self._indexed((holder, _defined_name(holder)) for holder in self._entries if holder.kind is DEFINITION)
 
     def _indexed(self, holders: Iterable[tuple[Deployed, str | None]]) -> _Index:
         index: _Index = {}
@@ -100,7 +100,7 @@ class Holders:
 
     def _used(self, resource: Deployed, kinds: tuple[Kind, ...], *fields: str) -> list[Deployed]:
         urns = {urn for field in fields for urn in resource.uses.get(field, ())}
-        return [one for urn in sorted(urns) if (one := self._deployed.get(urn)) and one.kind in kinds]
+        return [holder for urn in sorted(urns) if (holder := self._deployed.get(urn)) and holder.kind in kinds]
 
 
 def _defined_name(definition: Deployed) -> str | None:

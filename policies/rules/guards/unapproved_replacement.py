@@ -158,8 +158,8 @@ def _origin(loss: Loss) -> str:
     if loss.is_import:
         return " It has an import option, and the program differs from what was imported."
     sources = (
-        label(one.urn) + (f" (whose {listing(map(show_path, one.paths))} changes)" if one.paths else "")
-        for one in loss.fed_by
+        label(source.urn) + (f" (whose {listing(map(show_path, source.paths))} changes)" if source.paths else "")
+        for source in loss.fed_by
     )
     return f" The new value comes from {listing(sources)}." if loss.fed_by else ""
 

@@ -145,7 +145,7 @@ def check(plan: Plan) -> Iterator[Finding]:
     for doubt in plan.doubts:
         cause = doubt.cause.label if doubt.cause.release else label(doubt.urn)
         reason = _REASONS[doubt.why].format(cause=cause, fields=fields_of(doubt), detail=doubt.detail)
-        at_risk = listing((named(one, doubt.cause) for one in doubt.at_risk), MAX_NAMED)
+        at_risk = listing((named(resource, doubt.cause) for resource in doubt.at_risk), MAX_NAMED)
         risk = "That concerns" if doubt.why is DoubtCause.LEFT_TO_THE_CLUSTER else "This run may lose"
         yield Finding(
             doubt.urn,

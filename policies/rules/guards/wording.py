@@ -56,9 +56,9 @@ def takes_with_it(loss: Loss, verb: str = "takes") -> str:
 
 def victims_of(loss: Loss) -> str:
     links = (victim.through for victim in loss.victims if victim.through is not victim.resource.release)
-    between = [one for one in links if one and not one.guarded]
-    chain = f", by way of {listing(named(one, loss.cause) for one in between)}" if between else ""
-    return listing((named(one.resource, loss.cause) for one in loss.victims), MAX_NAMED) + chain
+    between = [link for link in links if link and not link.guarded]
+    chain = f", by way of {listing(named(link, loss.cause) for link in between)}" if between else ""
+    return listing((named(victim.resource, loss.cause) for victim in loss.victims), MAX_NAMED) + chain
 
 
 def named(resource: Deployed, subject: Deployed) -> str:
@@ -68,7 +68,7 @@ def named(resource: Deployed, subject: Deployed) -> str:
 
 def operators_delete(loss: Loss) -> str:
     resources = (loss.cause, *(victim.resource for victim in loss.victims))
-    kinds = dict.fromkeys(one.kind for one in resources if one.kind.operator_deletes and not one.retained)
+    kinds = dict.fromkeys(lost.kind for lost in resources if lost.kind.operator_deletes and not lost.retained)
     return "".join(f" By default, each {kind.noun} takes {kind.operator_deletes} with it." for kind in kinds)
 
 

@@ -134,15 +134,15 @@ def _similar(written: str, names: dict[str, str], slips: int) -> list[str]:
     return found or [name for name in names if allowed and _within_slips(bare, name.lower(), allowed)]
 
 
-def _within_slips(one: str, other: str, slips: int) -> bool:
+def _within_slips(word: str, other: str, slips: int) -> bool:
     """Whether so many added, dropped, changed or swapped letters turn one word into the other."""
-    if abs(len(one) - len(other)) > slips:
+    if abs(len(word) - len(other)) > slips:
         return False
-    while one and other and one[0] == other[0]:
-        one, other = one[1:], other[1:]
-    if one == other or slips == 0:
-        return one == other
-    edits = [(one[1:], other), (one, other[1:]), (one[1:], other[1:])]
-    if one[:2] == other[1::-1]:
-        edits.append((one[2:], other[2:]))
+    while word and other and word[0] == other[0]:
+        word, other = word[1:], other[1:]
+    if word == other or slips == 0:
+        return word == other
+    edits = [(word[1:], other), (word, other[1:]), (word[1:], other[1:])]
+    if word[:2] == other[1::-1]:
+        edits.append((word[2:], other[2:]))
     return any(_within_slips(left, right, slips - 1) for left, right in edits)

@@ -50,14 +50,14 @@ def check(stack: Stack) -> Iterator[Finding]:
     for resource in stack.of_kind(CLUSTER, NODE_POOL, STATEFUL_SET):
         if not resource.options.protect:
             continue
-        if causes := [one for one in stack.findings[resource.urn] if one.finding.replaces_by_itself]:
-            rules = listing(one.rule for one in causes)
+        if causes := [cause for cause in stack.findings[resource.urn] if cause.finding.replaces_by_itself]:
+            rules = listing(cause.rule for cause in causes)
             yield Finding(
                 resource.urn,
                 f"Every preview and update of this stack will fail. Pulumi wants to replace {resource.label} "
                 f"though nobody edited it (see {rules}), and protect refuses that.",
                 _FIX.about(rules=rules),
-                fields=tuple(path for one in causes for path in one.finding.waivable_paths),
+                fields=tuple(path for cause in causes for path in cause.finding.waivable_paths),
             )
 
 

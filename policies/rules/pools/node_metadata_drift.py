@@ -55,15 +55,15 @@ def check(resource: Resource) -> Iterator[Finding]:
         if metadata.is_map and (key := metadata[_KEY]).absent and not ignored.covers_rewrite(key.path):
             lacking.append(metadata)
     if lacking:
-        why = f"GKE adds {_KEY} to {listing(one.where for one in lacking)}, which cannot change in place."
+        why = f"GKE adds {_KEY} to {listing(metadata.where for metadata in lacking)}, which cannot change in place."
         yield Finding(
             resource.urn,
             will_replace(EVERY_UPDATE, resource, why),
             _FIX,
-            paths=tuple(one.path for one in lacking),
+            paths=tuple(metadata.path for metadata in lacking),
             rewritten_by_gke=True,
             replaces_by_itself=True,
-            edits=tuple((one[_KEY].path, "true") for one in lacking),
+            edits=tuple((metadata[_KEY].path, "true") for metadata in lacking),
         )
 
 

@@ -71,8 +71,8 @@ def check(stack: Stack) -> Iterator[Finding]:
         if provider.is_default_provider or kubeconfig.empty or provider.urn not in held:
             continue
         if provider.inputs["clusterIdentifier"].empty and provider.inputs["renderYamlToDirectory"].empty:
-            names = listing(one.label for one in held[provider.urn])
-            is_protected = any(one.options.protect for one in held[provider.urn])
+            names = listing(resource.label for resource in held[provider.urn])
+            is_protected = any(resource.options.protect for resource in held[provider.urn])
             outcome = f"fail every update, as it would replace {names}" if is_protected else f"replace {names}"
             yield Finding(
                 provider.urn,

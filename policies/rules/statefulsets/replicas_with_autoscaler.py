@@ -54,7 +54,7 @@ def _address(stack: Stack, resource: Resource, name: str | None) -> tuple[object
 
 
 def check(stack: Stack) -> Iterator[Finding]:
-    by_address = {_address(stack, one, one.physical_name.text): one for one in stack.of_kind(STATEFUL_SET)}
+    by_address = {_address(stack, target, target.physical_name.text): target for target in stack.of_kind(STATEFUL_SET)}
     scalers: dict[Resource, list[Resource]] = defaultdict(list)
     for scaler in stack.of_kind(AUTOSCALER):
         target = scaler.inputs["spec"]["scaleTargetRef"]
@@ -63,7 +63,7 @@ def check(stack: Stack) -> Iterator[Finding]:
             sources = stack.sources(scaler, "spec", STATEFUL_SET)
             found = by_address.get(_address(stack, scaler, name)) if name else None
             for stateful_set in (
-                [found] if found else [one for one in sources if name in (None, one.physical_name.text)]
+                [found] if found else [target for target in sources if name in (None, target.physical_name.text)]
             ):
                 scalers[stateful_set].append(scaler)
     for stateful_set, (scaler, *_) in scalers.items():
