@@ -4,8 +4,8 @@ import argparse
 import re
 from datetime import date, datetime, timezone
 
+from ..inputs.waiver_entry import parse_date
 from ..report.summary import SEVERITIES
-from ..run.waiver_entry import parse_date
 
 
 def argument_parser(formats: list[str]) -> argparse.ArgumentParser:

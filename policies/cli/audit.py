@@ -9,10 +9,10 @@ from ..facts.version import Version
 from ..inputs.invocation import Invocation
 from ..inputs.json_file import read_bytes
 from ..inputs.stored import Program, on_gcp_version, read_stored_stack
+from ..model.settings import Settings
 from ..model.text import inert, listing, shorten
 from ..report.summary import Summary
 from ..rules import RULES
-from ..run.settings import Settings
 from .bad_input import BadInputError, blamed_on
 from .stored_run import evaluate, newest_gcp_provider, notes_on, rows_of, stack_name, without_what_a_file_lacks
 

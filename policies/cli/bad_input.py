@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from ..inputs.configuration_keys import ConfigurationError
 from ..model.prior import StateError
 from ..model.text import inert
-from ..run.settings import ConfigurationError
 
 
 class BadInputError(Exception):

@@ -2,10 +2,11 @@
 
 from typing import Any, get_args
 
+from ..inputs.configuration_keys import ConfigurationError, read_settings, refuse_unknown
 from ..inputs.json_file import parse, read_bytes
+from ..model.settings import Level, Settings
 from ..model.text import listing
 from ..rules import RULES
-from ..run.settings import ConfigurationError, Level, Settings, read_settings, refuse_unknown
 
 
 def read_configuration(file: str | None) -> dict[str, Settings]:

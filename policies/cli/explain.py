@@ -4,10 +4,10 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from ..inputs.configuration_keys import refuse_unknown
 from ..report.manual import manual_page
 from ..report.summary import SEVERITIES
 from ..rules import RULES
-from ..run.settings import refuse_unknown
 
 
 def explain(name: str | None) -> Iterator[str]:

@@ -8,6 +8,7 @@ from ..inputs.invocation import Invocation
 from ..inputs.json_file import read_bytes
 from ..inputs.preview import Preview, read_preview
 from ..model.rule import Guard, StackRule
+from ..model.settings import Settings, guarded_types
 from ..model.steps import EngineStep
 from ..model.text import inert
 from ..model.urn import type_in
@@ -15,7 +16,6 @@ from ..plan import plan_steps
 from ..report.summary import Row, Summary
 from ..rules import RULES
 from ..run.report import Entry
-from ..run.settings import Settings, guarded_types
 from .stored_run import evaluate, newest_gcp_provider, notes_on, rows_of, stack_name, without_what_a_file_lacks
 
 _RULES = {rule.name: rule for rule in RULES}

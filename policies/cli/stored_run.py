@@ -10,13 +10,13 @@ from ..inputs.source_position import source_of
 from ..inputs.stored import Entry as StoredEntry
 from ..inputs.stored import Program, StoredMember
 from ..model.loss import Plan
+from ..model.settings import Settings
 from ..model.stack import StackSnapshot
 from ..model.urn import stack_of
 from ..report.summary import Row, row_of
 from ..rules import RULES
 from ..run.evaluator import Run
 from ..run.report import Entry
-from ..run.settings import Settings
 
 
 def evaluate(

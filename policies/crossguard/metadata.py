@@ -4,9 +4,9 @@ from typing import Any
 
 from pulumi_policy import EnforcementLevel, PolicyConfigSchema, Severity
 
+from ..inputs.configuration_keys import schema
 from ..model.rule import Rule
 from ..report.fixes import on_a_page
-from ..run.settings import schema
 
 PACK_NAME = "gke-drift-guard"
 PACK_DESCRIPTION = "Catches what replaces GKE clusters, node pools and StatefulSets before it happens."

@@ -18,6 +18,7 @@ from pulumi_policy import (
 )
 from pulumi_policy.proxy import UnknownValueError
 
+from ..inputs.configuration_keys import read_settings
 from ..inputs.invocation import from_environment
 from ..model.finding import Recorded
 from ..model.ignore import IgnoreChanges
@@ -28,7 +29,6 @@ from ..model.value import UNKNOWN, Value
 from ..report.text import violations
 from ..rules import RULES
 from ..run.evaluator import Run
-from ..run.settings import read_settings
 from .metadata import describe
 from .sdk_servicer import calling_packs_configuration, keep_advisory
 

@@ -7,7 +7,7 @@ from typing import Any
 from pulumi_policy import EnforcementLevel, Policy
 from pulumi_policy.policy import _PolicyAnalyzerServicer
 
-from ..run.settings import Level
+from ..model.settings import Level
 from .metadata import PACK_DESCRIPTION, PACK_NAME, PLACEHOLDER_VERSION
 
 

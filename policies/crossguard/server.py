@@ -13,11 +13,12 @@ from google.protobuf import empty_pb2, json_format
 from pulumi.runtime.proto import analyzer_pb2
 from pulumi_policy import Policy
 
+from ..inputs.configuration_keys import ConfigurationError, read_settings, refuse_unknown
 from ..inputs.invocation import Invocation, from_environment
 from ..model.rule import Rule
+from ..model.settings import Level
 from ..rules import RULES
 from ..run.evaluator import OBJECTS_BETWEEN_COLLECTIONS, Run
-from ..run.settings import ConfigurationError, Level, read_settings, refuse_unknown
 from .analyzer import Analyzer
 from .envelopes import RemediateReply, ResourceRequest
 from .sdk_policies import SdkAdapter

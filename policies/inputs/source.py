@@ -16,6 +16,7 @@ from ..facts.version import NEWEST, Version, parse_version
 from ..model.engine import Engine
 from ..model.guarded_types import GuardedTypes
 from ..model.prior import PriorState, StateError
+from ..model.settings import AUTO
 from ..model.text import quote
 from .engine_flags import CommandLine, with_flags
 from .engine_process import EngineProcess, find_engine
@@ -24,7 +25,6 @@ from .invocation import Invocation
 from .project import find_project
 from .run_pulumi import output_of
 
-AUTO = "auto"
 SEARCHED_FIRST_BYTES = 16 * 1024 * 1024
 """An export larger than this is parsed only if it names a guarded type."""
 

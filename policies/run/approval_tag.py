@@ -5,10 +5,10 @@ import json
 import re
 from datetime import date
 
+from ..inputs.waiver_entry import parse_date
 from ..model.loss import Approvable
 from ..model.urn import name_of
 from ..model.waiver import Origin, Waiver
-from .waiver_entry import parse_date
 
 _WITH_FINGERPRINT = re.compile(r"[\w.-]*#([0-9a-f]{16})", re.ASCII)
 _MAX_NAME_CHARS = 30

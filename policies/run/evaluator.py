@@ -12,11 +12,11 @@ from ..model.loss import Plan
 from ..model.path import Path
 from ..model.resource import Resource
 from ..model.rule import PlanRule, ResourceRule, Rule, StackRule, WaiverRule
+from ..model.settings import Settings
 from ..model.stack import Stack, StackSnapshot
 from ..model.waiver import WaiverOutcomes
 from .prior_states import PriorStates
 from .report import Entry
-from .settings import Settings
 from .verdicts import Verdicts, approvables_of
 
 T = TypeVar("T")

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 from ..facts.engine import SELF_MANAGED_TAGS, TAGS_REACH_POLICIES
 from ..inputs.invocation import Invocation
-from ..inputs.source import AUTO, StateSource
+from ..inputs.source import StateSource
 from ..model.guarded_types import GuardedTypes
 from ..model.rule import Guard, PlanRule
-from .settings import Settings, guarded_types
+from ..model.settings import AUTO, Settings, guarded_types
 from .tracker import Tracker
 
 

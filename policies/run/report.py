@@ -6,8 +6,8 @@ from typing import NamedTuple
 from ..model.finding import Finding
 from ..model.resource import Resource
 from ..model.rule import Rule
+from ..model.settings import Level
 from ..model.waiver import Flawed, Origin, Waiver
-from .settings import Level
 
 
 class Offer(NamedTuple):

@@ -9,13 +9,13 @@ from typing import Any
 
 from ..inputs.invocation import Invocation
 from ..inputs.stack_file import holds_a_secret
+from ..inputs.waiver_entry import EntryError, nearest, read_waiver, text_at
 from ..model.loss import Approvable
 from ..model.rule import Guard, Rule
+from ..model.settings import Settings
 from ..model.text import quote
 from ..model.value import HIDDEN
 from ..model.waiver import STACK_WAIVERS_KEY, Flaw, Flawed, Origin, Waiver
-from .settings import Settings
-from .waiver_entry import EntryError, nearest, read_waiver, text_at
 from .waivers import Waivers, touches
 
 MAX_ENTRIES = 10_000

@@ -7,10 +7,10 @@ from ..inputs.invocation import Invocation
 from ..model.finding import Finding
 from ..model.loss import Approvable, Loss
 from ..model.rule import Guard, Rule, WaiverRule
+from ..model.settings import Settings
 from ..model.waiver import Flawed, Origin, Waiver
 from .approval_tag import parse_approval_tag, tag_entry
 from .report import Offer, Verdict
-from .settings import Settings
 from .stack_waivers import StackWaivers
 from .waivers import Waivers
 

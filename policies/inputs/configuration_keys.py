@@ -1,50 +1,19 @@
 """A rule's configuration: its schema for the engine, and the checks that the engine does not make."""
 
 from collections.abc import Collection, Mapping
-from datetime import date
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
-from ..inputs.source import AUTO
-from ..model.guarded_types import GuardedTypes
 from ..model.rule import Guard, Rule, WaiverRule
+from ..model.settings import AUTO, Level, Settings
 from ..model.text import quote
-from ..model.waiver import Flaw, Origin, Waiver
+from ..model.waiver import Waiver
 from .waiver_entry import EntryError, nearest, read_waiver, text_at
 
-Level = Literal["advisory", "mandatory", "remediate", "disabled"]
 MAX_WAIVER_DAYS = 36_500
 
 
 class ConfigurationError(ValueError):
     """The message names the rule and the entry."""
-
-
-class Settings(NamedTuple):
-    level: Level = "advisory"
-    waivers: tuple[Waiver, ...] = ()
-    prior_state: str = AUTO
-    approval_tag: str | None = None
-    guarded_types: tuple[str, ...] = ()
-    permits_stack_waivers: bool = True
-    max_waiver_days: int | None = None
-
-    @property
-    def is_on(self) -> bool:
-        return self.level != "disabled"
-
-    @property
-    def blocks(self) -> bool:
-        """What a remediation leaves behind blocks, as it does in the SDK."""
-        return self.level in ("mandatory", "remediate")
-
-    def flaw_of(self, waiver: Waiver, today: date) -> Flaw | None:
-        """What keeps a waiver from counting under these settings."""
-        if waiver.origin is Origin.STACK and not self.permits_stack_waivers:
-            return Flaw.NOT_PERMITTED
-        is_limited = waiver.origin is not Origin.POLICY and self.max_waiver_days is not None
-        if is_limited and (waiver.expires is None or (waiver.expires - today).days > (self.max_waiver_days or 0)):
-            return Flaw.TOO_LONG
-        return Flaw.EXPIRED if waiver.expires and waiver.expires < today else None
 
 
 def schema(rule: Rule) -> dict[str, dict[str, Any]]:
@@ -84,11 +53,6 @@ def read_settings(rule: Rule, level: Level = "advisory", properties: Mapping[str
         )
     except EntryError as error:
         raise ConfigurationError(f"{rule.name}: {error}") from None
-
-
-def guarded_types(settings: Mapping[str, Settings]) -> GuardedTypes:
-    """Either guard's list serves both."""
-    return GuardedTypes(glob for of_a_rule in settings.values() for glob in of_a_rule.guarded_types)
 
 
 def refuse_unknown(given: Collection[str], known: Collection[str], complaint: str) -> None:
