@@ -9,17 +9,28 @@ from ..model.path import Path, PathError, parse_path
 from ..model.text import quote
 from ..model.waiver import Waiver
 
-KEYS = ("resource", "reason", "expires", "paths")
+TEXT = {"type": "string", "pattern": r"\S"}
+_KEYS = {
+    "resource": TEXT,
+    "reason": TEXT,
+    "expires": {"type": "string", "format": "date"},
+    "paths": {"type": "array", "items": TEXT, "minItems": 1},
+}
 
 
 class EntryError(ValueError):
     """The message is the cause, without the place."""
 
 
+def waiver_schema(is_approval: bool) -> dict[str, Any]:
+    required = ["resource", "reason", "expires"] if is_approval else ["resource", "reason"]
+    return {"type": "object", "properties": _KEYS, "required": required, "additionalProperties": False}
+
+
 def read_waiver(entry: Mapping[str, Any], is_approval: bool, show: Callable[[str], str] = quote) -> Waiver:
-    for key in sorted(entry.keys() - set(KEYS)):
-        raise EntryError(f"unknown key {show(key)}{nearest(key, KEYS) if show is quote else ''}")
-    for key in ("resource", "reason", *["expires"] * is_approval):
+    for key in sorted(entry.keys() - _KEYS.keys()):
+        raise EntryError(f"unknown key {show(key)}{nearest(key, _KEYS) if show is quote else ''}")
+    for key in waiver_schema(is_approval)["required"]:
         if key not in entry:
             raise EntryError(f"{key} is required")
     resource, reason, expires = text_at(entry, "resource"), text_at(entry, "reason"), parse_date(entry.get("expires"))
