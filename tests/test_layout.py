@@ -1,6 +1,7 @@
 """Data flows one way through the pack, so its imports point the other."""
 
 import ast
+import re
 from importlib.util import resolve_name
 
 import pytest
@@ -49,3 +50,19 @@ def test_only_the_adapters_import_the_sdk_or_grpc(layer):
 
 def test_no_stand_in_imports_the_pack():
     assert [name for name in imports("sandbox") if name.startswith("policies")] == []
+
+
+def test_one_module_touches_the_sdks_private_parts():
+    private = re.compile(r"pulumi_policy\.\w|_PolicyAnalyzerServicer|__target|Policy\.__init__")
+    touching = [path.name for path in (ROOT / "policies").rglob("*.py") if private.search(path.read_text())]
+    assert touching == ["sdk_servicer.py"]
+
+
+def test_only_the_ledger_builds_a_loss_or_a_doubt():
+    builds = re.compile(r"(?<!class )\b(Loss|Doubt)\(")
+    assert [path.name for path in (ROOT / "policies").rglob("*.py") if builds.search(path.read_text())] == ["ledger.py"]
+
+
+def test_the_plan_has_no_clock_process_or_file():
+    outside = {name.partition(".")[0] for name in imports("policies/plan")} - {"policies"}
+    assert outside.isdisjoint({"datetime", "time", "os", "pathlib", "subprocess", "threading", "concurrent", "random"})

@@ -1,7 +1,7 @@
 """The rules as ordinary SDK policies, for anyone's own `PolicyPack`."""
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -16,7 +16,6 @@ from pulumi_policy import (
     StackValidationArgs,
     StackValidationPolicy,
 )
-from pulumi_policy.proxy import UnknownValueError
 
 from ..inputs.configuration_keys import read_settings
 from ..inputs.invocation import from_environment
@@ -25,34 +24,17 @@ from ..model.ignore import IgnoreChanges
 from ..model.resource import Options, Resource
 from ..model.rule import ResourceRule, Rule
 from ..model.stack import Member, StackSnapshot
-from ..model.value import UNKNOWN, Value
+from ..model.value import Value
 from ..report.text import violations
 from ..rules import RULES
 from ..run.evaluator import Run
 from .metadata import describe
-from .sdk_servicer import calling_packs_configuration, keep_advisory
+from .sdk_servicer import PolicyOfBothPasses, calling_packs_configuration, keep_advisory, unproxied
 
 
 def policies() -> list[Policy]:
     """Every rule, as a `ResourceValidationPolicy` or a `StackValidationPolicy`. Those of one call share one run."""
     return SdkAdapter(RULES).policies()
-
-
-class _PolicyOfBothPasses(ResourceValidationPolicy, StackValidationPolicy):
-    """A resource policy that the SDK calls for the stack as well, where a preview's outputs settle its doubts."""
-
-    def __init__(self, validate: Callable[[Any, ReportViolation], None], **description: Any) -> None:
-        Policy.__init__(self, **description)
-        self._validate = validate
-
-    def validate(self, args: Any, report_violation: ReportViolation) -> None:
-        self._validate(args, report_violation)
-
-    def has_validation(self) -> bool:
-        return True
-
-    def has_remediation(self) -> bool:
-        return False
 
 
 class SdkAdapter:
@@ -76,7 +58,7 @@ class SdkAdapter:
         if rule.is_stack_policy:
             return StackValidationPolicy(**describe(rule), validate=validate)
         if not isinstance(rule, ResourceRule):
-            return _PolicyOfBothPasses(validate, **describe(rule))
+            return PolicyOfBothPasses(validate, **describe(rule))
         remediate: Any = partial(self._remediate, rule) if rule.remediates else None
         return ResourceValidationPolicy(**describe(rule), validate=validate, remediate=remediate)
 
@@ -154,19 +136,4 @@ class _Member(Member):
 
 def _value(props: Mapping[str, Any]) -> Value:
     """The SDK has removed the secret marks, so any value may be a secret."""
-    return Value(_plain(props), secret=True)
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return {key: _item(value, key) for key in value}
-    if isinstance(value, Sequence) and not isinstance(value, str):
-        return [_item(value, index) for index in range(len(value))]
-    return value if isinstance(value, str | float | int | None) else UNKNOWN
-
-
-def _item(holder: Any, key: str | int) -> Any:
-    try:
-        return _plain(holder[key]) if key != "__target" else None  # The proxies answer that key with themselves.
-    except UnknownValueError:
-        return UNKNOWN
+    return Value(unproxied(props), secret=True)

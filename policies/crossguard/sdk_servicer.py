@@ -1,14 +1,33 @@
-"""The one module that touches the SDK's private servicer, for which its version is pinned."""
+"""The one module that touches the SDK's private parts, for which its version is pinned."""
 
 import inspect
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from pulumi_policy import EnforcementLevel, Policy
+from pulumi_policy import EnforcementLevel, Policy, ReportViolation, ResourceValidationPolicy, StackValidationPolicy
 from pulumi_policy.policy import _PolicyAnalyzerServicer
+from pulumi_policy.proxy import UnknownValueError
 
 from ..model.settings import Level
+from ..model.value import UNKNOWN
 from .metadata import PACK_DESCRIPTION, PACK_NAME, PLACEHOLDER_VERSION
+
+
+class PolicyOfBothPasses(ResourceValidationPolicy, StackValidationPolicy):
+    """A resource policy that the SDK calls for the stack as well, where a preview's outputs settle its doubts."""
+
+    def __init__(self, validate: Callable[[Any, ReportViolation], None], **description: Any) -> None:
+        Policy.__init__(self, **description)
+        self._validate = validate
+
+    def validate(self, args: Any, report_violation: ReportViolation) -> None:
+        self._validate(args, report_violation)
+
+    def has_validation(self) -> bool:
+        return True
+
+    def has_remediation(self) -> bool:
+        return False
 
 
 def sdk_servicer(policies: list[Policy]) -> Any:
@@ -40,3 +59,18 @@ def _calling_servicer() -> Any:
     while frame and not isinstance(frame.f_locals.get("self"), _PolicyAnalyzerServicer):
         frame = frame.f_back
     return frame.f_locals["self"] if frame else None
+
+
+def unproxied(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _item(value, key) for key in value}
+    if isinstance(value, Sequence) and not isinstance(value, str):
+        return [_item(value, index) for index in range(len(value))]
+    return value if isinstance(value, str | float | int | None) else UNKNOWN
+
+
+def _item(holder: Any, key: str | int) -> Any:
+    try:
+        return unproxied(holder[key]) if key != "__target" else None  # The proxies answer that key with themselves.
+    except UnknownValueError:
+        return UNKNOWN
