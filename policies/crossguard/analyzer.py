@@ -17,6 +17,7 @@ from ..report.text import violations
 from ..run.evaluator import Run
 from .envelopes import RemediateReply, ResourceRequest, StackRequest, decode, defaulted, replace_properties
 from .metadata import PACK_NAME, PLACEHOLDER_VERSION
+from .stripped_keys import StrippedKeys
 
 # A remediation sends the whole resource back, and there can be two. Past this the finding is reported instead.
 MAX_REMEDIATED_BYTES = 1_500_000
@@ -37,9 +38,11 @@ class Analyzer:
         ]
         self._providers: dict[str, Resource] = {}
         self._name_was_defaulted: dict[str, bool] = {}
+        self._stripped = StrippedKeys()
 
     def remediate(self, data: bytes) -> bytes:
         request = ResourceRequest.FromString(data)
+        self._stripped.note(request.urn, request.properties)
         kind = kind_of(request.type)
         if not (kind.family.is_bridged and kind.tokens):
             return b""
@@ -69,7 +72,9 @@ class Analyzer:
         return self._reply(self._run.check_resource(self._resource(request)), request.urn)
 
     def analyze_stack(self, data: bytes) -> bytes:
-        snapshot = StackSnapshot(map(_Member, StackRequest.FromString(data).resources))
+        snapshot = StackSnapshot(
+            _Member(message, self._stripped) for message in StackRequest.FromString(data).resources
+        )
         return self._reply(self._run.check_stack(snapshot), snapshot.urn)
 
     def _resource(self, request: Any) -> Resource:
@@ -77,7 +82,7 @@ class Analyzer:
         return Resource(
             request.type,
             urn,
-            partial(_read, request.properties),
+            partial(_read, self._stripped, urn, request.properties),
             _options(request.options),
             self._provider(request.provider) if request.HasField("provider") else None,
             self._name_was_defaulted.get(urn),
@@ -86,7 +91,8 @@ class Analyzer:
     def _provider(self, provider: Any) -> Resource:
         urn = provider.urn
         if urn not in self._providers:
-            self._providers[urn] = Resource(provider.type, urn, partial(_read, provider.properties), _NO_OPTIONS)
+            read_inputs = partial(_read, self._stripped, urn, provider.properties)
+            self._providers[urn] = Resource(provider.type, urn, read_inputs, _NO_OPTIONS)
         return self._providers[urn]
 
     def _reply(self, found: list[Recorded], urn: str) -> bytes:
@@ -110,10 +116,10 @@ class Analyzer:
 
 
 class _Member(Member):
-    __slots__ = ("_message",)
+    __slots__ = ("_message", "_stripped")
 
-    def __init__(self, message: Any) -> None:
-        self._message, self.type, self.urn = message, message.type, message.urn
+    def __init__(self, message: Any, stripped: StrippedKeys) -> None:
+        self._message, self._stripped, self.type, self.urn = message, stripped, message.type, message.urn
 
     @property
     def parent(self) -> str:
@@ -128,14 +134,14 @@ class _Member(Member):
         return tuple(used.urns) if used else ()
 
     def outputs(self) -> Value:
-        return _read(self._message.properties)
+        return _read(self._stripped, self.urn, self._message.properties)
 
     def output(self, field: str) -> Value:
         return Value(decode(self._message.properties, only=field))[field]
 
 
-def _read(bag: bytes) -> Value:
-    return Value(decode(bag))
+def _read(stripped: StrippedKeys, urn: str, bag: bytes) -> Value:
+    return Value(stripped.restored(urn, decode(bag)))
 
 
 _ignoring = lru_cache(maxsize=1024)(IgnoreChanges)

@@ -30,6 +30,7 @@ from ..rules import RULES
 from ..run.evaluator import Run
 from .metadata import describe
 from .sdk_servicer import PolicyOfBothPasses, calling_packs_configuration, keep_advisory, unproxied
+from .stripped_keys import StrippedKeys
 
 
 def policies() -> list[Policy]:
@@ -48,6 +49,7 @@ class SdkAdapter:
         self._run: Run | None = None
         self._found: dict[str | None, tuple[str, list[Recorded]]] = {}
         """a resource's URN, or None for the stack pass -> the URN of the call, and its findings"""
+        self._stripped = StrippedKeys()
         self._lock = threading.Lock()
 
     def policies(self) -> list[Policy]:
@@ -58,7 +60,7 @@ class SdkAdapter:
         if rule.is_stack_policy:
             return StackValidationPolicy(**describe(rule), validate=validate)
         if not isinstance(rule, ResourceRule):
-            return PolicyOfBothPasses(validate, **describe(rule))
+            return PolicyOfBothPasses(validate, self._stripped, **describe(rule))
         remediate: Any = partial(self._remediate, rule) if rule.remediates else None
         return ResourceValidationPolicy(**describe(rule), validate=validate, remediate=remediate)
 
@@ -82,19 +84,19 @@ class SdkAdapter:
         run = self._started(rule, args)
         if isinstance(args, StackValidationArgs):
             if None not in self._found:
-                snapshot = StackSnapshot(map(_Member, args.resources))
+                snapshot = StackSnapshot(_Member(resource, self._stripped) for resource in args.resources)
                 self._found[None] = snapshot.urn, run.check_stack(snapshot)
             urn, found = self._found[None]
         else:
             if args.urn not in self._found:
-                self._found[args.urn] = args.urn, run.check_resource(_resource(args))
+                self._found[args.urn] = args.urn, run.check_resource(_resource(args, self._stripped))
             urn, found = self._found[args.urn]
         for entries in run.report([recorded for recorded in found if recorded.rule == rule.name]).values():
             for violation in violations(entries, urn):
                 report(violation.message, violation.urn)
 
     def _remediate(self, rule: ResourceRule, args: ResourceValidationArgs) -> Mapping[str, Any] | None:
-        edits = self._started(rule, args).edits(rule, _resource(args))
+        edits = self._started(rule, args).edits(rule, _resource(args, self._stripped))
         for path, value in edits:
             holder: Any = args.props  # The SDK's proxy keeps a secret secret through a write.
             for key in path[:-1]:
@@ -103,11 +105,11 @@ class SdkAdapter:
         return args.props if edits else None
 
 
-def _resource(args: ResourceValidationArgs | PolicyProviderResource) -> Resource:
-    read_inputs = partial(_value, args.props)
+def _resource(args: ResourceValidationArgs | PolicyProviderResource, stripped: StrippedKeys) -> Resource:
+    read_inputs = partial(_value, stripped, args.urn, args.props)
     if isinstance(args, PolicyProviderResource):
         return Resource(args.resource_type, args.urn, read_inputs, Options())
-    provider = _resource(args.provider) if args.provider else None
+    provider = _resource(args.provider, stripped) if args.provider else None
     return Resource(args.resource_type, args.urn, read_inputs, _options(args.opts), provider)
 
 
@@ -116,8 +118,8 @@ def _options(opts: PolicyResourceOptions) -> Options:
 
 
 class _Member(Member):
-    def __init__(self, resource: PolicyResource) -> None:
-        self._resource, self.type, self.urn = resource, resource.resource_type, resource.urn
+    def __init__(self, resource: PolicyResource, stripped: StrippedKeys) -> None:
+        self._resource, self._stripped, self.type, self.urn = resource, stripped, resource.resource_type, resource.urn
 
     @property
     def parent(self) -> str:
@@ -131,9 +133,9 @@ class _Member(Member):
         return tuple(used.urn for used in self._resource.property_dependencies.get(field, ()))
 
     def outputs(self) -> Value:
-        return _value(self._resource.props)
+        return _value(self._stripped, self.urn, self._resource.props)
 
 
-def _value(props: Mapping[str, Any]) -> Value:
+def _value(stripped: StrippedKeys, urn: str, props: Mapping[str, Any]) -> Value:
     """The SDK has removed the secret marks, so any value may be a secret."""
-    return Value(unproxied(props), secret=True)
+    return Value(stripped.restored(urn, unproxied(props)), secret=True)

@@ -11,14 +11,17 @@ from pulumi_policy.proxy import UnknownValueError
 from ..model.settings import Level
 from ..model.value import UNKNOWN
 from .metadata import PACK_DESCRIPTION, PACK_NAME, PLACEHOLDER_VERSION
+from .stripped_keys import StrippedKeys
 
 
 class PolicyOfBothPasses(ResourceValidationPolicy, StackValidationPolicy):
     """A resource policy that the SDK calls for the stack as well, where a preview's outputs settle its doubts."""
 
-    def __init__(self, validate: Callable[[Any, ReportViolation], None], **description: Any) -> None:
+    def __init__(
+        self, validate: Callable[[Any, ReportViolation], None], stripped: StrippedKeys, **description: Any
+    ) -> None:
         Policy.__init__(self, **description)
-        self._validate = validate
+        self._validate, self.stripped = validate, stripped
 
     def validate(self, args: Any, report_violation: ReportViolation) -> None:
         self._validate(args, report_violation)
@@ -28,6 +31,20 @@ class PolicyOfBothPasses(ResourceValidationPolicy, StackValidationPolicy):
 
     def has_remediation(self) -> bool:
         return False
+
+
+_remediate = _PolicyAnalyzerServicer.Remediate
+
+
+def _remediate_and_note(servicer: Any, request: Any, context: Any) -> Any:
+    """The SDK shows this request only to a policy at the remediate level, and the guards need its `__` keys."""
+    policies = servicer._PolicyAnalyzerServicer__policies
+    for stripped in {policy.stripped for policy in policies if isinstance(policy, PolicyOfBothPasses)}:
+        stripped.note(request.urn, request.properties.SerializeToString())
+    return _remediate(servicer, request, context)  # type: ignore[no-untyped-call]
+
+
+_PolicyAnalyzerServicer.Remediate = _remediate_and_note  # type: ignore[method-assign, assignment]
 
 
 def sdk_servicer(policies: list[Policy]) -> Any:
@@ -63,7 +80,7 @@ def _calling_servicer() -> Any:
 
 def unproxied(value: Any) -> Any:
     if isinstance(value, Mapping):
-        return {key: _item(value, key) for key in value}
+        return {key: _item(value, key) for key in value if key != "__target"}  # The proxy answers that with itself.
     if isinstance(value, Sequence) and not isinstance(value, str):
         return [_item(value, index) for index in range(len(value))]
     return value if isinstance(value, str | float | int | None) else UNKNOWN
@@ -71,6 +88,6 @@ def unproxied(value: Any) -> Any:
 
 def _item(holder: Any, key: str | int) -> Any:
     try:
-        return unproxied(holder[key]) if key != "__target" else None  # The proxies answer that key with themselves.
+        return unproxied(holder[key])
     except UnknownValueError:
         return UNKNOWN

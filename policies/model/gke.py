@@ -46,7 +46,7 @@ def node_configs(resource: Resource) -> list[Value]:
 
 
 def is_autoscaled(pool: Value) -> bool:
-    return any(not key.startswith("__") for key in pool["autoscaling"].raw_map)
+    return bool(pool["autoscaling"].items())
 
 
 def under_deletion_protection(cluster: Value, version: Version) -> bool:

@@ -119,9 +119,13 @@ class Value:
         return self.absent or self.flag is False
 
     def items(self) -> list[tuple[str, "Value"]]:
-        """A map's entries in the order of their keys, without Pulumi's own `__` keys."""
+        """A map's entries in the order of their keys, without Pulumi's own."""
         keys = sorted(self._raw) if isinstance(self._raw, dict) else ()
-        return [(key, self[key]) for key in keys if not key.startswith("__")]
+        return [(key, self[key]) for key in keys if not (key.startswith("__") and self._is_pulumis(key))]
+
+    def _is_pulumis(self, key: str) -> bool:
+        """It keeps `__` keys at the top level, and a list of `__defaults` in any map. All others are users' data."""
+        return not self.path or (key == "__defaults" and isinstance(self._raw[key], list))
 
     def elements(self) -> list["Value"]:
         return [self[index] for index in range(len(self._raw))] if isinstance(self._raw, list) else []

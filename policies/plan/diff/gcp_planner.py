@@ -56,7 +56,7 @@ def _within(fields: dict[str, Field], old: Value, new: Value) -> Iterator[Change
 
 def _differing_keys(old: Value, new: Value) -> list[str]:
     """The keys of two maps whose values are known to differ."""
-    pairs = ((key, old[key], new[key]) for key in {*old.raw_map, *new.raw_map} if not key.startswith("__"))
+    pairs = ((key, old[key], new[key]) for key in {key for side in (old, new) for key, _ in side.items()})
     return [
         key
         for key, before, after in pairs
