@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..facts.kinds import kind_of
 from .guarded_types import GuardedTypes
 from .prior import Deployed, pack
-from .value import Value
+from .value import UNKNOWN, Value
 
 
 class Address(NamedTuple):
@@ -63,7 +63,7 @@ def installed_by(release: Deployed, types: GuardedTypes) -> Iterator[Deployed]:
                 urn=f"{release.urn} {release.id} {'/'.join(where)}",
                 kind=kind,
                 type=resource_type,
-                packed_inputs=pack({"metadata": {"name": where.name, "namespace": where.namespace}}),
+                packed_inputs=pack({"metadata": {"name": where.name, "namespace": where.namespace or UNKNOWN}}),
                 provider=release.provider,
                 retain_on_delete=release.retain_on_delete,
                 is_listed=types.lists(resource_type),

@@ -1,106 +1,120 @@
-"""Which cluster, Namespace or definition a deployed resource is in, and so cannot outlive."""
+"""What a deployed resource is in, and so cannot outlive. A name that cannot be read never puts it outside."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from ...facts.kinds import CLUSTERS, DEFINITION, KUBERNETES_PROVIDER, NAMESPACE, Kind
-from ...model.kubeconfig import CONNECTION_SETTINGS, active_cluster
+from ...facts.kinds import CLUSTERS, DEFINITION, KUBERNETES_PROVIDER, NAMESPACE, Kind, kind_of
 from ...model.prior import Deployed, PriorState
 from ...model.release import address
+from ...model.value import Value
+from .places import Place, Places, used
 
-_Index = dict[tuple[str, ...], list[Deployed]]
-"""Holders by (name,), and by (name, *mark) for each mark of their cluster."""
+Held = Iterator[tuple[Deployed, bool]]
+"""Each holder, and whether the resource is certain to be in it."""
+
+
+class _Name(NamedTuple):
+    kind: Kind
+    text: str | None
+    """None if it cannot be read."""
+
+
+_ANY = "*"
 
 
 class Holders:
     def __init__(self, prior: PriorState) -> None:
-        self._entries, self._deployed = prior.entries, prior.resources
-        self._marks: dict[str, dict[str, str]] = {}
+        self._prior, self._places = prior, Places(prior)
         self._by_id: dict[str, list[Deployed]] = defaultdict(list)
-        for holder in prior.entries:
-            if holder.kind.holds_others and holder.id:
-                self._by_id[holder.id].append(holder)
+        self._by_mark: dict[tuple[_Name, tuple[str, str]], list[Deployed]] = defaultdict(list)
+        self._by_traits: dict[_Name, dict[tuple[frozenset[str], str], list[Deployed]]] = defaultdict(dict)
+        self._unindexed: dict[Kind, list[Deployed]] = defaultdict(list)
+        self._hubs: dict[tuple[_Name, Place], Deployed] = {}
+        self._behind: dict[Deployed, list[Deployed]] = {}
+        for holder in (entry for entry in prior.entries if entry.kind.holds_others):
+            self._by_id[holder.id].append(holder)
+            self._unindexed[holder.kind].append(holder)
 
-    def of(self, resource: Deployed) -> Iterator[tuple[Deployed, bool]]:
-        """Each holder, and whether the resource is certain to be in it."""
+    def of(self, resource: Deployed) -> Held:
         kind = resource.kind
+        yield from ((holder, False) for holder in self._behind.get(resource, ()))
         if kind.inside:
-            by_id = self._by_id.get(resource.id.rsplit("/", 2)[0], ())
-            for holder_kind, path in kind.inside:
-                holders = by_id or self._used(resource, (holder_kind,), path[0])
-                yield from ((holder, True) for holder in holders if holder.kind is holder_kind)
+            yield from self._by_record(resource)
         if kind is KUBERNETES_PROVIDER:
-            yield from ((cluster, True) for cluster in self._used(resource, CLUSTERS, *resource.uses))
+            yield from ((cluster, True) for cluster in used(self._prior, resource, CLUSTERS, *resource.uses))
         elif kind.family.namespace_path and not kind.cluster_scoped:
-            yield from self._namespaces_of(resource)
+            sources = used(self._prior, resource.owner, (NAMESPACE,), "metadata", "namespace")
+            yield from self._named(resource, _Name(NAMESPACE, self._namespace_of(resource)), sources)
             for name in _possible_definitions(resource.type) if resource.guarded else ():
-                yield from self._on_its_cluster(resource, self._definitions, name)
+                yield from self._named(resource, _Name(DEFINITION, name), [])
 
-    def _namespaces_of(self, resource: Deployed) -> Iterator[tuple[Deployed, bool]]:
-        used = self._used(resource.owner, (NAMESPACE,), "metadata", "namespace")
-        if name := resource.stored(*resource.kind.family.namespace_path).text:
-            yield from self._on_its_cluster(resource, self._namespaces, name, used)
-        else:
-            yield from ((namespace, True) for namespace in used)
+    def _by_record(self, resource: Deployed) -> Held:
+        """An id is never secret, and in GCP it mostly starts with the holder's."""
+        by_id = self._by_id.get(resource.id.rsplit("/", 2)[0], ()) if "/" in resource.id else ()
+        for kind, path in resource.kind.inside:
+            # A dependency is of a whole top-level property, so it says little of one field in it.
+            sources = used(self._prior, resource, (kind,), path[0]) if len(path) == 1 else []
+            if by_id or sources:
+                yield from ((holder, True) for holder in by_id or sources if holder.kind is kind)
+            elif not (name := resource.stored(*path)).absent:
+                yield from self._named(resource, _Name(kind, self._in_full(kind, resource, name)), [])
 
-    def _on_its_cluster(
-        self, resource: Deployed, index: _Index, name: str, used: Iterable[Deployed] = ()
-    ) -> Iterator[tuple[Deployed, bool]]:
-        """The holders of this name that are on the resource's cluster, or may be."""
-        if not (named := index.get((name,))):
+    def _named(self, resource: Deployed, name: _Name, sources: list[Deployed]) -> Held:
+        """`sources` are the holders whose outputs it takes, which settles what the names leave open."""
+        self._index(name.kind)
+        if _Name(name.kind, _ANY) not in self._by_traits:
             return
-        marks = self._cluster_marks(resource.provider)
-        found = [holder for mark in marks.items() for holder in index.get((name, *mark), ())]
-        found = found or [holder for holder in used if holder.stored("metadata", "name").text == name]
-        yield from ((holder, True) for holder in dict.fromkeys(found))
-        if (
-            not found
-            and len(named) == 1
-            and marks.keys() & self._cluster_marks(named[0].provider).keys() == {"provider"}
-        ):
-            yield named[0], False  # Nothing says whether the two providers reach one cluster.
+        place = self._places.of(resource)
+        certain = self._at(name, place) if name.text else []
+        certain = certain or [holder for holder in sources if name.text in (None, self._name_of(holder))]
+        yield from ((holder, True) for holder in certain)
+        for text in (name.text, None) if name.text else (_ANY,):
+            if hub := self._hub(_Name(name.kind, text), place, is_name_sure=text == name.text):
+                yield hub, False
 
-    @cached_property
-    def _namespaces(self) -> _Index:
-        return self._indexed(
-            (holder, holder.stored("metadata", "name").text) for holder in self._entries if holder.kind is NAMESPACE
-        )
+    def _hub(self, name: _Name, place: Place, is_name_sure: bool) -> Deployed | None:
+        """Stands for all the holders that may be the one, so that many on each side still make few links."""
+        if name not in self._by_traits:
+            return None
+        if (name, place) not in self._hubs:
+            here = self._at(name, place)
+            seen = set(here)
+            groups = (group for traits, group in self._by_traits[name].items() if place.may_be(*traits))
+            perhaps = [holder for group in groups for holder in group if holder not in seen]
+            hub = self._hubs[name, place] = Deployed("", kind_of(""))
+            self._behind[hub] = perhaps if is_name_sure else [*here, *perhaps]
+        hub = self._hubs[name, place]
+        return hub if self._behind[hub] else None
 
-    @cached_property
-    def _definitions(self) -> _Index:
-        return self._indexed((holder, _defined_name(holder)) for holder in self._entries if holder.kind is DEFINITION)
+    def _at(self, name: _Name, place: Place) -> list[Deployed]:
+        found = {holder for mark in place.same_if for holder in self._by_mark.get((name, mark), ())}
+        return sorted(found, key=lambda holder: (holder.urn, holder.id))
 
-    def _indexed(self, holders: Iterable[tuple[Deployed, str | None]]) -> _Index:
-        index: _Index = {}
-        for holder, name in holders:
-            if name:
-                for mark in ((), *self._cluster_marks(holder.provider).items()):
-                    index.setdefault((name, *mark), []).append(holder)
-        return index
+    def _index(self, kind: Kind) -> None:
+        """Only on first use, as it unpacks each holder."""
+        for holder in self._unindexed.pop(kind, ()):
+            place = self._places.of(holder)
+            for name in (_Name(kind, self._name_of(holder)), _Name(kind, _ANY)):
+                self._by_traits[name].setdefault((place.tells_apart, place.context), []).append(holder)
+                for mark in place.same_if:
+                    self._by_mark[name, mark].append(holder)
 
-    def _cluster_marks(self, provider_urn: str) -> dict[str, str]:
-        """What tells which cluster a provider reaches. Two that agree in any one respect reach the same."""
-        if provider_urn not in self._marks:
-            marks = self._marks[provider_urn] = {"provider": provider_urn}
-            if provider := self._deployed.get(provider_urn):
-                marks.update(self._marks_in_settings(provider))
-        return self._marks[provider_urn]
+    def _name_of(self, holder: Deployed) -> str | None:
+        if holder.kind is DEFINITION:
+            return _defined_name(holder)
+        return self._in_full(holder.kind, holder, holder.stored(*holder.kind.name_path))
 
-    def _marks_in_settings(self, provider: Deployed) -> Iterator[tuple[str, str]]:
-        settings = provider.inputs
-        if identifier := settings["clusterIdentifier"].text:
-            yield "identifier", identifier
-        if clusters := self._used(provider, CLUSTERS, *provider.uses):
-            yield "cluster", " ".join(cluster.urn for cluster in clusters)
-        if entry := active_cluster(settings):
-            yield "server", str(entry.get("server"))
-        elif all(settings[name].fully_known for name in CONNECTION_SETTINGS):
-            yield "settings", repr([settings[name].plain() for name in (*CONNECTION_SETTINGS, "renderYamlToDirectory")])
+    def _in_full(self, kind: Kind, beside: Deployed, name: Value) -> str | None:
+        """A holder that is itself in a namespace is known by both names."""
+        namespace = self._namespace_of(beside) if kind.family.namespace_path and not kind.cluster_scoped else ""
+        return None if namespace is None or not name.text else f"{namespace}/{name.text}".lstrip("/")
 
-    def _used(self, resource: Deployed, kinds: tuple[Kind, ...], *fields: str) -> list[Deployed]:
-        urns = {urn for field in fields for urn in resource.uses.get(field, ())}
-        return [holder for urn in sorted(urns) if (holder := self._deployed.get(urn)) and holder.kind in kinds]
+    def _namespace_of(self, resource: Deployed) -> str | None:
+        own = resource.stored(*resource.kind.family.namespace_path)
+        if own.empty and (provider := self._prior.resources.get(resource.provider)):
+            own = provider.inputs["namespace"]
+        return "default" if own.empty else own.text
 
 
 def _defined_name(definition: Deployed) -> str | None:

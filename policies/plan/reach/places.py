@@ -1,0 +1,57 @@
+"""Where a resource is: on which cluster, or in which project and location."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...facts.kinds import CLUSTERS, Kind
+from ...model.kubeconfig import CONNECTION_SETTINGS, active_cluster
+from ...model.prior import Deployed, PriorState
+
+
+class Place(NamedTuple):
+    same_if: frozenset[tuple[str, str]]
+    """(mark, value). Two places that agree in any of these are one."""
+    tells_apart: frozenset[str]
+    """Two that do not are known to differ only if they have one of these marks in common."""
+    context: str = ""
+    """The name of a kubeconfig's context. Two names mean two clusters, but one name can be in two kubeconfigs."""
+
+    def may_be(self, tells_apart: frozenset[str], context: str) -> bool:
+        """Whether a place with these traits, which is not known to be this one, may yet be."""
+        return self.tells_apart.isdisjoint(tells_apart) and (context == self.context or not (context and self.context))
+
+
+class Places:
+    def __init__(self, prior: PriorState) -> None:
+        self._prior = prior
+        self._of_providers: dict[str, Place] = {}
+
+    def of(self, resource: Deployed) -> Place:
+        if not resource.kind.family.namespace_path:
+            project, location = resource.stored("project"), resource.stored("location")
+            marks = {} if project.unknown or location.unknown else {"region": f"{project.text}/{location.text}"}
+            return Place(frozenset(marks.items()), frozenset(marks))
+        if (urn := resource.provider) not in self._of_providers:
+            provider = self._prior.resources.get(urn)
+            marks = {"provider": urn, **dict(self._marks(provider) if provider else ())}
+            context = provider.inputs["context"].text if provider else None
+            telling = frozenset(marks.keys() & {"clusterIdentifier", "server"})
+            self._of_providers[urn] = Place(frozenset(marks.items()), telling, context or "")
+        return self._of_providers[urn]
+
+    def _marks(self, provider: Deployed) -> Iterator[tuple[str, str]]:
+        settings = provider.inputs
+        if identifier := settings["clusterIdentifier"].text:
+            yield "clusterIdentifier", identifier
+        if clusters := used(self._prior, provider, CLUSTERS, *provider.uses):
+            yield "cluster", " ".join(cluster.urn for cluster in clusters)
+        if server := (active_cluster(settings) or {}).get("server"):
+            yield "server", str(server)
+        if all(settings[name].fully_known for name in CONNECTION_SETTINGS):
+            yield "settings", repr([settings[name].plain() for name in (*CONNECTION_SETTINGS, "renderYamlToDirectory")])
+
+
+def used(prior: PriorState, resource: Deployed, kinds: tuple[Kind, ...], *fields: str) -> list[Deployed]:
+    """The resources of these kinds whose outputs these properties take."""
+    urns = {urn for field in fields for urn in resource.uses.get(field, ())}
+    return [source for urn in sorted(urns) if (source := prior.resources.get(urn)) and source.kind in kinds]
