@@ -11,7 +11,7 @@ from .reach.graph import Link, LinkKind
 from .situation import Outcome, Situation
 
 _AT_THE_END = (LossKind.CREATED_ANEW, LossKind.DELETED, LossKind.LEFTOVER_DELETED)
-_SILENT = (LossKind.CREATED_ANEW, LossKind.REPLACED, LossKind.DELETED_FIRST, LossKind.WAS_DROPPED)
+_REPEATS = (LossKind.CREATED_ANEW, LossKind.WAS_DROPPED)
 _OF_CONTENTS = (LossKind.DROPPED, LossKind.WAS_DROPPED)
 
 
@@ -110,7 +110,7 @@ class Ledger:
             if effect.certain:
                 self._effects.append(effect)
                 self._lost_by.setdefault(effect.resource, loss)
-        if not all(effect.certain for effect in effects) and (cause.outputs_can_settle or how not in _SILENT):
+        if not all(effect.certain for effect in effects) and not (cause.was_predicted and how in _REPEATS):
             self._enter_uncertain_reach(cause, effects)
 
     def _enter_uncertain_reach(self, cause: Cause, effects: list[Effect]) -> None:
