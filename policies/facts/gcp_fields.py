@@ -1,6 +1,7 @@
 """The fields that replace a GCP resource on one provider version. docs/contributing.md describes the tables."""
 
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import getitem
 from typing import Any, NamedTuple
 
 from .kinds import Kind
@@ -21,7 +22,7 @@ class Field(NamedTuple):
 
     @property
     def is_block(self) -> bool:
-        return self.type.startswith("block")
+        return is_block(self.type)
 
 
 def record_at(history: list[dict[str, Any]], version: Version) -> dict[str, Any]:
@@ -48,6 +49,20 @@ def replacing_fields(kind: Kind, version: Version) -> dict[str, Field]:
                     level[name] = _field(records[".".join(names[:depth])])
                 level = level[name].children
     return tree
+
+
+@lru_cache(maxsize=64)
+def known_fields(kind: Kind) -> dict[str, Any]:
+    """The tree of every field in the table. A block is a map of its fields, and any other is None."""
+    tree: dict[str, Any] = {}
+    for path, history in sorted(load_table(kind.table).items()):
+        *blocks, name = path.split(".")
+        reduce(getitem, blocks, tree)[name] = {} if any(is_block(record["type"]) for record in history) else None
+    return tree
+
+
+def is_block(field_type: str) -> bool:
+    return field_type.startswith("block")
 
 
 def _field(record: dict[str, Any]) -> Field:

@@ -41,6 +41,7 @@ class DoubtCause(Enum):
     UNKNOWN_VALUE = auto()
     KUBECONFIG_FILE = auto()
     UNLISTED_TYPE = auto()
+    UNLISTED_FIELD = auto()
     UNCERTAIN_CHAIN = auto()
     HIDDEN_TRIGGER = auto()
     NO_UID = auto()

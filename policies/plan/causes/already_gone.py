@@ -5,7 +5,7 @@ from ...model.prior import Deployed, PriorState
 from ..reach.effects import Fate
 from ..situation import Situation, situation_at_start
 
-_OF_AN_EDIT = (DoubtCause.UNLISTED_TYPE, DoubtCause.UNCERTAIN_CHAIN)
+_OF_AN_EDIT = (DoubtCause.UNLISTED_TYPE, DoubtCause.UNLISTED_FIELD, DoubtCause.UNCERTAIN_CHAIN)
 
 
 def may_be_gone(resource: Deployed) -> bool:

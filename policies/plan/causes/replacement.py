@@ -127,6 +127,9 @@ def _possibility(situation: Situation, old: Deployed, resource: Resource, unsure
         deletes_first = _provider_deletes_first(resource, [change for change in unsure if change.path != PROVIDER])
         return doubt(_why_unsure(unsure), (change.public_path for change in unsure), deletes_first)
     if edited := list(diff_of(resource.kind).unjudged_edits(resource, inputs := old.inputs)):
+        if resource.kind.table:
+            why = DoubtCause.ENCRYPTED if all(edit.old.unknown for edit in edited) else DoubtCause.UNLISTED_FIELD
+            return doubt(why, (edit.public_path for edit in edited), resource.has_generated_name is False)
         is_named = not resource.is_provider and _may_have_fixed_name(inputs, resource.inputs)
         why = DoubtCause.ENCRYPTED if all(edit.old.unknown for edit in edited) else DoubtCause.UNLISTED_TYPE
         return doubt(why, (edit.path[:1] for edit in edited), is_named)

@@ -1,8 +1,9 @@
 """pulumi-gcp: Google's planner, and what Pulumi's bridge makes of its answer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import Any
 
-from ...facts.gcp_fields import replacing_fields
+from ...facts.gcp_fields import known_fields, replacing_fields
 from ...facts.version import parse_version
 from ...model.change import Change
 from ...model.prior import Deployed
@@ -20,16 +21,31 @@ class GcpDiff(Diff):
         return of_the_record + (_of_the_table(resource, old, live) if kind.table else [])
 
     def unjudged_edits(self, resource: Resource, old: Value) -> Iterable[Change]:
-        return () if resource.kind.table else super().unjudged_edits(resource, old)
+        if not resource.kind.table:
+            return super().unjudged_edits(resource, old)
+        found = _outside_the_table(known_fields(resource.kind), old, resource.inputs)
+        return (edit for edit in found if not resource.options.ignore_changes.covers_edit(edit.path))
 
     def replaced_when_unknown(self, old: Deployed, field: str, settings: Value) -> bool | None:
         by_the_record = super().replaced_when_unknown(old, field, settings)
-        if by_the_record or not old.kind.table:
+        if by_the_record or not old.kind.table or field not in known_fields(old.kind):
             return by_the_record
         known = replacing_fields(old.kind, parse_version(settings["version"].text)).get(field)
         if known and known.change == "one-way" and known.type == "bool":
-            return old.stored(field).flag is True
+            return None if old.stored(field).unknown else old.stored(field).flag is True
         return known is not None and known.change == "replace"
+
+
+def _outside_the_table(known: dict[str, Any], old: Value, new: Value) -> Iterator[Change]:
+    had, asked = old.raw_map, new.raw_map
+    for name in sorted(name for name in had.keys() | asked.keys() if had.get(name) != asked.get(name)):
+        if name not in known:
+            yield from () if name.startswith("__") else edits(old[name], new[name])
+        elif known[name] is not None:
+            before, after = old[name], new[name]
+            count = max(len(before.elements()), len(after.elements()))
+            for pair in [(before[index], after[index]) for index in range(count)] or [(before, after)]:
+                yield from _outside_the_table(known[name], *pair)
 
 
 def _of_the_table(resource: Resource, old_inputs: Value, state: Value) -> list[Change]:

@@ -63,6 +63,8 @@ _REASONS = {
     "and the kubeconfig is a file that the pack does not read, so it may now point at another cluster",
     DoubtCause.UNLISTED_TYPE: "The {fields} of {cause} changes, "
     "and the pack does not know what replaces a resource of that type",
+    DoubtCause.UNLISTED_FIELD: "The {fields} of {cause} changes, "
+    "and the pack's tables do not say whether that replaces it",
     DoubtCause.UNCERTAIN_CHAIN: "This run deletes {cause}, and the pack cannot tell how far that reaches",
     DoubtCause.HIDDEN_TRIGGER: "The {fields} of {cause} can replace it, on grounds that a policy cannot see",
     DoubtCause.NO_UID: "The preview shows no uid for the edited {cause}. Either it is replaced, "
