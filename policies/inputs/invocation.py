@@ -16,8 +16,8 @@ class Invocation(NamedTuple):
     preview: bool = False
     tags: Mapping[str, str] = MappingProxyType({})
     recent_engine: bool = False
-    configures_cloud: bool = False
-    """The stack's configuration has a key of GCP's or of Kubernetes'."""
+    configured_packages: frozenset[str] = frozenset()
+    """What comes before the colon in the keys of the stack's configuration."""
     waivers: str = ""
     """The stack's own, as JSON. No other value of its configuration is read."""
     waivers_are_secret: bool = False
@@ -28,7 +28,7 @@ class Invocation(NamedTuple):
 
     def with_configuration(self, config: Mapping[str, str], secret_keys: Collection[str] = ()) -> "Invocation":
         return self._replace(
-            configures_cloud=any(key.startswith(("gcp:", "google-native:", "kubernetes:")) for key in config),
+            configured_packages=frozenset(key.partition(":")[0] for key in config),
             waivers=config.get(STACK_WAIVERS_KEY, ""),
             waivers_are_secret=STACK_WAIVERS_KEY in secret_keys,
         )

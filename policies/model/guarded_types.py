@@ -20,7 +20,13 @@ class GuardedTypes:
         """A stack that has this type uses GCP, Kubernetes or the package of a listed type."""
         if kind_of(resource_type).family.shows_cloud:
             return True
-        if not self.globs:
-            return False
-        package = resource_type.removeprefix("pulumi:providers:").partition(":")[0]
-        return any(fnmatchcase(package, glob.partition(":")[0]) for glob in self.globs)
+        return bool(self.globs) and self._may_list(resource_type.removeprefix("pulumi:providers:").partition(":")[0])
+
+    def are_configured(self, packages: Iterable[str]) -> bool:
+        """A stack whose configuration has keys of these packages is of interest in the same way."""
+        return any(self.are_of_interest(f"{package}:") for package in packages)
+
+    def _may_list(self, package: str) -> bool:
+        """A star before the first colon can run past it, so `*rds*` may match a type of any package."""
+        starts = ("".join(glob.partition(":")[0].partition("*")[:2]) for glob in self.globs)
+        return any(fnmatchcase(package, start) for start in starts)

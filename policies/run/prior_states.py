@@ -17,7 +17,6 @@ class PriorStates:
 
     def __init__(self, rules: list[PlanRule], settings: Mapping[str, Settings], invocation: Invocation) -> None:
         self._invocation = invocation
-        self.stack_shows_cloud = invocation.configures_cloud
         self.rules: dict[str, list[PlanRule]] = {}
         """location of the prior state -> the rules that are on and read it"""
         self._started: dict[str, Tracker] = {}
@@ -26,6 +25,7 @@ class PriorStates:
         # The replacement guard's comes first, as most doubts are about what it would have stopped.
         guards = sorted((rule for rule in on if isinstance(rule, Guard)), key=lambda guard: guard.is_stack_policy)
         self.types = guarded_types(settings) if guards else GuardedTypes()
+        self.stack_shows_cloud = self.types.are_configured(invocation.configured_packages)
         for guard in guards:
             self.rules.setdefault(settings[guard.name].prior_state, []).append(guard)
         if guards:
