@@ -252,6 +252,7 @@ Kind("stack", FOREIGN, (STACK_TYPE,))
 RANDOM_VALUE = Kind("random value", RANDOM)
 _OTHER = Kind("resource", FOREIGN)
 _BY_PACKAGE = {"gcp": OTHER_GCP, "google-native": OTHER_NATIVE, "kubernetes": OTHER_KUBERNETES, "random": RANDOM_VALUE}
+CLOUD_PACKAGES = tuple(package for package, kind in _BY_PACKAGE.items() if kind.family.shows_cloud)
 
 
 @lru_cache(maxsize=4096)

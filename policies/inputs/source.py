@@ -4,14 +4,14 @@ import mmap
 import os
 import shutil
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from ..facts.engine import CONFIGURES_STACK
-from ..facts.kinds import KINDS
+from ..facts.kinds import CLOUD_PACKAGES, KINDS
 from ..facts.version import NEWEST, Version, parse_version
 from ..model.engine import Engine
 from ..model.guarded_types import GuardedTypes
@@ -37,6 +37,8 @@ class StateReading(NamedTuple):
     is_trusted: bool = False
     """The engine's own executable exported it from the engine's own folder, so it is the state that the run uses."""
     program_folder: Path | None = None
+    mentions_cloud: bool = False
+    """The state could not be read, but its text names a GCP or a Kubernetes provider."""
 
 
 class StateSource:
@@ -45,6 +47,7 @@ class StateSource:
     def __init__(self, location: str, invocation: Invocation, types: GuardedTypes) -> None:
         self._location, self._invocation, self.types = location, invocation, types
         self._process: EngineProcess | None = None
+        self._mentions_cloud = False
         self._reading: Future[StateReading] = Future()
         threading.Thread(target=self._load, daemon=True).start()
 
@@ -78,7 +81,7 @@ class StateSource:
                 engine = with_flags(engine._replace(version=self._version(prior)), self._process, os.environ)
                 folder = self._program_folder(prior)
             is_trusted = self._location == AUTO and engine.was_found
-            self._reading.set_result(StateReading(engine, prior, error, is_trusted, folder))
+            self._reading.set_result(StateReading(engine, prior, error, is_trusted, folder, self._mentions_cloud))
         except StateError as cause:
             self._reading.set_result(StateReading(engine, None, str(cause)))
 
@@ -104,7 +107,7 @@ class StateSource:
             if not path.is_file():
                 raise StateError("it is not a regular file" if path.exists() else "it does not exist")
             with path.open("rb") as file:
-                return read_export(file, self._invocation.project, self._invocation.stack, self.types)
+                return self._parsed(file)
 
     def _exported(self) -> PriorState:
         organization, project, stack = self._invocation.organization, self._invocation.project, self._invocation.stack
@@ -121,7 +124,16 @@ class StateSource:
             with output_of(executable, folder, "stack", "export", f"--stack={name}", "--non-interactive") as export:
                 if not self.types.globs and _is_large_and_guards_nothing(export):
                     return PriorState()
-                return read_export(export, project, stack, self.types)
+                return self._parsed(export)
+
+    def _parsed(self, export: IO[bytes]) -> PriorState:
+        project, stack = self._invocation.project, self._invocation.stack
+        try:
+            return read_export(export, project, stack, self.types)
+        except (StateError, MemoryError):
+            providers = (f"{stack}::{project}::pulumi:providers:{package}::" for package in CLOUD_PACKAGES)
+            self._mentions_cloud = _has_any(export, providers)
+            raise
 
 
 @contextmanager
@@ -142,6 +154,12 @@ def _blamed_on(origin: str) -> Iterator[None]:
 def _is_large_and_guards_nothing(export: IO[bytes]) -> bool:
     if os.fstat(export.fileno()).st_size <= SEARCHED_FIRST_BYTES:
         return False
-    tokens = [token.partition("*")[0].encode() for kind in KINDS if kind.guarded for token in kind.tokens]
-    with mmap.mmap(export.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        return content.find(b'"deployment"') >= 0 and all(content.find(token) < 0 for token in tokens)
+    tokens = (token.partition("*")[0] for kind in KINDS if kind.guarded for token in kind.tokens)
+    return _has_any(export, ['"deployment"']) and not _has_any(export, tokens)
+
+
+def _has_any(file: IO[bytes], texts: Iterable[str]) -> bool:
+    if not os.fstat(file.fileno()).st_size:  # An empty file cannot be mapped.
+        return False
+    with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return any(content.find(text.encode()) >= 0 for text in texts)

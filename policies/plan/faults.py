@@ -1,5 +1,6 @@
 """Where to say that the prior state cannot be had or trusted. A stack with no GCP or Kubernetes hears nothing."""
 
+from ..facts.kinds import STACK_TYPE
 from ..model.engine import Engine
 from ..model.guarded_types import GuardedTypes
 from ..model.loss import Fault, Plan, StateFault
@@ -14,16 +15,18 @@ def resource_without_state(
 ) -> Plan:
     # By a guarded resource's own turn, an update that had no preview may have deleted it with something else.
     is_last_chance = not (engine.preview or engine.had_preview) and stack_shows_cloud
-    if types.guards(resource.type) or (is_last_chance and _may_be_deleted_first(resource)):
+    comes_first = resource.type == STACK_TYPE or _may_be_deleted_first(resource)
+    if types.guards(resource.type) or (is_last_chance and comes_first):
         return Plan(engine, faults=(StateFault(resource.urn, Fault.UNREADABLE, cause),))
     return Plan(engine)
 
 
-def stack_without_state(engine: Engine, types: GuardedTypes, stack: StackSnapshot, cause: str) -> Plan:
+def stack_without_state(
+    engine: Engine, types: GuardedTypes, stack: StackSnapshot, cause: str, stack_shows_cloud: bool
+) -> Plan:
     urns = sorted(urn for urn, member in stack.members.items() if types.guards(member.type))
-    if not urns and any(types.are_of_interest(member.type) for member in stack.members.values()):
-        urns = [stack.urn]
-    return Plan(engine, faults=tuple(StateFault(urn, Fault.UNREADABLE, cause) for urn in urns), stack_urn=stack.urn)
+    faults = (StateFault(urn, Fault.UNREADABLE, cause) for urn in urns or [stack.urn] * stack_shows_cloud)
+    return Plan(engine, faults=tuple(faults), stack_urn=stack.urn)
 
 
 def unsaved_refresh(situation: Situation, urn: str) -> tuple[StateFault, ...]:

@@ -90,7 +90,8 @@ class Run:
             self._states.notice(resource_type)
         found = []
         for tracker, rules in self._states.started():
-            found += self._put_into_words(partial(tracker.stack, snapshot), rules, snapshot.urn)
+            make_plan = partial(tracker.stack, snapshot, self._states.stack_shows_cloud)
+            found += self._put_into_words(make_plan, rules, snapshot.urn)
         stack = Stack(snapshot, self._declared, self._findings, self._preview)
         for rule in self._stack_rules:
             for recorded in self._record(rule.name, rule.check, stack, stack.urn):

@@ -25,7 +25,7 @@ class PriorStates:
         # The replacement guard's comes first, as most doubts are about what it would have stopped.
         guards = sorted((rule for rule in on if isinstance(rule, Guard)), key=lambda guard: guard.is_stack_policy)
         self.types = guarded_types(settings) if guards else GuardedTypes()
-        self.stack_shows_cloud = self.types.are_configured(invocation.configured_packages)
+        self.stack_shows_cloud = self.types.are_configured(invocation.configured_packages) or bool(invocation.waivers)
         for guard in guards:
             self.rules.setdefault(settings[guard.name].prior_state, []).append(guard)
         if guards:

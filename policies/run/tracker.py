@@ -43,7 +43,8 @@ class Tracker:
         with self._lock:
             if (situation := self._started()) is None:
                 reading, types = self._source.read(), self._source.types
-                return faults.resource_without_state(reading.engine, types, resource, reading.error, stack_shows_cloud)
+                shows_cloud = stack_shows_cloud or reading.mentions_cloud
+                return faults.resource_without_state(reading.engine, types, resource, reading.error, shows_cloud)
             plan = self._planned(situation, resource)
             if plan.losses and not plan.engine.preview and blocks(plan) and self._is_gone(situation, plan.losses[0]):
                 situation.progress.too_late.add(plan.losses[0].cause)  # To block now would only stop its re-creation.
@@ -52,11 +53,12 @@ class Tracker:
                 self._has_planned, plan = True, plan._replace(faults=faults.unsaved_refresh(situation, resource.urn))
             return plan
 
-    def stack(self, snapshot: StackSnapshot) -> Plan:
+    def stack(self, snapshot: StackSnapshot, stack_shows_cloud: bool) -> Plan:
         with self._lock:
             situation, reading = self._started(), self._source.read()
             if situation is None:
-                return faults.stack_without_state(reading.engine, self._source.types, snapshot, reading.error)
+                types, shows_cloud = self._source.types, stack_shows_cloud or reading.mentions_cloud
+                return faults.stack_without_state(reading.engine, types, snapshot, reading.error, shows_cloud)
             waiting = confirmed_by_outputs(situation, snapshot)
             confirmed = [self._planned(situation, resource, is_confirmed=True) for resource in waiting]
             outcome = self._with_renders(situation, partial(plan_stack, situation, snapshot, reading.is_trusted))

@@ -81,10 +81,7 @@ def check(plan: Plan) -> Iterator[Finding]:
     if plan.stack_urn is None:
         return
     for fault in plan.faults:
-        is_stack = fault.urn == plan.stack_urn
-        yield state_fault(
-            fault, "the deletion of a cluster or a StatefulSet" if is_stack else f"the loss of {label(fault.urn)}"
-        )
+        yield state_fault(fault, "the deletion of" if fault.urn == plan.stack_urn else "the loss of")
     for loss in plan.losses:
         repeats = REPLACEMENT if loss.was_predicted else None
         if loss.how is LossKind.CREATED_ANEW:

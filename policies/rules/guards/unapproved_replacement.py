@@ -97,9 +97,10 @@ _LET_GO = Fix(
 
 def check(plan: Plan) -> Iterator[Finding]:
     for fault in plan.faults:
-        if plan.stack_urn is None or fault.fault is Fault.CONTRADICTED:
-            repeats = DELETION if fault.fault is Fault.CONTRADICTED else None
-            yield state_fault(fault, f"a replacement of {label(fault.urn)}", repeats)
+        if plan.stack_urn is None:
+            yield state_fault(fault, "a replacement of")
+        elif fault.fault is Fault.CONTRADICTED or fault.urn == plan.stack_urn:
+            yield state_fault(fault, "a replacement of", repeats=DELETION)
     for loss in plan.losses:
         if loss.how in (LossKind.REPLACED, LossKind.DELETED_FIRST):
             yield _replacement(plan, loss)

@@ -1,5 +1,6 @@
 """What the guards say alike."""
 
+from ...facts.kinds import STACK_TYPE
 from ...model.change import Change
 from ...model.finding import Finding
 from ...model.fix import Fix
@@ -7,7 +8,7 @@ from ...model.loss import Doubt, DoubtCause, Fault, Loss, Plan, StateFault
 from ...model.path import show_path
 from ...model.prior import Deployed
 from ...model.text import listing
-from ...model.urn import label
+from ...model.urn import label, type_in
 from ...model.value import HIDDEN
 
 REPLACEMENT, DELETION = "unapproved-replacement", "unapproved-deletion"
@@ -115,8 +116,8 @@ def created_anew(plan: Plan, loss: Loss, repeats: str | None) -> Finding:
     return Finding(loss.urn, problem, fix, loss=loss, repeats=repeats)
 
 
-def state_fault(fault: StateFault, unchecked: str, repeats: str | None = None) -> Finding:
-    """`unchecked` is what the guard would have looked for."""
+def state_fault(fault: StateFault, loss_of: str, repeats: str | None = None) -> Finding:
+    """`loss_of` says what the guard would have looked for."""
     if fault.fault is Fault.REFRESHED:
         problem = (
             "Drift may replace a cluster or a pool unchecked. This update refreshes the state and has no preview. "
@@ -129,6 +130,8 @@ def state_fault(fault: StateFault, unchecked: str, repeats: str | None = None) -
             "so no loss can be ruled out."
         )
     else:
+        subject = "a cluster or a StatefulSet" if type_in(fault.urn) == STACK_TYPE else label(fault.urn)
+        unchecked = f"{loss_of} {subject}"
         problem = (
             f"The prior state could not be read, so {unchecked} cannot be ruled out. It comes from {fault.detail}."
         )
