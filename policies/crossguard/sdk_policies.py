@@ -23,6 +23,7 @@ from ..model.finding import Recorded
 from ..model.ignore import IgnoreChanges
 from ..model.resource import Options, Resource
 from ..model.rule import ResourceRule, Rule
+from ..model.settings import Settings
 from ..model.stack import Member, StackSnapshot
 from ..model.value import Value
 from ..report.text import violations
@@ -44,7 +45,7 @@ class SdkAdapter:
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._rules = rules
         self._invocation = from_environment()
-        self._settings = {rule.name: read_settings(rule) for rule in rules}
+        self._settings = {rule.name: _at_unknown_level(rule, {}) for rule in rules}
         self._configured: set[str] = set()
         self._run: Run | None = None
         self._found: dict[str | None, tuple[str, list[Recorded]]] = {}
@@ -71,8 +72,8 @@ class SdkAdapter:
                     self._settings[each.name] = read_settings(each, *pack.get(each.name, ("disabled", {})))
                 self._configured.update(pack)
                 keep_advisory(name for name, settings in self._settings.items() if settings.level == "advisory")
-            if rule.name not in self._configured:  # Something other than a PolicyPack is calling it.
-                self._settings[rule.name] = read_settings(rule, "advisory", args.get_config())
+            if rule.name not in self._configured:  # The call is not a PolicyPack's own, or is on another thread.
+                self._settings[rule.name] = _at_unknown_level(rule, args.get_config())
                 self._configured.add(rule.name)
             if self._run is None:
                 self._run = Run(self._rules, self._settings, self._invocation._replace(tags=args.stack_tags))
@@ -103,6 +104,10 @@ class SdkAdapter:
                 holder = holder[key]
             holder[path[-1]] = value
         return args.props if edits else None
+
+
+def _at_unknown_level(rule: Rule, properties: Mapping[str, Any]) -> Settings:
+    return read_settings(rule, "advisory", properties)._replace(knows_level=False, permits_stack_waivers=False)
 
 
 def _resource(args: ResourceValidationArgs | PolicyProviderResource, stripped: StrippedKeys) -> Resource:

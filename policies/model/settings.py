@@ -20,6 +20,8 @@ class Settings(NamedTuple):
     guarded_types: tuple[str, ...] = ()
     permits_stack_waivers: bool = True
     max_waiver_days: int | None = None
+    knows_level: bool = True
+    """If not, `level` is a guess, and the rule may block."""
 
     @property
     def is_on(self) -> bool:
@@ -30,8 +32,14 @@ class Settings(NamedTuple):
         """What a remediation leaves behind blocks, as it does in the SDK."""
         return self.level in ("mandatory", "remediate")
 
+    @property
+    def may_block(self) -> bool:
+        return self.blocks or not self.knows_level
+
     def flaw_of(self, waiver: Waiver, today: date) -> Flaw | None:
         """What keeps a waiver from counting under these settings."""
+        if waiver.origin is Origin.STACK and not self.knows_level:
+            return Flaw.LEVEL_UNKNOWN
         if waiver.origin is Origin.STACK and not self.permits_stack_waivers:
             return Flaw.NOT_PERMITTED
         is_limited = waiver.origin is not Origin.POLICY and self.max_waiver_days is not None

@@ -31,6 +31,7 @@ class Waiver(NamedTuple):
 class Flaw(Enum):
     MALFORMED = auto()
     NOT_PERMITTED = auto()
+    LEVEL_UNKNOWN = auto()
     TOO_LONG = auto()
     EXPIRED = auto()
     UNUSED = auto()

@@ -30,7 +30,7 @@ class PriorStates:
             self.rules.setdefault(settings[guard.name].prior_state, []).append(guard)
         if guards:
             self.rules[settings[guards[0].name].prior_state] += (rule for rule in on if not isinstance(rule, Guard))
-        blocking = {settings[guard.name].prior_state for guard in guards if settings[guard.name].blocks}
+        blocking = {settings[guard.name].prior_state for guard in guards if settings[guard.name].may_block}
         self._start([place for place in self.rules if place != AUTO or place in blocking or self.stack_shows_cloud])
 
     def notice(self, resource_type: str) -> None:

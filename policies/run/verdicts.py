@@ -112,7 +112,7 @@ class Verdicts:
         theirs, ours = self._settings.get(other), self._settings[rule]
         if theirs is None or not theirs.is_on or theirs.prior_state != ours.prior_state:
             return False
-        return theirs.blocks or not ours.blocks
+        return theirs.blocks or other == rule or not ours.may_block
 
 
 def approvables_of(finding: Finding) -> list[Approvable]:

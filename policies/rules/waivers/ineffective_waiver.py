@@ -55,6 +55,13 @@ _PROBLEMS_AND_FIXES = {
             when="Not permitted",
         ),
     ),
+    Flaw.LEVEL_UNKNOWN: (
+        "policies() could not learn whether that rule is mandatory",
+        Fix(
+            "ask the policy's owner to use serve(), or to let the PolicyPack call each policy on its own thread.",
+            when="Under policies(), with the levels unknown",
+        ),
+    ),
     Flaw.TOO_LONG: (
         "the policy's maxWaiverDays asks for an expiry within {days} days",
         Fix("set expires to a date no more than {days:maxWaiverDays} days ahead.", when="Too long"),
