@@ -39,6 +39,7 @@ class DoubtCause(Enum):
 
     ENCRYPTED = auto()
     UNKNOWN_VALUE = auto()
+    UNKNOWN_SWITCH = auto()
     KUBECONFIG_FILE = auto()
     UNLISTED_TYPE = auto()
     UNLISTED_FIELD = auto()

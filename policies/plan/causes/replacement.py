@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from ...facts.engine import ASKS_BEFORE_MOVING_PROVIDER
 from ...facts.kinds import JOB, KUBERNETES_PROVIDER
 from ...model.change import Change
+from ...model.kubeconfig import CONNECTION_SETTINGS
 from ...model.loss import DoubtCause, LossKind, Trigger
 from ...model.path import Path, covers, valid_paths
 from ...model.prior import Deployed
@@ -143,7 +144,10 @@ def _possibility(situation: Situation, old: Deployed, resource: Resource, unsure
 def _why_unsure(changes: list[Change]) -> DoubtCause:
     if not all(change.old.fully_known for change in changes):
         return DoubtCause.ENCRYPTED
-    return DoubtCause.KUBECONFIG_FILE if all(change.new.fully_known for change in changes) else DoubtCause.UNKNOWN_VALUE
+    if not all(change.new.fully_known for change in changes):
+        return DoubtCause.UNKNOWN_VALUE
+    is_connection = any(change.path[0] in (*CONNECTION_SETTINGS, *PROVIDER) for change in changes)
+    return DoubtCause.KUBECONFIG_FILE if is_connection else DoubtCause.UNKNOWN_SWITCH
 
 
 def _may_have_fixed_name(old: Value, new: Value) -> bool:

@@ -1,6 +1,6 @@
 """The comparison that a type's record alone gives, which each family refines."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ...facts.kinds import Kind
 from ...facts.version import Version, parse_version
@@ -17,9 +17,10 @@ class Diff:
 
     def changes(self, resource: Resource, old: Value, live: Value) -> list[Change]:
         found = list(self.own_changes(resource, old, live))
-        for pattern in resource.kind.replaced_by + (resource.kind.data_paths if data_replaces(resource) else ()):
+        for pattern, certain in _paths(resource.kind, resource.inputs, resource.settings, resource.provider_version):
             for path in _spelt_out(pattern, old, resource.inputs):
-                found += self.compare(resource, old.at(path), live.at(path), resource.inputs.at(path))
+                changes = self.compare(resource, old.at(path), live.at(path), resource.inputs.at(path))
+                found += (change._replace(certain=change.certain and certain) for change in changes)
         ignored = resource.options.ignore_changes
         return [change for change in found if not ignored.covers_edit(change.path)]
 
@@ -37,7 +38,7 @@ class Diff:
 
     def replaced_when_unknown(self, old: Deployed, field: str, settings: Value) -> bool | None:
         """Would its provider replace it if this whole top-level property were unknown? None if that is not known."""
-        return (field,) in paths_under(field, old, settings) or None
+        return paths_under(field, old, settings).get((field,)) or None
 
 
 class CompleteDiff(Diff):
@@ -50,20 +51,28 @@ class CompleteDiff(Diff):
         return super().replaced_when_unknown(old, field, settings) if paths_under(field, old, settings) else False
 
 
-def data_replaces(resource: Resource) -> bool:
-    """Whether an edit to a ConfigMap's or a Secret's data is known to replace it."""
+def data_replaces(resource: Resource) -> bool | None:
+    """Whether an edit to a ConfigMap's or a Secret's data replaces it. None if what decides cannot be read."""
     return _is_fixed(resource.kind, resource.inputs, resource.settings, resource.provider_version)
 
 
-def paths_under(field: str, old: Deployed, settings: Value) -> list[Path]:
-    """The record's replacing paths in one top-level property."""
-    kind = old.kind
-    is_fixed = kind.data_paths and _is_fixed(kind, old.inputs, settings, parse_version(settings["version"].text))
-    return [path for path in kind.replaced_by + (kind.data_paths if is_fixed else ()) if path[0] == field]
+def paths_under(field: str, old: Deployed, settings: Value) -> dict[Path, bool]:
+    """The record's replacing paths in one top-level property, and whether each is certain to replace."""
+    paths = _paths(old.kind, old.inputs, settings, parse_version(settings["version"].text))
+    return {path: certain for path, certain in paths if path[0] == field}
 
 
-def _is_fixed(kind: Kind, inputs: Value, settings: Value, version: Version) -> bool:
-    return settings[kind.mutable_flag].off or version < kind.mutable_since or inputs["immutable"].flag is True
+def _paths(kind: Kind, inputs: Value, settings: Value, version: Version) -> Iterator[tuple[Path, bool]]:
+    yield from ((path, True) for path in kind.replaced_by)
+    if kind.data_paths and (is_fixed := _is_fixed(kind, inputs, settings, version)) is not False:
+        yield from ((path, bool(is_fixed)) for path in kind.data_paths)
+
+
+def _is_fixed(kind: Kind, inputs: Value, settings: Value, version: Version) -> bool | None:
+    is_mutable, is_immutable = settings[kind.mutable_flag], inputs["immutable"]
+    if is_mutable.off or version < kind.mutable_since or is_immutable.flag:
+        return True
+    return None if is_mutable.unknown or is_immutable.unknown else False
 
 
 def _spelt_out(pattern: Path, *sides: Value) -> list[Path]:

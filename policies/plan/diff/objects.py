@@ -23,17 +23,19 @@ class ObjectDiff(CompleteDiff):
     def own_changes(self, resource: Resource, old: Value, live: Value) -> Iterator[Change]:
         yield from _name_changes(resource, old, live)
         yield from _namespace_changes(resource, old, live)
-        if resource.kind is SECRET and data_replaces(resource):
-            yield from _secret_changes(old, resource.inputs)
+        if resource.kind is SECRET and (replaces := data_replaces(resource)) is not False:
+            changes = _secret_changes(old, resource.inputs)
+            yield from (change if replaces else change._replace(certain=False) for change in changes)
 
     def compare(self, resource: Resource, old: Value, live: Value, new: Value) -> Iterable[Change]:
         return () if resource.kind is SECRET and new.path in SECRET.data_paths else differences(old, live, new)
 
     def replaced_when_unknown(self, old: Deployed, field: str, settings: Value) -> bool | None:
         """The provider reads an unknown property as the removal of everything that was in it."""
+        paths = paths_under(field, old, settings).items()
         # The API server requires one of these paths of each guarded kind.
-        is_set = (old.kind.guarded or not old.inputs.at(path[:2]).absent for path in paths_under(field, old, settings))
-        return field == "metadata" or any(is_set)
+        found = [certain for path, certain in paths if old.kind.guarded or not old.inputs.at(path[:2]).absent]
+        return field == "metadata" or any(found) or (None if found else False)
 
 
 def _name_changes(resource: Resource, old_inputs: Value, live: Value) -> Iterator[Change]:

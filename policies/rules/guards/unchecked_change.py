@@ -59,6 +59,8 @@ _REASONS = {
     DoubtCause.ENCRYPTED: "The deployed {fields} of {cause} is encrypted in the state, "
     "so an edit that replaces it cannot be seen",
     DoubtCause.UNKNOWN_VALUE: "The new {fields} of {cause} is not known yet, and another value would replace it",
+    DoubtCause.UNKNOWN_SWITCH: "The {fields} of {cause} changes, "
+    "and the setting that decides whether that replaces it is not known yet",
     DoubtCause.KUBECONFIG_FILE: "The {fields} of {cause} changes, "
     "and the kubeconfig is a file that the pack does not read, so it may now point at another cluster",
     DoubtCause.UNLISTED_TYPE: "The {fields} of {cause} changes, "
