@@ -64,8 +64,12 @@ class Deployed:
     @property
     def guarded(self) -> bool:
         if self.kind.family.installs_objects:  # Its objects are guarded in its place, if the state shows them.
-            return self.is_listed or self.outputs["resourceNames"].unknown
+            return self.is_listed or self.hides_its_objects
         return self.kind.guarded or self.is_listed
+
+    @property
+    def hides_its_objects(self) -> bool:
+        return not self.outputs["resourceNames"].fully_known
 
     @property
     def owner(self) -> "Deployed":

@@ -102,6 +102,10 @@ class Outputs:
     def _object_is_kept(self, old: Deployed, member: Member) -> bool | None:
         before, after = old.outputs, member.output("metadata")
         uid = before["metadata"]["uid"].text
+        if before["metadata"]["uid"].unknown and self._situation.engine.preview:
+            # The old one is encrypted, but only an object that is there already has a version.
+            is_there = bool(after["resourceVersion"].text)
+            return (is_there and not _overwrites(self._situation.prior.resources.get(old.provider))) or None
         if not uid or not after.is_map:
             return None
         if after["uid"].text == uid:

@@ -20,9 +20,9 @@ from .upgrade import Upgrade, deployed_chart, upgrade_of
 
 
 def at_stake(situation: Situation, release: Deployed) -> list[Deployed]:
-    """Its objects that this run has not lost already, or the Release itself where the state does not list them."""
+    """Its objects that this run has not lost already. The Release itself stands for any that the state hides."""
     progress = situation.progress
-    objects = [release] if release.outputs["resourceNames"].unknown else _installed(situation, release)
+    objects = [*_installed(situation, release), *([release] if release.hides_its_objects else [])]
     return [found for found in objects if found not in progress.gone and found not in progress.lost_by]
 
 
