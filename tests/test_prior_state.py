@@ -144,7 +144,7 @@ def test_an_update_with_no_state_is_stopped_at_what_may_be_deleted_first():
 
 def test_it_is_stopped_at_any_type_with_delete_before_replace_once_the_stack_shows_gcp():
     resources, how = (token(delete_first=True), token("other")), {"config": guards(priorState="a"), "preview": False}
-    assert replay(*resources, stack_config=["gcp:project"], **how).names(*GUARDS) == ["token"]
+    assert replay(*resources, stack_config=["gcp:project"], **how).names(GUARDS[0]) == ["demo-dev", "token"]
     assert not replay(*resources, **how).findings
 
 

@@ -201,8 +201,8 @@ def test_the_caps_keep_every_reply_under_grpcs_limit():
 
 
 def test_a_resource_is_decoded_at_most_once_and_only_if_a_rule_reads_it(monkeypatch):
-    decoded, read = [], analyzer._read
-    monkeypatch.setattr(analyzer, "_read", lambda bag: decoded.append(bag) or read(bag))
+    decoded, read = [], analyzer.decode
+    monkeypatch.setattr(analyzer, "decode", lambda bag: decoded.append(bag) or read(bag))
     replay(core("ConfigMap", "settings"), declare("kubernetes:apps/v1:Deployment", "web", {}), scoped_autopilot())
     assert sum(b"enableAutopilot" in bag for bag in decoded) == 1
     assert not any(b"metadata" in bag for bag in decoded)

@@ -44,7 +44,7 @@ def _remediate_and_note(servicer: Any, request: Any, context: Any) -> Any:
     return _remediate(servicer, request, context)  # type: ignore[no-untyped-call]
 
 
-_PolicyAnalyzerServicer.Remediate = _remediate_and_note  # type: ignore[method-assign, assignment]
+_PolicyAnalyzerServicer.Remediate = _remediate_and_note  # type: ignore[method-assign]
 
 
 def sdk_servicer(policies: list[Policy]) -> Any:

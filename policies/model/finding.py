@@ -27,6 +27,13 @@ class Finding(NamedTuple):
     """What it is about, where that is not `paths`, or those hold the key of a secret map."""
     only_if_new: bool = False
     """It says that GKE will refuse the resource, which a deployed one disproves."""
+    departed: str = ""
+    """The resource that it is about, if that has left the program and so `urn` is the stack's."""
+
+    @property
+    def subject(self) -> str:
+        """The resource that a waiver names."""
+        return self.loss.urn if self.loss else self.departed or self.urn
 
     @property
     def waivable_paths(self) -> tuple[Path, ...]:

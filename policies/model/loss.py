@@ -87,6 +87,8 @@ class Doubt(NamedTuple):
     paths: tuple[Path, ...] = ()
     at_risk: tuple[Deployed, ...] = ()
     detail: str = ""
+    has_left: bool = False
+    """The cause is no longer in the program."""
 
 
 class Refusal(NamedTuple):

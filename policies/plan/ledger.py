@@ -130,7 +130,8 @@ class Ledger:
         effects = effects or self._follow(cause)
         self._effects += (effect for effect in effects if not effect.certain)
         at_risk = tuple(effect.resource for effect in lost(self._graph, effects, certain=False))
-        doubt = Doubt(cause.old, cause.urn, why, cause.paths, at_risk, cause.detail)
+        has_left = self._outputs is not None and self._outputs.successor(cause.urn) is None
+        doubt = Doubt(cause.old, cause.urn, why, cause.paths, at_risk, cause.detail, has_left)
         for resource in (cause.old, *at_risk):
             self._doubt_of.setdefault(resource, doubt)
         was_for_the_preview = self._engine.had_preview and (cause.outputs_can_settle or self._outputs)

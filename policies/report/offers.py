@@ -37,8 +37,7 @@ def offer(entry: Entry) -> Iterator[str]:
 def narrowest_waiver(entry: Entry, reason: str, expires: date | None) -> dict[str, object]:
     """A stack's waiver for this resource and these fields alone."""
     finding = entry.finding
-    urn = finding.loss.urn if finding.loss else finding.urn
-    waiver: dict[str, object] = {"rule": entry.rule.name, "resource": glob.escape(urn)}
+    waiver: dict[str, object] = {"rule": entry.rule.name, "resource": glob.escape(finding.subject)}
     if paths := finding.public_paths:
         waiver["paths"] = list(dict.fromkeys(map(_spelt, paths)))
     return waiver | {"reason": reason} | ({"expires": expires.isoformat()} if expires else {})

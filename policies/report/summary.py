@@ -40,7 +40,7 @@ def row_of(entry: Entry, stack: str) -> Row:
     return Row(
         entry.rule,
         stack,
-        finding.loss.urn if finding.loss else finding.urn,
+        finding.subject,
         " ".join([problem, *notes(entry)]),
         fix,
         tuple(map(format_path, finding.public_paths)),

@@ -119,7 +119,7 @@ def approvables_of(finding: Finding) -> list[Approvable]:
     """The resources that a waiver of the finding can name, its cause first."""
     loss, paths = finding.loss, finding.waivable_paths
     if loss is None:
-        return [Approvable(finding.urn, paths)]
+        return [Approvable(finding.subject, paths)]
     victims = () if loss.cause.guarded else loss.victims
     return [
         Approvable(urn, paths)

@@ -434,7 +434,12 @@ CASES = {
                 ),
             )
         ),
-        silent("a Namespace under another context", OTHER_CONTEXT[0], before=OTHER_CONTEXT[1]),
+        leaves(
+            "a Namespace under a context that may be the same",
+            OTHER_CONTEXT[0],
+            before=OTHER_CONTEXT[1],
+            to={"unchecked-change": "demo-dev"},
+        ),
         silent(
             "a Namespace whose contents are gone already",
             before=[SHOP, stateful_set("db", metadata=IN_SHOP, in_state={"pendingReplacement": True})],
@@ -460,7 +465,9 @@ CASES = {
         silent("abandoned", before=[cluster(deletionPolicy="ABANDON"), pool(live={"deletionPolicy": "ABANDON"})]),
     ],
     "unchecked-change": [
-        fires("a Namespace that may be on its cluster", CANNOT_TELL[0], before=CANNOT_TELL[1], on="space", says='"db"'),
+        fires(
+            "a Namespace that may be on its cluster", CANNOT_TELL[0], before=CANNOT_TELL[1], on="demo-dev", says='"db"'
+        ),
         leaves(
             "a Namespace that is certain to hold it",
             BY_OUTPUT[0],

@@ -152,10 +152,11 @@ def check(plan: Plan) -> Iterator[Finding]:
         at_risk = listing((named(resource, doubt.cause) for resource in doubt.at_risk), MAX_NAMED)
         risk = "That concerns" if doubt.why is DoubtCause.LEFT_TO_THE_CLUSTER else "This run may lose"
         yield Finding(
-            doubt.urn,
+            plan.stack_urn if plan.stack_urn and doubt.has_left else doubt.urn,
             f"{reason}. {risk} {at_risk or 'StatefulSets, claims or databases'}.",
             _way(plan, doubt),
             fields=doubt.paths,
+            departed=doubt.urn if doubt.has_left else "",
         )
 
 
