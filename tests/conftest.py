@@ -1,3 +1,4 @@
+import json
 import os
 from collections import Counter
 
@@ -6,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 from sandbox import toolchain
 from sandbox.workspace import workspace
+
+from .command import run
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
@@ -43,6 +46,29 @@ def installed():
 def stack(installed):
     with workspace(installed(toolchain.pulumi), installed(toolchain.google_provider)) as fresh:
         yield fresh
+
+
+@pytest.fixture
+def renders(installed, tmp_path, monkeypatch):
+    """Puts the real `helm` on PATH, behind a script that logs each call. Returns a reader of that log."""
+    log, script = tmp_path / "log", tmp_path / "helm"
+    log.touch()
+    note = f'echo "$* KUBECONFIG=$KUBECONFIG $(cat values.json)" >> "{log}"'
+    script.write_text(f'#!/bin/sh\n{note}\nexec "{installed(toolchain.helm)}" "$@"\n')
+    script.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.defpath}")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    return lambda: log.read_text().splitlines()
+
+
+@pytest.fixture
+def review(tmp_path):
+    def of(preview, *flags, encoding="utf-8"):
+        text = preview if isinstance(preview, str) else json.dumps(preview, indent=1)
+        (tmp_path / "preview.json").write_bytes(text.replace("\n", "\r\n").encode(encoding))
+        return run("review", tmp_path / "preview.json", "--format=json", *flags)
+
+    return of
 
 
 def pytest_terminal_summary(terminalreporter):

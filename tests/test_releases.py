@@ -9,11 +9,12 @@ from pathlib import Path
 import pytest
 
 from policies.inputs import helm
-from sandbox import toolchain
 from sandbox.wire import UNKNOWN
 
 from .builders import ENCRYPTED, declare, kubernetes_provider, release, secret, waived
 from .replay import GUARDS, replay, through_policies
+
+pytestmark = pytest.mark.usefixtures("renders")
 
 REPLACEMENT, DELETION = GUARDS
 REFUSED, UNCHECKED = "release-upgrade-refused", "unchecked-change"
@@ -23,19 +24,6 @@ CLAIM = SET | {"PersistentVolumeClaim/v1": ["files"]}
 DEFINITION = {"CustomResourceDefinition.apiextensions.k8s.io/apiextensions.k8s.io/v1": ["clusters.postgresql.cnpg.io"]}
 KEEP = {"annotations": {"helm.sh/resource-policy": "keep"}}
 ORDERS = declare("kubernetes:postgresql.cnpg.io/v1:Cluster", "orders", {"metadata": {"name": "orders"}})
-
-
-@pytest.fixture(autouse=True)
-def renders(installed, tmp_path, monkeypatch):
-    """Puts the real `helm` on PATH, behind a script that logs each call. Returns a reader of that log."""
-    log, script = tmp_path / "log", tmp_path / "helm"
-    log.touch()
-    note = f'echo "$* KUBECONFIG=$KUBECONFIG $(cat values.json)" >> "{log}"'
-    script.write_text(f'#!/bin/sh\n{note}\nexec "{installed(toolchain.helm)}" "$@"\n')
-    script.chmod(0o755)
-    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.defpath}")
-    monkeypatch.setenv("HOME", str(tmp_path))
-    return lambda: log.read_text().splitlines()
 
 
 def store(values=None, holds=SET, status=None, **fields):

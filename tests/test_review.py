@@ -23,7 +23,8 @@ from .builders import (
     token,
     waived,
 )
-from .command import run, saved
+from .command import saved
+from .previews import delete_first, document, events, losses, replace, same, step
 from .replay import GUARDS
 from .strategies import damaged
 
@@ -34,63 +35,6 @@ SETTINGS = core("ConfigMap", "settings", data={"a": "1"})
 REDIS = stateful_set(uses={"spec": [SETTINGS]})
 SHOP, IN_SHOP = core("Namespace", "shop"), stateful_set(metadata={"name": "redis", "namespace": "shop"})
 STORE = release("store", name="store", live={"resourceNames": {"StatefulSet.apps/apps/v1": ["db"]}})
-
-
-def state(resource, **marks):
-    return engine.export([resource])["deployment"]["resources"][-1] | marks
-
-
-def step(op, old, new=None, *reasons, **marks):
-    states = {"oldState": old and state(old, **marks), "newState": new and state(new)}
-    return {"op": op, "urn": (new or old).urn, **states, "replaceReasons": reasons, "diffReasons": reasons}
-
-
-def replace(old, new, *reasons):
-    return step("replace", old, new, *reasons, delete=True)
-
-
-def delete_first(old, new, *reasons):
-    return step("replace", old, new, *reasons, pendingReplacement=True)
-
-
-def same(resource):
-    return step("same", resource, resource)
-
-
-def document(*steps, hidden=0, **more):
-    steps = [same(engine.ROOT_STACK), *steps]
-    return {"steps": steps, "changeSummary": {"same": sum(one["op"] == "same" for one in steps) + hidden}, **more}
-
-
-def events(*steps, more=({"summaryEvent": {}},)):
-    def bare(entry):
-        return entry and {
-            key: value for key, value in entry.items() if key not in ("propertyDependencies", "ignoreChanges")
-        }
-
-    sides = (
-        {"old": bare(one["oldState"]), "new": bare(one["newState"]), "keys": one["replaceReasons"]} for one in steps
-    )
-    told = [
-        {"resourcePreEvent": {"metadata": {"op": one["op"], "urn": one["urn"], **side}}}
-        for one, side in zip(steps, sides, strict=True)
-    ]
-    return "".join(json.dumps({"sequence": number, **event}) + "\n" for number, event in enumerate([*told, *more]))
-
-
-@pytest.fixture
-def review(tmp_path):
-    def of(preview, *flags, encoding="utf-8"):
-        text = preview if isinstance(preview, str) else json.dumps(preview, indent=1)
-        (tmp_path / "preview.json").write_bytes(text.replace("\n", "\r\n").encode(encoding))
-        return run("review", tmp_path / "preview.json", "--format=json", *flags)
-
-    return of
-
-
-def losses(ran):
-    assert "hush" not in ran.out
-    return [(one["urn"].rpartition("::")[2], one["problem"]) for one in ran.of(*GUARDS, "unchecked-change")]
 
 
 NODES, SUFFIX = account(), random_id({"a": "1"})
