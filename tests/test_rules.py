@@ -13,7 +13,7 @@ from policies.rules import RULES
 
 from .builders import pool, scoped_autopilot, stateful_set, template
 from .cases import CASES
-from .replay import VERDICTS, replay, through_policies, through_serve
+from .replay import GUARDS, VERDICTS, replay, through_policies, through_serve
 
 each_case = pytest.mark.parametrize(("rule", "case"), CASES, ids=[f"{rule}: {case.title}" for rule, case in CASES])
 
@@ -23,7 +23,9 @@ def test_case(rule, case):
     outcome = replay(*case.resources, **case.how)
     assert outcome.names(rule) == ([case.on] if case.on else [])
     if rule in VERDICTS and not case.on:
-        assert sorted((found.rule, found.resource) for found in outcome.of(*VERDICTS)) == sorted(case.left_to)
+        assert sorted((found.rule, found.resource) for found in outcome.of(*VERDICTS)) == sorted(case.others)
+    elif rule in GUARDS:
+        assert [(found.rule, found.resource) for found in outcome.of("unchecked-change")] == list(case.others)
     for text in case.says:
         assert text in outcome.text(rule)
     for text in ("hush", "This rule failed", UNKNOWN):

@@ -4,6 +4,7 @@ from . import (
     chains,
     clusters,
     doubts,
+    edges,
     engine_options,
     operators,
     options,
@@ -27,6 +28,7 @@ CASES = [
         engine_options,
         doubts,
         operators,
+        edges,
         waivers,
     )
     for rule, cases in module.CASES.items()

@@ -11,13 +11,14 @@ class Case(NamedTuple):
     """The resource on which the rule must fire, and on no other. None for a safe twin."""
     says: tuple
     how: dict
-    left_to: tuple = ()
-    """Each finding that the guards and unchecked-change make in this rule's place, as a rule and a resource."""
+    others: tuple = ()
+    """The findings of the guards and unchecked-change that come in place of `on`, or beside it: (rule, resource)."""
 
 
-def fires(title, *resources, on=None, says=(), **how):
-    """`on` is the last resource unless it is given."""
-    return Case(title, resources, on or resources[-1].name, (says,) if isinstance(says, str) else says, how)
+def fires(title, *resources, on=None, says=(), doubting="", **how):
+    """`on` is the last resource unless it is given. `doubting` is what unchecked-change names beside a guard."""
+    texts = (says,) if isinstance(says, str) else says
+    return Case(title, resources, on or resources[-1].name, texts, how, _findings({"unchecked-change": doubting}))
 
 
 def silent(title, *resources, **how):
@@ -27,8 +28,7 @@ def silent(title, *resources, **how):
 
 def leaves(title, *resources, to, **how):
     """The rule is silent, but the run is not safe. `to` maps each rule that says so to the resources that it names."""
-    findings = tuple((rule, name) for rule, names in to.items() for name in names.split())
-    return Case(title, resources, None, (), how, findings)
+    return Case(title, resources, None, (), how, _findings(to))
 
 
 def safe_edit(title, *edited, before, cli=None, **how):
@@ -42,3 +42,7 @@ def safe_edit(title, *edited, before, cli=None, **how):
 
     assert edits.keys() <= {known.urn for old in before for known in (old, old.provider) if known}, title
     return silent(title, *map(successor, before), before=export(before, f"v{cli}") if cli else before, **how)
+
+
+def _findings(names_by_rule):
+    return tuple((rule, name) for rule, names in names_by_rule.items() for name in names.split())

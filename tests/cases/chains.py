@@ -426,11 +426,17 @@ CASES = {
                 replace(held, inputs={"spec": held.inputs.get("spec")}),
                 before=[SHOP, held],
                 on="demo-dev",
+                doubting=doubting,
             )
-            for held in (
-                stateful_set(metadata=ENCRYPTED, uses={"metadata": [SHOP]}),
-                release(
-                    namespace=ENCRYPTED, uses={"namespace": [SHOP]}, in_state={"outputs": {"resourceNames": ENCRYPTED}}
+            for held, doubting in (
+                (stateful_set(metadata=ENCRYPTED, uses={"metadata": [SHOP]}), ""),
+                (
+                    release(
+                        namespace=ENCRYPTED,
+                        uses={"namespace": [SHOP]},
+                        in_state={"outputs": {"resourceNames": ENCRYPTED}},
+                    ),
+                    "postgres",
                 ),
             )
         ),

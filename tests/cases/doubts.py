@@ -400,6 +400,7 @@ CASES = {
             token(length=9, delete_first=True),
             pool(nodeConfig={}, maxPodsPerNode=8),
             before=[token(), pool(nodeConfig={}, uses={"nodeConfig": [token()]})],
+            doubting="token",
             **UPDATE,
         ),
         fires(
@@ -407,6 +408,7 @@ CASES = {
             OPENED,
             on(SEALED, spec={"serviceName": "b"}),
             before=ON_SECRET,
+            doubting="login",
             **UPDATE,
         ),
         fires(
@@ -415,6 +417,7 @@ CASES = {
             OPENED,
             on(SEALED, spec={"serviceName": "b"}),
             before=[token(), pool(nodeConfig={}, uses={"nodeConfig": [token()]}), *ON_SECRET],
+            doubting="token login",
             **UPDATE,
         ),
         leaves(

@@ -21,8 +21,8 @@ def watching(*paths, **fields):
     return stateful_set(in_state={"replaceOnChanges": list(paths)}, **fields)
 
 
-def with_leftover(resource, *others, **changed):
-    document = export([resource, *others])
+def with_leftover(resource, *others, cli="v3.259.0", **changed):
+    document = export([resource, *others], cli)
     entries = document["deployment"]["resources"]
     entry = next(entry for entry in entries if entry["urn"] == resource.urn)
     entries.append(entry | {"id": f"{entry['id']}-old", "delete": True} | changed)
