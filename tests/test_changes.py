@@ -112,6 +112,10 @@ GCP = [
     (pool(project="a"), pool(project="", provider=gcp_provider(project="b")), "project"),
     (pool(project="a"), pool(project="", provider=gcp_provider(project="a")), ""),
     (pool(project="a"), pool(project=""), ""),
+    (pool(project="a"), pool(provider=gcp_provider(project="b")), ""),
+    (cluster(project="a"), cluster(project="a", provider=gcp_provider(project="b")), ""),
+    (dns(ENCRYPTED), dns(""), "?dnsConfig.additiveVpcScopeDnsDomain"),
+    (dns(""), dns(UNKNOWN), "?dnsConfig.additiveVpcScopeDnsDomain"),
     (cluster(network="default"), cluster(), ""),
     (cluster(), cluster(datapathProvider="DATAPATH_PROVIDER_UNSPECIFIED"), ""),
     (cluster(), cluster(datapathProvider="ADVANCED_DATAPATH"), "datapathProvider"),
@@ -198,6 +202,11 @@ KUBERNETES = [
     (*(declare("kubernetes:apps/v1:StatefulSetPatch", "it", {"spec": {"serviceName": one}}) for one in "ab"), ""),
     (rewritten("4.0.0"), rewritten("4.0.0"), "spec.volumeClaimTemplates[0].kind"),
     (rewritten("3.30.0"), rewritten("3.30.0"), ""),
+    (placed(name="a"), placed(name="b"), "metadata.name"),
+    (placed(live={"metadata": {"name": ENCRYPTED}}), placed(), ""),
+    (release(name="a", live={"name": ENCRYPTED}), release(name="a"), ""),
+    (kubernetes_provider(renderYamlToDirectory="a"), kubernetes_provider(), "renderYamlToDirectory"),
+    (*[kubernetes_provider(renderYamlToDirectory="a")] * 2, ""),
     (pod("a"), pod("a", "b"), "spec.containers[1].image"),
     (pod("a", "b"), pod("a"), "spec.containers[1].image"),
     (GENERATED_BY_SERVER, placed(), ""),
@@ -251,6 +260,21 @@ def test_the_paths_that_replace(old, new, paths):
 
 
 @pytest.mark.parametrize(
+    ("old", "new", "shown"),
+    [
+        (dns("a"), dns("b"), ('"a"', '"b"')),
+        (pool(project="a"), pool(project="", provider=gcp_provider(project="b")), ('"a"', '"b"')),
+        (key(), key(versionTemplate={"algorithm": "a"}), ("unset", '"SOFTWARE"')),
+        (placed(namespace="a"), placed(namespace="b"), ('"a"', '"b"')),
+        (placed(name="a"), placed(name="b"), ('"a"', '"b"')),
+        (kubernetes_provider(context="a"), kubernetes_provider(context="b"), ('"a"', '"b"')),
+    ],
+)
+def test_the_values_that_are_shown(old, new, shown):
+    assert [change.show() for change in changes(old, new)] == [shown]
+
+
+@pytest.mark.parametrize(
     ("old", "new"),
     [
         (random_id(secret({"hush": {"hush": "hush"}})), random_id({"hush": {"hush": "hush!"}})),
@@ -275,6 +299,7 @@ def test_the_paths_that_replace(old, new, paths):
         (core("Secret", "it", data={"hush": "hush"}), core("Secret", "it")),
         (core("Secret", "it"), core("Secret", "it", data={"hush": "hush"})),
         (core("Secret", "it", data={"hush": "hush"}), core("Secret", "it", data={"hush": UNKNOWN})),
+        (kubernetes_provider(kubeconfig="hush"), kubernetes_provider(kubeconfig="hush!")),
         (kubernetes_provider(kubeconfig=kubeconfig("hush")), kubernetes_provider(kubeconfig=kubeconfig("hush!"))),
         (
             kubernetes_provider(),

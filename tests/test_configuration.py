@@ -27,7 +27,9 @@ def test_levels(level, shown):
     assert [one.level for one in outcome.findings] == shown
 
 
-@pytest.mark.parametrize("pattern", ["legacy-eu", "legacy-*", "urn:pulumi:dev::demo::*::legacy-??"])
+@pytest.mark.parametrize(
+    "pattern", ["legacy-eu", "legacy-*", "*-eu", "l*y-eu", "[lm]egacy-eu", "urn:pulumi:dev::demo::*::legacy-??"]
+)
 def test_a_waiver_covers_only_what_it_names(pattern):
     outcome = replay(scoped_autopilot("legacy-eu"), scoped_autopilot(), config=waived(RULE, pattern))
     assert outcome.names(RULE) == ["prod"]
