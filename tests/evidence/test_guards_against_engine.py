@@ -15,10 +15,20 @@ from sandbox.standins.plugin import LENIENT_VARIABLE
 from .. import command
 from .differential.cases import SHARED_PROVIDER, Case
 from .differential.shapes import PROVIDER
-from .differential.verdict import GUARDS, Run
+from .differential.twists import SHARES, draw_twist, secret_namespace
+from .differential.verdict import GUARDS, UNCHECKED, Run
 
 PROGRAM = Path(__file__).parent / "differential" / "program.py"
 CASES, CASES_PER_STACK = int(os.environ.get("DIFFERENTIAL_CASES", 1000)), 50
+
+
+def seeds_by_stack():
+    """A secret Namespace may hold any object in the stack, so such a case shares its stack with no other."""
+    apart = [seed for seed in range(CASES) if draw_twist(seed)[0] is secret_namespace]
+    for first in range(0, CASES, CASES_PER_STACK):
+        seeds = [seed for seed in range(first, min(first + CASES_PER_STACK, CASES)) if seed not in apart]
+        yield pytest.param(seeds, id=str(first))
+    yield from (pytest.param([seed], id=f"secret-{seed}") for seed in apart)
 
 
 def use(stack, nodes):
@@ -30,8 +40,8 @@ def deploy(stack, cases):
     use(stack, [node for case in cases for node in case.before])
     stack.deploy(PROGRAM.read_text())
     urns = {
-        one["urn"].rpartition("::")[2]: one["urn"]
-        for one in json.loads(stack.must("stack", "export"))["deployment"]["resources"]
+        entry["urn"].rpartition("::")[2]: entry["urn"]
+        for entry in json.loads(stack.must("stack", "export"))["deployment"]["resources"]
     }
     if tainted := [urns[name] for case in cases for name in case.tainted]:
         stack.must("state", "taint", "--yes", *tainted)
@@ -52,7 +62,7 @@ def run(stack, cases, *words):
 
 
 def review(file):
-    return command.run("review", file, "--format=json").of(*GUARDS)
+    return command.run("review", file, "--format=json").of(*GUARDS, UNCHECKED)
 
 
 def review_of_a_document(stack, cases):
@@ -70,10 +80,14 @@ def deletes_a_provider_first(preview, case):
     return any(node.shape is PROVIDER and node.name in preview.deleted_first for node in case.before)
 
 
-@pytest.mark.parametrize("first", range(0, CASES, CASES_PER_STACK))
-def test_every_loss_is_told_in_time_and_no_other(stack, first, record_property):
+def test_the_first_hundred_seeds_hold_every_twist():
+    assert {draw_twist(seed)[0] for seed in range(100)} == SHARES.keys()
+
+
+@pytest.mark.parametrize("seeds", list(seeds_by_stack()))
+def test_every_loss_is_told_in_time_and_no_other(stack, seeds, record_property):
     cli = stack.cli_version()
-    cases = [Case(number, cli) for number in range(first, min(first + CASES_PER_STACK, CASES))]
+    cases = [Case(seed, cli) for seed in seeds]
     deploy(stack, cases)
     preview = run(stack, cases, "preview")
     reviewed_events = preview.as_reviewed(review(stack.folder / "events.json"))
@@ -96,7 +110,8 @@ def test_every_loss_is_told_in_time_and_no_other(stack, first, record_property):
             its_counts, its_faults = played.judge(case)
             counts += its_counts
             faults += [f"{title}: {fault}" for fault in its_faults]
-        assert 0 < counts["lost, reported"] < counts["guarded"]
+        if len(cases) > 1:
+            assert 0 < counts["lost, reported"] < counts["guarded"]
         for name, count in counts.items():
             record_property(f"{title}: {name}", count)
     assert not faults, "\n".join(faults)

@@ -60,6 +60,11 @@ POOL = gcp(
     guarded=True,
 )
 NAMESPACE = kubernetes("core/v1", "Namespace", {}, weight=4)
+CONFIG_MAP = kubernetes("core/v1", "ConfigMap", {"data": {"a": "a"}}, ("data.from",), (("data.a", "b"),), weight=4)
+SECRET = kubernetes("core/v1", "Secret", {"data": {"secret": {"a": "YQ=="}}}, edits=(("data.secret.a", "Yg=="),))
+RANDOM_ID = Shape(
+    "random:index/randomId:RandomId", {"byteLength": 4}, "hex", None, ("keepers.from",), (("keepers.a", "b"),)
+)
 PROVIDER = Shape("pulumi:providers:kubernetes", {}, weight=1)
 GCP_PROVIDER = Shape("pulumi:providers:gcp", {"project": "acme"}, edits=(("region", "europe-west1"),), weight=0)
 
@@ -88,10 +93,10 @@ SHAPES = (
     ),
     gcp("compute/address:Address", {}, slots=("description",), edits=(("addressType", "INTERNAL"),), weight=1),
     gcp("compute/network:Network", {}, edits=(("description", "b"), ("routingMode", "GLOBAL")), weight=1),
-    Shape("random:index/randomId:RandomId", {"byteLength": 4}, "hex", None, ("keepers.from",), (("keepers.a", "b"),)),
+    RANDOM_ID,
     Shape("acme:index:Token", {"length": 8}, "value", "name", ("seed", "memo"), (("length", 9), ("note", "b"))),
-    kubernetes("core/v1", "ConfigMap", {"data": {"a": "a"}}, ("data.from",), (("data.a", "b"),), weight=4),
-    kubernetes("core/v1", "Secret", {"data": {"secret": {"a": "YQ=="}}}, edits=(("data.secret.a", "Yg=="),)),
+    CONFIG_MAP,
+    SECRET,
     kubernetes("core/v1", "ServiceAccount", {}, weight=1),
     kubernetes(
         "core/v1",
@@ -130,3 +135,7 @@ SHAPES = (
         guarded=True,
     ),
 )
+GUARDED = [shape for shape in SHAPES if shape.guarded]
+GUARDED_IN_A_NAMESPACE = [
+    shape for shape in GUARDED if shape.inputs.get("kind") in ("PersistentVolumeClaim", "StatefulSet")
+]

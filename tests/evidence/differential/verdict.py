@@ -6,19 +6,26 @@ import re
 from collections import Counter
 from math import inf
 
+from .twists import second_provider, secret_namespace
+
 GUARDS = ("unapproved-replacement", "unapproved-deletion")
 UNCHECKED = "unchecked-change"
+GUARDED_NAME = re.compile(r'(?:cluster|pool|Set|Claim|Volume) "(c\d+-\d+)n?"')
 
 
 def name_of(urn):
     return urn.rpartition("::")[2]
 
 
+def cases_in(text):
+    return set(re.findall(r"\bc\d+-", text))
+
+
 class Run:
     """Each step and finding has its place in the engine's log of events."""
 
     def __init__(self, event_log, is_preview):
-        self.is_preview = is_preview
+        self.is_preview, self.is_review = is_preview, False
         self.steps, self.told, self.doubted, self.failures = {}, {}, {}, []
         self._created = set()
         self.deleted_first = set()
@@ -36,19 +43,24 @@ class Run:
     def as_reviewed(self, findings):
         """The same steps, with the findings of `gke-drift-guard review` in the place of the pack's."""
         reviewed = copy.copy(self)
-        reviewed.told, reviewed.doubted, reviewed.failures = {}, {}, []
-        for one in findings:
-            reviewed._read(0, {"policyName": one["rule"], "message": f"\n{one['problem']}"})
+        reviewed.told, reviewed.doubted, reviewed.failures, reviewed.is_review = {}, {}, [], True
+        for finding in findings:
+            reviewed._read(0, {"policyName": finding["rule"], "message": f"\n{finding['problem']}"})
         return reviewed
 
     def _read(self, place, finding):
         rule, (_, problem, *_) = finding["policyName"], finding["message"].splitlines()
         if re.search("This rule failed|prior state|hush", finding["message"]):
             self.failures.append(f"{rule}: {problem}")
-        if rule in (*GUARDS, UNCHECKED):
-            named = problem.partition("This run may lose")[2] if rule == UNCHECKED else problem.partition(", by way")[0]
-            for name in re.findall(r'(?:cluster|pool|Set|Claim|Volume) "(c\d+-\d)n?"', named):
-                (self.doubted if rule == UNCHECKED else self.told).setdefault(name, (place, problem))
+        if rule in GUARDS:
+            for name in GUARDED_NAME.findall(problem.partition(", by way")[0]):
+                self.told.setdefault(name, (place, problem))
+        elif rule == UNCHECKED:
+            cause, _, at_risk = problem.partition("This run may lose")
+            for name in GUARDED_NAME.findall(at_risk):
+                # Cases share a stack, and a doubt in one must not excuse a miss in another.
+                if cases_in(cause) <= cases_in(name):
+                    self.doubted.setdefault(name, (place, problem))
 
     def _step(self, name):
         return self.steps.get(name) or self.steps.get(f"{name}n")  # An alias moves the old resource too.
@@ -57,12 +69,14 @@ class Run:
         """The first step that destroys the node: its own, or that of what it is in."""
         steps = [None if node.options.get("retain_on_delete") or not is_thing(node) else self._step(node.name)]
         provider = node.options.get("provider")
-        steps += [self._loss(nodes, nodes[holder]) for holder in (node.inside, provider) if holder]
+        steps += [self._loss(nodes, nodes[holder]) for holder in (*node.inside, provider) if holder]
         return min(filter(None, steps), default=None)
 
     def judge(self, case):
         """The counts for one case, and what went wrong in it."""
         counts, faults, nodes = Counter(), [], {node.name: node for node in case.before}
+        # `review` reads the engine's own steps, so all that it can doubt is what a Namespace holds.
+        may_doubt = not self.is_review or case.twist in (secret_namespace, second_provider)
         for name, node in nodes.items():
             if not node.shape.guarded:
                 continue
@@ -75,10 +89,11 @@ class Run:
                 counts["kept, unchecked"] += doubted < inf
                 if told < inf and not self._step(name):  # A retained resource's replacement is told too.
                     faults.append(f"false alarm on {name}: {self.told[name][1]}")
-            elif min(told, doubted) < deadline:
+            elif told < deadline or (may_doubt and doubted < deadline):
                 counts["lost, reported" if told < deadline else "lost, unchecked"] += 1
             else:
-                faults.append(f"{'told too late of' if min(told, doubted) < inf else 'missed'} {name}")
+                is_late = told < inf or (may_doubt and doubted < inf)
+                faults.append(f"{'told too late of' if is_late else 'missed'} {name}")
         return counts, faults
 
 
