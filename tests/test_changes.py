@@ -229,6 +229,7 @@ KUBERNETES = [
     (release(name="a"), release(name="b"), "name"),
     (release(live={"name": "a"}), release(name="b"), "name"),
     (release(), release(name="b"), ""),
+    (release(), release(namespace="a"), "namespace"),
     (release(name="a"), release(name=UNKNOWN), "?name"),
     (release(namespace=ENCRYPTED), release(namespace="a"), "?namespace"),
     (release(), release(namespace="default"), ""),

@@ -148,7 +148,7 @@ GENERATED = core("ConfigMap", "settings", metadata=None, data={"a": "1"})
         (
             [step("update", STORE, release("store", name="store", values={"a": 1}))],
             "store",
-            'may lose StatefulSet "db"',
+            'does not show what that does to its objects. This run may lose StatefulSet "db"',
         ),
     ],
 )
@@ -166,6 +166,7 @@ def test_a_loss_is_told_once_on_its_cause(review, steps, on, says):
         [delete_first(SETTINGS, core("ConfigMap", "settings", data={"a": "2"}), "data"), same(REDIS)],
         [step("delete", PROD, retainOnDelete=True)],
         [step("delete", cluster(deletionPolicy="ABANDON"))],
+        [step("update", release(live={"resourceNames": {"Service/v1": ["a"]}}), release(values={"a": 1}))],
         [step("discard", PROD, external=True)],
         [step("delete", SHOP), same(REDIS)],
     ],

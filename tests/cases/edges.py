@@ -7,6 +7,7 @@ from sandbox.engine import export
 
 from ..builders import (
     ENCRYPTED,
+    account,
     chart,
     cluster,
     core,
@@ -54,6 +55,15 @@ def without_provider(**fields):
 def rendered_to(folder):
     return kubernetes_provider(folder, kubeconfig=None, renderYamlToDirectory=folder)
 
+
+def with_sealed_uid(sdk):
+    """The preview gives a version, which an object has only if it is there already."""
+    there = stateful_set(sdk=sdk, uses={"spec": [SEALED]}, live={"metadata": {"resourceVersion": "7"}})
+    return {"resources": (OPENED, there), "before": [SEALED, replace(there, live=uid(ENCRYPTED))]}
+
+
+KEPT, OVERWRITTEN = with_sealed_uid("4.34.2"), with_sealed_uid("4.28.0")
+MUTABLE_SECRETS = kubernetes_provider(enableSecretMutable="true")
 
 CASES = {
     "unapproved-replacement": [
@@ -115,6 +125,17 @@ CASES = {
             before=[cluster(removeDefaultNodePool=False, live={"nodePools": [{"name": "default-pool"}]})],
             says='"paths": ["removeDefaultNodePool"]',
             **UPDATE,
+        ),
+        safe_edit(
+            "an ignored keeper",
+            random_id({"a": "2"}, ignore=["keepers"], delete_first=True),
+            before=[SUFFIX, on(SUFFIX)],
+        ),
+        fires(
+            "an edit under a fixed name beside a move of provider, which is not asked to delete first",
+            stateful_set(spec={"serviceName": "b"}, provider=kubernetes_provider("eu", context="b")),
+            before=[stateful_set(provider=kubernetes_provider("us"))],
+            says="after the new one",
         ),
         safe_edit(
             "an ignored field of an object",
@@ -322,6 +343,55 @@ CASES = {
             stateful_set(provider=kubernetes_provider("next")),
             before=[stateful_set(provider=kubernetes_provider(kubeconfig=ENCRYPTED))],
             says="The deployed provider of",
+            **UPDATE,
+        ),
+        silent("an encrypted uid of an object that is there", *KEPT["resources"], before=KEPT["before"]),
+        fires(
+            "the same where creating overwrites", *OVERWRITTEN["resources"], before=OVERWRITTEN["before"], on="login"
+        ),
+        fires(
+            "an edit to a Secret that may be immutable",
+            core("Secret", "login", data={"a": "hush!"}, immutable=UNKNOWN, provider=MUTABLE_SECRETS),
+            on(SEALED, spec={"replicas": 2}),
+            before=[core("Secret", "login", data={"a": "hush"}, provider=MUTABLE_SECRETS), on(SEALED, live=uid())],
+            on="login",
+            says="the setting that decides",
+        ),
+        fires(
+            "a ConfigMap in a chain that may be immutable",
+            EDITED,
+            before=[
+                SETTINGS,
+                unsure := core(
+                    "ConfigMap",
+                    "b",
+                    data={"a": "1"},
+                    immutable=ENCRYPTED,
+                    uses={"data": [SETTINGS]},
+                    provider=kubernetes_provider(enableConfigMapMutable="true"),
+                ),
+                on(unsure),
+            ],
+            **UPDATE,
+        ),
+        fires(
+            "a field that no table knows, under a fixed name",
+            account(newField="b"),
+            before=[account(newField="a"), on(account())],
+            says='The newField of service account "nodes" changes',
+            **UPDATE,
+        ),
+        safe_edit(
+            "the same under a generated name",
+            account(accountId=None, newField="b"),
+            before=[account(accountId=None, newField="a"), on(account())],
+            **UPDATE,
+        ),
+        fires(
+            "an encrypted field that no table knows",
+            pool(newField=secret("hush")),
+            before=[pool(newField=ENCRYPTED)],
+            says="is encrypted in the state",
             **UPDATE,
         ),
         fires(
