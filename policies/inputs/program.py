@@ -42,7 +42,7 @@ def running(
     # Files, because a pipe stays open for as long as any process that the program started.
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as complaint:
         with subprocess.Popen(
-            [sys.executable, "-I", "-S", tether.__file__, *command],
+            [sys.executable, "-I", "-S", tether.__file__, os.pathsep.join(sys.path), *command],
             cwd=folder,
             env=environment,
             stdin=subprocess.PIPE,
