@@ -7,12 +7,15 @@ from ..inputs.engine_steps import engine_steps, program_in
 from ..inputs.invocation import Invocation
 from ..inputs.json_file import read_bytes
 from ..inputs.preview import Preview, read_preview
+from ..model.engine import Engine
 from ..model.rule import Guard, StackRule
 from ..model.settings import Settings, guarded_types
 from ..model.steps import EngineStep
 from ..model.text import inert
 from ..model.urn import type_in
 from ..plan import plan_steps
+from ..plan.causes.steps import Upgrades
+from ..plan.situation import situation_at_start
 from ..report.summary import Row, Summary
 from ..rules import RULES
 from ..run.report import Entry
@@ -26,7 +29,9 @@ def review(file: str, settings: Mapping[str, Settings]) -> Summary:
     preview = read_preview(read_bytes(file))
     program = program_in(preview)
     prior, steps = engine_steps(preview, program, guarded_types(settings))
-    plan = plan_steps(prior, steps, preview.shows_unchanged, pack_has_run=preview.told is not None).plan
+    situation = situation_at_start(prior, Engine(preview=True, was_found=True))
+    upgrades: Upgrades = "not rendered" if preview.told is None else "told already"
+    plan = plan_steps(situation, steps, preview.shows_unchanged, upgrades).plan
     invocation = Invocation(preview=True).with_configuration(preview.config)
     found = evaluate(program, without_what_a_file_lacks(settings), invocation, plan, prior.resources)
     if preview.is_stream:

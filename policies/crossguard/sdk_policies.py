@@ -22,7 +22,7 @@ from ..inputs.invocation import from_environment
 from ..model.finding import Recorded
 from ..model.ignore import IgnoreChanges
 from ..model.resource import Options, Resource
-from ..model.rule import ResourceRule, Rule
+from ..model.rule import Guard, ResourceRule, Rule
 from ..model.settings import Settings
 from ..model.stack import Member, StackSnapshot
 from ..model.value import Value
@@ -58,7 +58,7 @@ class SdkAdapter:
 
     def _policy(self, rule: Rule) -> Policy:
         validate = partial(self._validate, rule)
-        if rule.is_stack_policy:
+        if rule.is_stack_policy and not isinstance(rule, Guard):  # A guard also speaks before the first step.
             return StackValidationPolicy(**describe(rule), validate=validate)
         if not isinstance(rule, ResourceRule):
             return PolicyOfBothPasses(validate, self._stripped, **describe(rule))

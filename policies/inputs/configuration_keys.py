@@ -100,6 +100,13 @@ def keys(of_a_guard: bool) -> list[Key]:
 
 GUARD_KEYS = [
     Key(
+        "previewFirst",
+        "preview_first",
+        "[Run the preview that an update skips](runners.md), before its first step. On one guard, it serves all",
+        {"type": "boolean"},
+        _flag,
+    ),
+    Key(
         "priorState",
         "prior_state",
         "[Where the prior state comes from](guards.md#the-prior-state)",

@@ -3,7 +3,9 @@
 import csv
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 from ..facts.engine import FLAGS_FROM_ENVIRONMENT
 from ..model.engine import Engine, UrnPatterns
@@ -13,7 +15,9 @@ from .project import find_project
 _SHORT = {
     "C": "cwd",
     "c": "config",
+    "d": "debug",
     "f": "skip-preview",
+    "j": "json",
     "m": "message",
     "p": "parallel",
     "r": "refresh",
@@ -21,6 +25,7 @@ _SHORT = {
     "t": "target",
     "v": "verbose",
     "x": "exclude",
+    "y": "yes",
 }
 _LISTS = ("replace", "target", "target-replace", "exclude")
 _TAKE_A_VALUE = {
@@ -33,31 +38,46 @@ _SWITCHES = ("refresh", "skip-preview", "target-dependents")
 _RUN_NO_PLAN = ("destroy", "down", "dn", "refresh", "import", "policy")
 
 
+class Argument(NamedTuple):
+    name: str
+    """A flag's long name, or empty for a word."""
+    value: str | None
+
+    def __str__(self) -> str:
+        if not self.name:
+            return self.value or ""
+        return f"-{'-' * (len(self.name) > 1)}{self.name}{'' if self.value is None else f'={self.value}'}"
+
+
+def _read(arguments: Iterator[str]) -> Iterator[Argument]:
+    for argument in takewhile(lambda argument: argument != "--", arguments):
+        if argument.startswith("--"):
+            name, equals, value = argument[2:].partition("=")
+            yield Argument(name, value if equals else next(arguments, "") if name in _TAKE_A_VALUE else None)
+        elif argument.startswith("-"):
+            yield from _read_letters(argument[1:], arguments)
+        else:
+            yield Argument("", argument)
+
+
+def _read_letters(letters: str, rest: Iterator[str]) -> Iterator[Argument]:
+    for position, letter in enumerate(letters, 1):
+        name, tail = _SHORT.get(letter, letter), letters[position:]
+        if tail.startswith("=") or name in _TAKE_A_VALUE:
+            yield Argument(name, tail.removeprefix("=") if tail else next(rest, ""))
+            return
+        yield Argument(name, None)
+
+
 class CommandLine:
     """Parses as the CLI does. argparse would take `--message --refresh` for two flags."""
 
     def __init__(self, arguments: Sequence[str]) -> None:
+        self.given = list(_read(iter(arguments)))
         self.flags: dict[str, list[str]] = defaultdict(list)
-        words, rest = [], iter(arguments)
-        for argument in rest:
-            if argument == "--":
-                break
-            if argument.startswith("--"):
-                name, equals, value = argument[2:].partition("=")
-                self.flags[name].append(value if equals else next(rest, "") if name in _TAKE_A_VALUE else "true")
-            elif argument.startswith("-"):
-                self._read_letters(argument[1:], rest)
-            else:
-                words.append(argument)
-        self.command = words[0] if words else ""
-
-    def _read_letters(self, letters: str, rest: Iterator[str]) -> None:
-        for position, letter in enumerate(letters, 1):
-            name, tail = _SHORT.get(letter, letter), letters[position:]
-            if tail.startswith("=") or name in _TAKE_A_VALUE:
-                self.flags[name].append(tail.removeprefix("=") if tail else next(rest, ""))
-                return
-            self.flags[name].append("true")
+        for name, value in self.given:
+            self.flags[name].append("true" if value is None else value)
+        self.command = next(iter(self.flags.pop("", ())), "")
 
     @property
     def runs_a_plan(self) -> bool:
@@ -89,10 +109,14 @@ def with_flags(engine: Engine, process: EngineProcess | None, environment: Mappi
     )
 
 
+def variable_of(flag: str) -> str:
+    return f"PULUMI_OPTION_{flag.upper().replace('-', '_')}"
+
+
 def _from_environment(environment: Mapping[str, str]) -> dict[str, list[str]]:
     flags = {}
     for name in (*_LISTS, *_SWITCHES):
-        if value := environment.get(f"PULUMI_OPTION_{name.upper().replace('-', '_')}"):
+        if value := environment.get(variable_of(name)):
             flags[name] = next(csv.reader(value.splitlines()), []) if name in _LISTS else [value]
     return flags
 

@@ -13,16 +13,30 @@ class EngineProcess(NamedTuple):
     executable: str
     folder: Path
     arguments: tuple[str, ...]
+    pid: int | None = None
+
+    def environment(self) -> dict[str, str] | None:
+        """The engine's own. The pack's has the stack's secrets added, and its own virtualenv."""
+        import psutil
+
+        try:
+            return psutil.Process(self.pid).environ()
+        except (psutil.Error, OSError):
+            return None
 
 
 def find_engine() -> EngineProcess | None:
     import psutil  # Only the guards pay for this.
 
     try:
-        for process in psutil.Process().parents()[:MAX_GENERATIONS]:
+        process = psutil.Process()
+        for _ in range(MAX_GENERATIONS):  # One at a time, as a look at the engine's own parents can be refused.
+            if (parent := process.parent()) is None:
+                break
+            process = parent
             executable = process.exe()
             if _CLI.fullmatch(Path(executable).name):
-                return EngineProcess(executable, Path(process.cwd()), tuple(process.cmdline()[1:]))
+                return EngineProcess(executable, Path(process.cwd()), tuple(process.cmdline()[1:]), process.pid)
     except (psutil.Error, OSError):
         pass
     return None

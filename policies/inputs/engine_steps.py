@@ -1,5 +1,6 @@
 """Turns a preview's steps into the plan's own terms."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from ..model.guarded_types import GuardedTypes
@@ -23,8 +24,11 @@ def program_in(preview: Preview) -> Program:
     return Program({entry["urn"]: entry for entry in declared}, {}, default_settings)
 
 
-def engine_steps(preview: Preview, program: Program, types: GuardedTypes) -> tuple[PriorState, list[EngineStep]]:
-    """The prior state is as much of it as the preview shows."""
+def engine_steps(
+    preview: Preview, program: Program, types: GuardedTypes, exported: Iterable[Deployed] = ()
+) -> tuple[PriorState, list[EngineStep]]:
+    """The prior state is as much of it as the preview shows. An export adds the default providers, and what is gone."""
+    known = {(entry.urn, entry.id): entry for entry in exported if entry.is_gone or entry.kind.family.is_provider}
     replaced = {_identity(step) for step in preview.steps if step["op"] == "replace"}
     imported = {step["urn"] for step in preview.steps if step["op"] == "import"}
     deployed: dict[tuple[str, str], Deployed] = {}
@@ -33,7 +37,8 @@ def engine_steps(preview: Preview, program: Program, types: GuardedTypes) -> tup
         old, new, identity = step.get("oldState"), step.get("newState"), _identity(step)
         if old and not old.get("external") and identity not in deployed:
             # The engine marks the old state as it plans, so those marks are of this run and not of the last.
-            marks = {"pendingReplacement": False, "delete": old.get("delete") and identity not in replaced}
+            is_gone = identity in known and known[identity].is_gone
+            marks = {"pendingReplacement": is_gone, "delete": old.get("delete") and identity not in replaced}
             deployed[identity] = deployed_from(packed(old | marks), number, types)
         uses, diff = Value(new)["propertyDependencies"].raw_map, Value(step.get("detailedDiff")).items()
         replacing = (path for path, how in diff if "replace" in (how["kind"].text or how["diffKind"].text or ""))
@@ -51,7 +56,8 @@ def engine_steps(preview: Preview, program: Program, types: GuardedTypes) -> tup
                 step["urn"] in imported or bool(new and new.get("importID")),
             )
         )
-    return PriorState(entry for resource in deployed.values() for entry in with_its_objects(resource, types)), steps
+    entries = (entry for resource in (known | deployed).values() for entry in with_its_objects(resource, types))
+    return PriorState(entries), steps
 
 
 def _identity(step: dict[str, Any]) -> tuple[str, str]:

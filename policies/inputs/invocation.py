@@ -26,6 +26,12 @@ class Invocation(NamedTuple):
     def is_self_managed(self) -> bool:
         return self.organization in ("", "organization")
 
+    def stack_name(self, is_in_project: bool) -> str:
+        """For `--stack`. In the project's folder a bare name suits every self-managed layout, even the oldest."""
+        if is_in_project and self.is_self_managed:
+            return self.stack
+        return f"{self.organization or 'organization'}/{self.project}/{self.stack}"
+
     def with_configuration(self, config: Mapping[str, str], secret_keys: Collection[str] = ()) -> "Invocation":
         return self._replace(
             configured_packages=frozenset(key.partition(":")[0] for key in config),

@@ -1,6 +1,7 @@
 """Reads `pulumi preview --json`: the one document, or the stream of events."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -13,6 +14,8 @@ from .json_file import parse
 from .stored import is_event_stream
 
 _BLINDED = "[secret]"
+_JUST_FAILED = re.compile(r"(error: )?preview failed\s*")
+"""Every other cause of failure has an error of its own before this one."""
 _PACK = "gke-drift-guard"
 
 
@@ -34,6 +37,8 @@ class Preview(NamedTuple):
     """Events have no dependencies, no ignoreChanges and no source positions."""
     told: list[Told] | None = None
     """None unless the pack is known to have run."""
+    was_only_blocked: bool = False
+    """It failed on a mandatory policy alone, which lets the engine finish its plan."""
 
 
 def read_preview(content: bytes) -> Preview:
@@ -45,9 +50,15 @@ def read_preview(content: bytes) -> Preview:
     if not isinstance(document, dict) or not {"steps", "diagnostics", "changeSummary"} & document.keys():
         raise StateError('it has no "steps", so it is not the output of `pulumi preview --json`')
     steps, whole = _checked(document.get("steps") or []), Value(document)
-    has_error = any(diagnostic["severity"].text == "error" for diagnostic in whole["diagnostics"].elements())
+    errors = [
+        said["message"].text or "" for said in whole["diagnostics"].elements() if said["severity"].text == "error"
+    ]
     shows_unchanged = sum(step["op"] == "same" for step in steps) >= (whole["changeSummary"]["same"].number or 0)
-    return Preview(steps, _config(whole), has_error or whole["changeSummary"].absent, shows_unchanged)
+    is_cut_short = whole["changeSummary"].absent
+    was_only_blocked = bool(errors) and not is_cut_short and all(map(_JUST_FAILED.fullmatch, errors))
+    return Preview(
+        steps, _config(whole), bool(errors) or is_cut_short, shows_unchanged, was_only_blocked=was_only_blocked
+    )
 
 
 def _with_secret_marks(node: dict[str, Any]) -> dict[str, Any]:

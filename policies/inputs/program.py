@@ -37,8 +37,12 @@ def running(
     seconds: float,
     causes: dict[str, str],
     complains_on_stdout: bool = False,
+    reports_failure: bool = False,
 ) -> Iterator[IO[bytes]]:
-    """Yields what the program printed, in a temporary file. `causes` puts patterns in its errors into our own words."""
+    """Yields what the program printed, in a temporary file.
+
+    `causes` puts patterns in its errors into our own words. With `reports_failure`, whatever it prints is its answer.
+    """
     # Files, because a pipe stays open for as long as any process that the program started.
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as complaint:
         with subprocess.Popen(
@@ -55,8 +59,9 @@ def running(
             waiting.join(seconds)
             if (status := child.returncode) is None:
                 raise ProgramError(f"it timed out after {seconds} seconds")
-        if status:
-            said = output if complains_on_stdout and os.fstat(output.fileno()).st_size else complaint
+        has_printed = os.fstat(output.fileno()).st_size > 0
+        if status and not (reports_failure and has_printed):
+            said = output if complains_on_stdout and has_printed else complaint
             said.seek(0)
             raise ProgramError(_cause(status, said.read(MAX_COMPLAINT_BYTES).decode(errors="replace"), causes))
         output.seek(0)

@@ -58,6 +58,11 @@ class StateSource:
     def read(self) -> StateReading:
         return self._reading.result()
 
+    @property
+    def process(self) -> EngineProcess | None:
+        self.read()
+        return self._process
+
     def read_again(self) -> PriorState | None:
         """The state with the steps that this update has taken so far, if that can be had."""
         if self._process or self._location == AUTO:
@@ -110,17 +115,14 @@ class StateSource:
                 return self._parsed(file)
 
     def _exported(self) -> PriorState:
-        organization, project, stack = self._invocation.organization, self._invocation.project, self._invocation.stack
         with _blamed_on("`pulumi stack export`"):
-            if not project or not stack:
+            if not self._invocation.project or not self._invocation.stack:
                 raise StateError("the engine did not say which stack this is")
             executable = self._process.executable if self._process else shutil.which("pulumi")
             folder = self._process.folder if self._process else None
             if executable is None:
                 raise StateError("the engine's process was not found, and there is no `pulumi` on PATH")
-            name = f"{organization or 'organization'}/{project}/{stack}"
-            if folder and self._invocation.is_self_managed:
-                name = stack  # In the project's folder this suits every layout, even the one with no projects.
+            name = self._invocation.stack_name(is_in_project=folder is not None)
             with output_of(executable, folder, "stack", "export", f"--stack={name}", "--non-interactive") as export:
                 if not self.types.globs and _is_large_and_guards_nothing(export):
                     return PriorState()

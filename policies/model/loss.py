@@ -24,6 +24,10 @@ class LossKind(Enum):
     """After an update, a Release no longer lists them."""
 
 
+OF_CONTENTS = (LossKind.DROPPED, LossKind.WAS_DROPPED)
+"""The cause itself stays."""
+
+
 class Trigger(Enum):
     """What replaces a resource when none of its fields has to. Each value is its name in an approval's paths."""
 
@@ -121,6 +125,12 @@ class Loss(NamedTuple):
     """The resources, created or updated in place, that its new values come from."""
 
     @property
+    def destroyed(self) -> tuple[Deployed, ...]:
+        """The victims, after the cause if that goes too."""
+        victims = tuple(victim.resource for victim in self.victims)
+        return victims if self.how in OF_CONTENTS else (self.cause, *victims)
+
+    @property
     def paths(self) -> tuple[Path, ...]:
         """What an approval with paths has to cover. None can cover a loss that has none."""
         if Trigger.REPLACE_ON_CHANGES in self.triggers and len(self.triggers) == 1:
@@ -142,6 +152,22 @@ class StateFault(NamedTuple):
     detail: str = ""
 
 
+class Hindrance(Enum):
+    """Why the pack could not run the preview that an update skipped."""
+
+    INLINE_PROGRAM = auto()
+    WATCH = auto()
+    SECRETS_PROVIDER = auto()
+    NO_PROCESS = auto()
+    FAILED = auto()
+
+
+class MissingPreview(NamedTuple):
+    urn: str
+    why: Hindrance
+    detail: str = ""
+
+
 class Plan(NamedTuple):
     """What one call of the engine shows. Every guarded resource that it does not name is safe, so far."""
 
@@ -150,12 +176,13 @@ class Plan(NamedTuple):
     doubts: tuple[Doubt, ...] = ()
     faults: tuple[StateFault, ...] = ()
     stack_urn: str | None = None
-    """Set in the stack pass."""
+    """Set when the plan is of the whole stack."""
     refusals: tuple[Refusal, ...] = ()
+    missing_preview: MissingPreview | None = None
 
     @property
     def is_empty(self) -> bool:
-        return not (self.losses or self.doubts or self.faults or self.refusals)
+        return not (self.losses or self.doubts or self.faults or self.refusals or self.missing_preview)
 
     def after(self, earlier: "list[Plan]") -> "Plan":
         """This plan, with what these found in front."""

@@ -18,6 +18,7 @@ class Settings(NamedTuple):
     prior_state: str = AUTO
     approval_tag: str | None = None
     guarded_types: tuple[str, ...] = ()
+    preview_first: bool = False
     permits_stack_waivers: bool = True
     max_waiver_days: int | None = None
     knows_level: bool = True

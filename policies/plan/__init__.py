@@ -1,7 +1,8 @@
 """From the prior state and the program to what is lost, and why. It is pure: `run/` feeds it and keeps the progress."""
 
-from ..model.engine import Engine
-from ..model.prior import PriorState
+from dataclasses import replace
+
+from ..model.loss import Plan
 from ..model.resource import Resource
 from ..model.stack import StackSnapshot
 from ..model.steps import EngineStep
@@ -11,7 +12,7 @@ from .causes.predicted import predict
 from .causes.step_chains import replacements
 from .faults import contradictions
 from .ledger import Ledger
-from .situation import Outcome, Progress, Situation, situation_at_start
+from .situation import Outcome, Previewed, Situation
 
 
 def plan_resource(situation: Situation, resource: Resource, is_confirmed: bool = False) -> Outcome | None:
@@ -39,12 +40,24 @@ def plan_stack(situation: Situation, stack: StackSnapshot, state_is_trusted: boo
     return outcome._replace(plan=outcome.plan._replace(faults=faults, stack_urn=stack.urn))
 
 
-def plan_steps(prior: PriorState, engine_steps: list[EngineStep], shows_unchanged: bool, pack_has_run: bool) -> Outcome:
+def plan_steps(situation: Situation, taken: list[EngineStep], shows_all: bool, upgrades: steps.Upgrades) -> Outcome:
     """The losses in the engine's own plan. Nothing is predicted but what goes down inside a resource."""
-    situation = situation_at_start(prior, Engine(preview=True, was_found=True))
-    replaced = replacements(situation, engine_steps)
-    first = Ledger(situation).enter(steps.of_replacements(situation, replaced, engine_steps)).close()
-    situation = situation._replace(progress=Progress(set(), lost_by=dict(first.lost_by)))
-    ledger = Ledger(situation).enter(steps.of_deletions(situation, replaced, engine_steps, shows_unchanged))
-    rest = ledger.enter(steps.of_updates(situation, engine_steps, pack_has_run)).close()
+    replaced = replacements(situation, taken)
+    first = Ledger(situation).enter(steps.of_replacements(situation, replaced, taken)).close()
+    situation = situation._replace(progress=replace(situation.progress, lost_by=dict(first.lost_by)))
+    ledger = Ledger(situation).enter(steps.as_created_anew(situation, replaced))
+    ledger.enter(steps.of_deletions(situation, replaced, taken, shows_all))
+    for causes in steps.of_updates(situation, taken, upgrades):
+        ledger.enter(causes)
+    rest = ledger.close()
     return rest._replace(plan=rest.plan.after([first.plan]), to_render=first.to_render + rest.to_render)
+
+
+def what_was_previewed(plan: Plan, taken: list[EngineStep]) -> Previewed:
+    lost = (old for loss in plan.losses for old in loss.destroyed)
+    return Previewed(
+        frozenset((old.urn, old.id) for old in lost),
+        frozenset((doubt.urn, doubt.why) for doubt in plan.doubts),
+        frozenset(refusal.installed.urn for refusal in plan.refusals),
+        frozenset(step.urn for step in taken if step.op == "update"),
+    )

@@ -1,6 +1,6 @@
 """Turns causes into losses and doubts. Nothing else builds either, or knows what has been said already."""
 
-from ..model.loss import Approvable, Doubt, DoubtCause, Loss, LossKind, Plan
+from ..model.loss import OF_CONTENTS, Approvable, Doubt, DoubtCause, Loss, LossKind, Plan
 from ..model.prior import Deployed
 from ..model.resource import Resource
 from .causes import Cause, Causes
@@ -12,7 +12,6 @@ from .situation import Outcome, Situation
 
 _AT_THE_END = (LossKind.CREATED_ANEW, LossKind.DELETED, LossKind.LEFTOVER_DELETED)
 _REPEATS = (LossKind.CREATED_ANEW, LossKind.WAS_DROPPED)
-_OF_CONTENTS = (LossKind.DROPPED, LossKind.WAS_DROPPED)
 
 
 class Ledger:
@@ -21,6 +20,7 @@ class Ledger:
     def __init__(self, situation: Situation, outputs: Outputs | None = None) -> None:
         self._situation, self._outputs = situation, outputs
         self._graph, self._engine, self._earlier = situation.graph, situation.engine, situation.progress.lost_by
+        self._previewed = situation.progress.previewed
         self._found = Causes()
         self._followed: set[EffectKey] = set()
         self._named: set[Deployed] = set()
@@ -48,8 +48,9 @@ class Ledger:
 
     def close(self, declared: tuple[Deployed, Resource] | None = None) -> Outcome:
         doubts = filter(None, map(self._less_what_is_lost, self._doubts))
+        refusals = (refusal for refusal in self._found.refusals if refusal.installed.urn not in self._previewed.refused)
         return Outcome(
-            Plan(self._engine, tuple(self._losses), tuple(doubts), refusals=self._found.refusals),
+            Plan(self._engine, tuple(self._losses), tuple(doubts), refusals=tuple(refusals)),
             self._found.to_render + to_learn_what_is_kept(self._situation, self._losses),
             declared,
             self._effects,
@@ -59,12 +60,14 @@ class Ledger:
         )
 
     def _enter_step(self, cause: Cause, how: LossKind) -> None:
-        effects, is_itself_lost = self._follow(cause), how not in _OF_CONTENTS
+        effects, is_itself_lost = self._follow(cause), how not in OF_CONTENTS
         victims = [effect for effect in lost(self._graph, effects, certain=True) if effect.resource is not cause.old]
+        victims = [victim for victim in victims if not self._situation.was_gone_before(victim.resource)]
         if earlier := self._earlier.get(cause.old) if is_itself_lost else None:
             victims = [victim for victim in victims if victim.resource not in self._earlier]
             cause = cause._replace(follows_from=(Approvable(earlier.urn),))
-        is_news = bool(victims) or (is_itself_lost and cause.old in self._graph.guarded and not earlier)
+        is_there = cause.old in self._graph.guarded and not self._situation.was_gone_before(cause.old)
+        is_news = bool(victims) or (is_itself_lost and is_there and not earlier)
         self._write(cause, how, effects, victims, is_news and not cause.is_overruled)
 
     def _enter_departure(self, cause: Cause, how: LossKind) -> None:
@@ -104,7 +107,7 @@ class Ledger:
             cause.is_import,
             cause.fed_by,
         )
-        if is_news:
+        if is_news and not self._was_previewed(loss):
             self._losses.append(loss)
         for effect in effects:
             if effect.certain:
@@ -113,8 +116,15 @@ class Ledger:
         if not all(effect.certain for effect in effects) and not (cause.was_predicted and how in _REPEATS):
             self._enter_uncertain_reach(cause, effects)
 
+    def _was_previewed(self, loss: Loss) -> bool:
+        """An alias may have given the cause its new URN by the time that the preview shows it."""
+        if not (seen := self._previewed.lost):
+            return False
+        new = [old for old in loss.destroyed if old.guarded and (old.urn, old.id) not in seen]
+        return not new or (new == [loss.cause] and (loss.urn, loss.cause.id) in seen)
+
     def _enter_uncertain_reach(self, cause: Cause, effects: list[Effect]) -> None:
-        if cause.how in _OF_CONTENTS:
+        if cause.how in OF_CONTENTS:
             cause = cause._replace(old=cause.starts[0].resource, changes=())
         paths = tuple(change.public_path for change in cause.changes)
         why = DoubtCause.UNCERTAIN_CHAIN
@@ -135,7 +145,11 @@ class Ledger:
         for resource in (cause.old, *at_risk):
             self._doubt_of.setdefault(resource, doubt)
         was_for_the_preview = self._engine.had_preview and (cause.outputs_can_settle or self._outputs)
-        if (at_risk or not cause.starts) and not was_for_the_preview:
+        if (
+            (at_risk or not cause.starts)
+            and not was_for_the_preview
+            and (cause.urn, why) not in self._previewed.doubted
+        ):
             self._doubts.append(doubt)
 
     def _less_what_is_lost(self, doubt: Doubt) -> Doubt | None:

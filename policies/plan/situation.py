@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..model.chart import Rendered, RenderRequest
 from ..model.engine import Engine
-from ..model.loss import Loss, Plan
+from ..model.loss import DoubtCause, Loss, Plan
 from ..model.prior import Deployed, PriorState
 from ..model.resource import Resource
 from .causes import Cause
@@ -28,6 +28,16 @@ class Outcome(NamedTuple):
     """The state may be out of date, so only the stack pass can tell whether the change is real."""
 
 
+class Previewed(NamedTuple):
+    """What the pack's own preview of this update showed. Its resources are not this state's, so they go by name."""
+
+    lost: frozenset[tuple[str, str]] = frozenset()
+    """(URN, id)"""
+    doubted: frozenset[tuple[str, DoubtCause]] = frozenset()
+    refused: frozenset[str] = frozenset()
+    updated: frozenset[str] = frozenset()
+
+
 @dataclass
 class Progress:
     """Only resources that can reach a guarded one are here. The plan reads this, and never writes to it."""
@@ -43,6 +53,7 @@ class Progress:
     too_late: set[Deployed] = field(default_factory=set)
     """Replaced with no finding, because they had been deleted by the time that the replacement was found."""
     rendered: dict[Deployed, Rendered] = field(default_factory=dict)
+    previewed: Previewed = field(default_factory=Previewed)
 
     def may_be_deleted_first(self, resource: Deployed) -> bool:
         return any((resource, Fate.DELETED_FIRST, certain) in self.followed for certain in (True, False))

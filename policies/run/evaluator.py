@@ -70,6 +70,8 @@ class Run:
         if not (self._preview and resource.type == STACK_TYPE):  # The program goes on while the export runs.
             for tracker, rules in self._states.started():
                 shows_cloud, blocks = self._states.stack_shows_cloud, partial(self._blocks, rules)
+                if not tracker.has_begun:
+                    found += self._put_into_words(partial(tracker.begin, resource.urn, blocks), rules, resource.urn)
                 found += self._put_into_words(
                     partial(tracker.resource, resource, shows_cloud, blocks), rules, resource.urn
                 )

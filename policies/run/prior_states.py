@@ -9,6 +9,7 @@ from ..inputs.source import StateSource
 from ..model.guarded_types import GuardedTypes
 from ..model.rule import Guard, PlanRule
 from ..model.settings import AUTO, Settings, guarded_types
+from .preview_first import SkippedPreview
 from .tracker import Tracker
 
 
@@ -30,8 +31,10 @@ class PriorStates:
             self.rules.setdefault(settings[guard.name].prior_state, []).append(guard)
         if guards:
             self.rules[settings[guards[0].name].prior_state] += (rule for rule in on if not isinstance(rule, Guard))
+        self._skipped = SkippedPreview(invocation, any(settings[guard.name].preview_first for guard in guards))
+        is_due = self.stack_shows_cloud or (self._skipped.is_wanted and not invocation.preview)
         blocking = {settings[guard.name].prior_state for guard in guards if settings[guard.name].may_block}
-        self._start([place for place in self.rules if place != AUTO or place in blocking or self.stack_shows_cloud])
+        self._start([place for place in self.rules if place != AUTO or place in blocking or is_due])
 
     def notice(self, resource_type: str) -> None:
         if not self.stack_shows_cloud and self.types.are_of_interest(resource_type):
@@ -53,4 +56,6 @@ class PriorStates:
         with self._lock:
             missing = (location for location in locations if location not in self._started)
             sources = {location: StateSource(location, self._invocation, self.types) for location in missing}
-            self._started = self._started | {location: Tracker(source) for location, source in sources.items()}
+            self._started = self._started | {
+                location: Tracker(source, self._skipped) for location, source in sources.items()
+            }

@@ -1,15 +1,27 @@
 """Renders the charts that the plan asks for."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TypeVar
 
 from ..inputs.chart_source import local_chart
 from ..model.chart import Manifest, Rendered, RenderError, RenderRequest
 from ..model.loss import DoubtCause
+from ..plan.situation import Outcome, Situation
+
+MaybeOutcome = TypeVar("MaybeOutcome", Outcome, Outcome | None)
 
 
-def rendered(request: RenderRequest, program: Path | None) -> Rendered:
-    """`program` is the program's folder, if it is known."""
+def with_renders(situation: Situation, ask: Callable[[], MaybeOutcome], program: Path | None) -> MaybeOutcome:
+    """Asks the plan until it needs no more. `program` is the program's folder, if it is known."""
+    while (outcome := ask()) and outcome.to_render:
+        for request in outcome.to_render:
+            situation.progress.rendered[request.release] = _rendered(request, program)
+    return outcome
+
+
+def _rendered(request: RenderRequest, program: Path | None) -> Rendered:
     from ..inputs.helm import render  # Only a changed Release pays for the YAML parser.
 
     manifests: list[Manifest] = []

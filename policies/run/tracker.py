@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
+from pathlib import Path
 
 from ..inputs.source import StateSource
 from ..model.engine import Engine
@@ -13,18 +13,18 @@ from ..model.stack import StackSnapshot
 from ..plan import confirmed_by_outputs, faults, plan_resource, plan_stack
 from ..plan.causes.already_gone import is_gone, may_be_gone
 from ..plan.situation import Outcome, Situation, situation_at_start
-from .releases import rendered
-
-MaybeOutcome = TypeVar("MaybeOutcome", Outcome, Outcome | None)
+from .preview_first import SkippedPreview
+from .releases import with_renders
 
 
 class Tracker:
     """One for each source of the prior state."""
 
-    def __init__(self, source: StateSource) -> None:
-        self._source = source
+    def __init__(self, source: StateSource, skipped: SkippedPreview) -> None:
+        self._source, self._skipped = source, skipped
+        self._program: Path | None = None
         self._situation: Situation | None = None
-        self._has_planned = False
+        self.has_begun = False
         self._lock = threading.RLock()
 
     @property
@@ -38,6 +38,30 @@ class Tracker:
             return True
         return False if reading.prior and (reading.is_trusted or self._source.is_a_file) else None
 
+    def begin(self, urn: str, blocks: Callable[[Plan], bool]) -> Plan:
+        """What has to be said at the first call, before any step."""
+        with self._lock:
+            try:
+                situation = None if self.has_begun else self._started()
+                return self._preview_first(situation, urn, blocks) if situation else Plan()
+            finally:
+                self.has_begun = True
+
+    def _preview_first(self, situation: Situation, urn: str, blocks: Callable[[Plan], bool]) -> Plan:
+        engine = situation.engine
+        blind = Plan(engine, faults=faults.unsaved_refresh(situation, urn))
+        # Where the engine's process is not found, a preview may have been skipped.
+        is_skipped = engine.skips_preview or not (engine.preview or engine.was_found)
+        is_called_for = self._skipped.is_wanted or (bool(blind.faults) and blocks(blind))
+        if not (is_skipped and is_called_for and any(entry.guarded for entry in situation.prior.entries)):
+            return blind
+        plan, previewed, missing = self._skipped.judge(self._source, situation, urn)
+        if missing:
+            return plan if blocks(plan) else blind._replace(missing_preview=missing)
+        situation.progress.previewed = previewed
+        self._situation = situation._replace(engine=engine._replace(had_preview=True, skips_preview=False))
+        return plan
+
     def resource(self, resource: Resource, stack_shows_cloud: bool, blocks: Callable[[Plan], bool]) -> Plan:
         """`blocks` says whether a plan's findings would stop the run."""
         with self._lock:
@@ -49,8 +73,6 @@ class Tracker:
             if plan.losses and not plan.engine.preview and blocks(plan) and self._is_gone(situation, plan.losses[0]):
                 situation.progress.too_late.add(plan.losses[0].cause)  # To block now would only stop its re-creation.
                 plan = plan._replace(losses=())
-            if not self._has_planned:
-                self._has_planned, plan = True, plan._replace(faults=faults.unsaved_refresh(situation, resource.urn))
             return plan
 
     def stack(self, snapshot: StackSnapshot, stack_shows_cloud: bool) -> Plan:
@@ -61,26 +83,23 @@ class Tracker:
                 return faults.stack_without_state(reading.engine, types, snapshot, reading.error, shows_cloud)
             waiting = confirmed_by_outputs(situation, snapshot)
             confirmed = [self._planned(situation, resource, is_confirmed=True) for resource in waiting]
-            outcome = self._with_renders(situation, partial(plan_stack, situation, snapshot, reading.is_trusted))
+            outcome = with_renders(
+                situation, partial(plan_stack, situation, snapshot, reading.is_trusted), self._program
+            )
             return outcome.plan.after(confirmed)
 
     def _started(self) -> Situation | None:
         if self._situation is None and (reading := self._source.read()).prior is not None:
             self._situation = situation_at_start(reading.prior, reading.engine)
+            self._program = reading.program_folder
         return self._situation
 
     def _planned(self, situation: Situation, resource: Resource, is_confirmed: bool = False) -> Plan:
-        outcome = self._with_renders(situation, partial(plan_resource, situation, resource, is_confirmed))
+        outcome = with_renders(situation, partial(plan_resource, situation, resource, is_confirmed), self._program)
         if outcome is None:
             return Plan(situation.engine)
         _record(situation, outcome)
         return outcome.plan
-
-    def _with_renders(self, situation: Situation, ask: Callable[[], MaybeOutcome]) -> MaybeOutcome:
-        while (outcome := ask()) and outcome.to_render:
-            for request in outcome.to_render:
-                situation.progress.rendered[request.release] = rendered(request, self._source.read().program_folder)
-        return outcome
 
     def _is_gone(self, situation: Situation, loss: Loss) -> bool:
         return may_be_gone(loss.cause) and is_gone(situation, loss, self._source.read_again())

@@ -97,7 +97,7 @@ class Verdicts:
         rule, settings = self._rules[name], self._settings[name]
         is_guard, limit = isinstance(rule, Guard), settings.max_waiver_days
         # To waive a state that cannot be read would approve any loss of that resource.
-        if isinstance(rule, WaiverRule) or (is_guard and not finding.loss):
+        if isinstance(rule, WaiverRule) or (is_guard and not (finding.loss or finding.fields)):
             return None
         week = self.today + timedelta(OFFERED_APPROVAL_DAYS) if is_guard else None
         latest = None if limit is None else self.today + timedelta(limit)

@@ -23,7 +23,7 @@ def observe(situation: Situation, stack: StackSnapshot, outputs: Outputs) -> Ite
     doubtful = _may_not_be_deleted(Charts(situation, stack, outputs), outputs, missing)
     excused = {start.resource for cause in doubtful for start in cause.starts}
     yield list(_unsettled(situation, outputs)) if engine.preview else []
-    yield list(_created_anew(situation, outputs, watched))
+    yield list(_replaced(situation, outputs, watched))
     yield [deletion(situation, old) for old in missing if old not in excused]
     yield doubtful
     yield list(_without_uid(situation, outputs) if engine.preview else dropped_in_the_update(situation, outputs))
@@ -49,16 +49,21 @@ def deletion(situation: Situation, old: Deployed) -> Cause:
     return cause
 
 
-def _created_anew(situation: Situation, outputs: Outputs, watched: list[Deployed]) -> Iterator[Cause]:
+def created_anew(situation: Situation, old: Deployed, urn: str) -> Cause:
+    earlier = situation.progress.lost_by.get(old)
+    told = (Approvable(earlier.urn),) if earlier and earlier.cause not in situation.progress.too_late else ()
+    starts = (Effect(old, Fate.DELETED),)
+    return Cause(old, urn, LossKind.CREATED_ANEW, starts, follows_from=told, was_predicted=bool(told))
+
+
+def _replaced(situation: Situation, outputs: Outputs, watched: list[Deployed]) -> Iterator[Cause]:
     engine, progress = situation.engine, situation.progress
     # After a refresh, an update may have made again what someone had deleted by hand.
     is_telling = engine.preview or not engine.refreshes
     for old in watched:
         if not old.is_leftover and (old in progress.too_late or (is_telling and outputs.is_kept(old) is False)):
-            earlier, successor = progress.lost_by.get(old), outputs.successor(old.urn)
-            told = (Approvable(earlier.urn),) if earlier and earlier.cause not in progress.too_late else ()
-            urn, starts = successor.urn if successor else old.urn, (Effect(old, Fate.DELETED),)
-            yield Cause(old, urn, LossKind.CREATED_ANEW, starts, follows_from=told, was_predicted=bool(told))
+            successor = outputs.successor(old.urn)
+            yield created_anew(situation, old, successor.urn if successor else old.urn)
 
 
 def _may_not_be_deleted(charts: Charts, outputs: Outputs, missing: list[Deployed]) -> list[Cause]:

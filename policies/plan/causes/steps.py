@@ -2,19 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Literal
 
 from ...model.loss import Approvable, DoubtCause, LossKind
 from ...model.prior import Deployed
+from ...model.resource import Resource
 from ...model.steps import EngineStep
-from ..helm.installed import at_stake
+from ..helm.installed import at_stake, upgrade_causes
 from ..helm.upgrade import upgrade_of
 from ..reach.effects import Effect, Fate, inside
 from ..situation import Situation
 from . import Cause, Causes
 from .default_pool import default_pool_removal
-from .observed import deletion, destructible
+from .observed import created_anew, deletion, destructible
 from .step_chains import Replaced
 from .step_reasons import trigger_behind
+
+Upgrades = Literal["rendered", "not rendered", "told already"]
 
 
 def of_replacements(situation: Situation, replaced: list[Replaced], steps: list[EngineStep]) -> Causes:
@@ -57,6 +61,12 @@ def _fed_by(root: Replaced, steps: dict[str, EngineStep]) -> Iterator[Approvable
             yield Approvable(urn, tuple((field,) for field in steps[urn].changed))
 
 
+def as_created_anew(situation: Situation, replaced: list[Replaced]) -> Causes:
+    """The replacements again, for a deletion guard that is stricter than the other."""
+    urns = {link.old: link.step.urn for link in replaced}
+    return Causes([created_anew(situation, old, urns[old]) for old in destructible(situation) if old in urns])
+
+
 def of_deletions(situation: Situation, replaced: list[Replaced], steps: list[EngineStep], shows_all: bool) -> Causes:
     is_replaced = {link.old for link in replaced}
     destroyed = is_replaced | {step.old for step in steps if step.op in ("delete", "delete-replaced")}
@@ -68,12 +78,20 @@ def of_deletions(situation: Situation, replaced: list[Replaced], steps: list[Eng
     return Causes(causes)
 
 
-def of_updates(situation: Situation, steps: list[EngineStep], pack_has_run: bool) -> Causes:
-    causes: list[Cause] = []
+def of_updates(situation: Situation, steps: list[EngineStep], upgrades: Upgrades) -> Iterator[Causes]:
     for step in steps:
         if step.op == "update" and (old := step.old) and (new := step.new):
-            causes += default_pool_removal(situation, old, new)
-            if old.kind.family.installs_objects and not pack_has_run and upgrade_of(old, new):
-                starts = inside(old, at_stake(situation, old), certain=False)
-                causes += [Cause(old, new.urn, DoubtCause.NOT_RENDERED_HERE, starts)] if starts else []
-    return Causes(causes)
+            yield Causes(list(default_pool_removal(situation, old, new)))
+            if old.kind.family.installs_objects and upgrades != "told already":
+                yield _of_an_upgrade(situation, old, new, upgrades)
+
+
+def _of_an_upgrade(situation: Situation, old: Deployed, new: Resource, upgrades: Upgrades) -> Causes:
+    if upgrades == "not rendered":
+        starts = inside(old, at_stake(situation, old), certain=False) if upgrade_of(old, new) else ()
+        return Causes([Cause(old, new.urn, DoubtCause.NOT_RENDERED_HERE, starts)] if starts else [])
+    found = upgrade_causes(situation, old, new, is_confirmed=True)
+    if new.inputs.fully_known:
+        return found
+    # A preview prints no secret, and the update is about to show each one, in time to stop the Release's own step.
+    return found._replace(causes=[cause for cause in found.causes if isinstance(cause.how, LossKind)])

@@ -48,6 +48,7 @@ def upgrade_causes(situation: Situation, old: Deployed, release: Resource, is_co
     if not objects or (upgrade := upgrade_of(old, release)) is None:
         return Causes()
     is_blind = upgrade.obstacle is DoubtCause.HIDDEN_INPUTS and not (engine.preview or engine.had_preview)
+    is_confirmed = is_confirmed or release.urn in situation.progress.previewed.updated
     if not (upgrade.is_certain or is_confirmed or is_blind):
         return Causes(awaits_outputs=engine.preview)
     rendered = Rendered(obstacle=upgrade.obstacle) if upgrade.obstacle else situation.progress.rendered.get(old)

@@ -6,7 +6,8 @@ As a backstop, it reports a deployed resource whose id or `metadata.uid` shows t
 reason that [unapproved-replacement](unapproved-replacement.md) could not see or only warned of. After an
 update, it reports the guarded objects that a Helm Release no longer lists.
 
-It prevents a loss only at preview. [Guards](../guards.md) has the details.
+It prevents a loss only in a preview: the run's own, or the one that [`previewFirst`](../runners.md) runs.
+[Guards](../guards.md) has the details.
 
 ## Example
 

@@ -1,8 +1,9 @@
 """A run ends in one of three answers for each guarded resource: it is safe, it is lost, or the pack cannot tell. This
 rule gives the third. It names the resource at risk, what hides the answer, and how to make the change checkable.
 
-In a preview the outputs settle most doubts, so it is mainly heard under `pulumi up --skip-preview` and the Automation
-API. [Guards](../guards.md#what-cannot-be-told) lists each case.
+In a preview the outputs settle most doubts, so it is mainly heard in an update that has none: where
+[`previewFirst`](../runners.md) is off, or the pack cannot run that preview. [Guards](../guards.md#what-cannot-be-told)
+lists each case.
 
 ## Example
 
@@ -41,10 +42,12 @@ from ...model.loss import Doubt, DoubtCause, Plan
 from ...model.rule import PlanRule
 from ...model.text import listing
 from ...model.urn import label
+from .missing_preview import WAYS_TO_A_PREVIEW, not_previewed
 from .wording import MAX_NAMED, fields_of, named
 
 _PREVIEW = Fix(
-    "run a preview with this pack before the update, as a plain `pulumi up` does.", when="In an update with no preview"
+    "turn on previewFirst in the policy configuration, or run a plain `pulumi up`, which previews.",
+    when="In an update with no preview",
 )
 _UNLINK = Fix(
     "to have a chain checked with no preview, pass what depends on it a literal value in place of its output."
@@ -146,6 +149,8 @@ _WAYS = {
 
 
 def check(plan: Plan) -> Iterator[Finding]:
+    if plan.missing_preview:
+        yield not_previewed(plan.missing_preview)
     for doubt in plan.doubts:
         cause = doubt.cause.label if doubt.cause.release else label(doubt.urn)
         reason = _REASONS[doubt.why].format(cause=cause, fields=fields_of(doubt), detail=doubt.detail)
@@ -175,7 +180,7 @@ RULE = PlanRule(
     description="A change that may lose a guarded resource should be one that the guards can check.",
     severity="medium",
     tags=("gke", "kubernetes", "state"),
-    fixes=(_PREVIEW, _UNLINK, _IDENTIFY, _READ_THE_PLAN, *dict.fromkeys(_WAYS.values())),
+    fixes=(_PREVIEW, _UNLINK, _IDENTIFY, _READ_THE_PLAN, *dict.fromkeys(_WAYS.values()), *WAYS_TO_A_PREVIEW),
     check=check,
     speaks_in="some runs",
 )

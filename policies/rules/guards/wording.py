@@ -24,7 +24,7 @@ _MAY_HAVE_DRIFTED = Fix(
     f"under --refresh it may instead have drifted, or be gone already. To tell, {REFRESH_BY_ITSELF}."
 )
 RESTORE = Fix(
-    "if this was a mistake, restore its data from a backup. Only a preview before the update could have stopped it.",
+    "if this was a mistake, restore its data from a backup. Only a preview stops this, so turn on previewFirst.",
     when="After the update",
 )
 _RESTORE_A_RELEASE = Fix(
@@ -33,8 +33,8 @@ _RESTORE_A_RELEASE = Fix(
 )
 STATE_FIXES = {
     Fault.REFRESHED: Fix(
-        f"{REFRESH_BY_ITSELF}. In the Automation API, call refresh() and then up() without the refresh option. "
-        "If Pulumi.yaml sets options.refresh, pass --refresh=false.",
+        "let the pack preview the update, with previewFirst. Where it cannot, refresh as a step of its own, "
+        "and then update with refresh off. If Pulumi.yaml sets options.refresh, that takes --refresh=false.",
         when="For an update that refreshes and has no preview",
     ),
     Fault.CONTRADICTED: Fix(
@@ -135,4 +135,6 @@ def state_fault(fault: StateFault, loss_of: str, repeats: str | None = None) -> 
         problem = (
             f"The prior state could not be read, so {unchecked} cannot be ruled out. It comes from {fault.detail}."
         )
-    return Finding(fault.urn, problem, STATE_FIXES[fault.fault], repeats=repeats)
+    # Only a refresh has a field for a waiver to name. To waive a bad state would approve any loss of the resource.
+    fields = (("refresh",),) if fault.fault is Fault.REFRESHED else ()
+    return Finding(fault.urn, problem, STATE_FIXES[fault.fault], repeats=repeats, fields=fields)

@@ -1,0 +1,57 @@
+"""Runs the preview that an update skipped: the same CLI, in the same folder, with the same flags and environment."""
+
+from ..model.loss import Hindrance
+from ..model.prior import StateError
+from .engine_flags import CommandLine, variable_of
+from .engine_process import EngineProcess
+from .invocation import Invocation
+from .json_file import refuse_if_too_large
+from .preview import Preview, read_preview
+from .program import ProgramError, running
+from .run_pulumi import CAUSES, NO_PASSPHRASE
+
+TIMEOUT_SECONDS = 3600
+
+# Any other flag is passed on. If it is new and changes the plan, the preview has to have it, or else fail.
+_LEFT_OUT = frozenset(
+    (
+        *("continue-on-error", "plan", "secrets-provider", "skip-preview", "strict", "yes"),  # Only `up` has these.
+        *("config", "config-path", "cwd"),  # The engine has saved these values to the stack's file, and changed folder.
+        *("attach-debugger", "color", "copilot", "debug", "diff", "event-log", "expect-no-changes", "json", "message"),
+        *("logflow", "logtostderr", "memprofilerate", "neo", "neo-task-on-failure", "otel-traces", "profiling"),
+        *("show-replacement-steps", "show-sames", "show-secrets", "tracing", "tracing-header", "verbose"),
+    )
+)
+_VARIABLES_LEFT_OUT = frozenset(
+    (*map(variable_of, _LEFT_OUT), "PULUMI_DEBUG_GRPC", "PULUMI_ENABLE_STREAMING_JSON_PREVIEW")
+)
+_ADDED = ("--json", "--show-sames", "--show-replacement-steps", "--non-interactive")
+
+
+class PreviewError(Exception):
+    def __init__(self, why: Hindrance, detail: str = "") -> None:
+        self.why, self.detail = why, detail
+
+
+def run_skipped_preview(process: EngineProcess | None, invocation: Invocation) -> Preview:
+    if process is None or (inherited := process.environment()) is None:
+        raise PreviewError(Hindrance.NO_PROCESS)
+    line = CommandLine(process.arguments)
+    if line.command == "watch" or line.flags["client"]:
+        raise PreviewError(Hindrance.WATCH if line.command == "watch" else Hindrance.INLINE_PROGRAM)
+    passed_on = [str(argument) for argument in line.given if argument.name not in _LEFT_OUT]
+    passed_on.remove(line.command)
+    stack = [] if line.flags["stack"] else [f"--stack={invocation.stack_name(is_in_project=True)}"]
+    command = [process.executable, "preview", *passed_on, *stack, *_ADDED]
+    environment = {name: value for name, value in inherited.items() if name not in _VARIABLES_LEFT_OUT}
+    environment["PULUMI_SKIP_UPDATE_CHECK"] = "true"
+    try:
+        with running(command, process.folder, environment, TIMEOUT_SECONDS, CAUSES, reports_failure=True) as output:
+            refuse_if_too_large(output.seek(0, 2))
+            output.seek(0)
+            return read_preview(output.read())
+    except ProgramError as error:
+        why = Hindrance.SECRETS_PROVIDER if str(error).startswith(NO_PASSPHRASE) else Hindrance.FAILED
+        raise PreviewError(why, str(error)) from None
+    except (StateError, OSError, MemoryError):
+        raise PreviewError(Hindrance.FAILED, "what it printed could not be read") from None

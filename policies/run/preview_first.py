@@ -1,0 +1,52 @@
+"""Judges the preview that an update skipped, before the update's first step."""
+
+import threading
+from functools import partial
+from typing import NamedTuple
+
+from ..inputs.engine_steps import engine_steps, program_in
+from ..inputs.invocation import Invocation
+from ..inputs.preview import Preview
+from ..inputs.skipped_preview import PreviewError, run_skipped_preview
+from ..inputs.source import StateSource
+from ..model.engine import Engine
+from ..model.loss import Hindrance, MissingPreview, Plan
+from ..plan import plan_steps, what_was_previewed
+from ..plan.situation import Previewed, Situation, situation_at_start
+from .releases import with_renders
+
+
+class Judged(NamedTuple):
+    plan: Plan
+    previewed: Previewed = Previewed()
+    missing: MissingPreview | None = None
+    """With this, the plan has only the losses that the preview got as far as."""
+
+
+class SkippedPreview:
+    """It is run at most once, however many guards ask."""
+
+    def __init__(self, invocation: Invocation, is_wanted: bool) -> None:
+        self._invocation, self.is_wanted = invocation, is_wanted
+        self._result: Preview | PreviewError | None = None
+        self._lock = threading.Lock()
+
+    def judge(self, source: StateSource, update: Situation, urn: str) -> Judged:
+        if isinstance(preview := self._run(source), PreviewError):
+            return Judged(Plan(update.engine), missing=MissingPreview(urn, preview.why, preview.detail))
+        prior, steps = engine_steps(preview, program_in(preview), source.types, update.prior.entries)
+        situation = situation_at_start(prior, Engine(preview=True, was_found=True))
+        ask = partial(plan_steps, situation, steps, preview.shows_unchanged, "rendered")
+        plan = with_renders(situation, ask, source.read().program_folder).plan._replace(stack_urn=urn)
+        if preview.has_failed and not preview.was_only_blocked:
+            return Judged(plan, missing=MissingPreview(urn, Hindrance.FAILED, "it ended with an error"))
+        return Judged(plan, what_was_previewed(plan, steps))
+
+    def _run(self, source: StateSource) -> Preview | PreviewError:
+        with self._lock:
+            if self._result is None:
+                try:
+                    self._result = run_skipped_preview(source.process, self._invocation)
+                except PreviewError as error:
+                    self._result = error
+            return self._result
