@@ -18,7 +18,10 @@ def read_configuration(file: str | None) -> dict[str, Settings]:
     refuse_unknown(document, ["all", "environments", *(rule.name for rule in RULES)], "there is no rule")
     default, for_all = _entry(document, "all", "advisory")
     refuse_unknown(for_all, (), "all: only enforcementLevel reaches the rules, not")
-    return {rule.name: read_settings(rule, *_entry(document, rule.name, default)) for rule in RULES}
+    settings = {rule.name: read_settings(rule, *_entry(document, rule.name, default)) for rule in RULES}
+    for mistake in (mistake for of_a_rule in settings.values() for mistake in of_a_rule.mistakes):
+        raise ConfigurationError(mistake)
+    return settings
 
 
 def _entry(document: dict[str, Any], name: str, default: Level) -> tuple[Level, dict[str, Any]]:

@@ -13,7 +13,7 @@ from ..model.resource import Options, Resource
 from ..model.rule import ResourceRule
 from ..model.stack import Member, StackSnapshot
 from ..model.value import SIGNATURE, Value
-from ..report.text import violations
+from ..report.text import ignored_entry, violations
 from ..run.evaluator import Run
 from .envelopes import RemediateReply, ResourceRequest, StackRequest, decode, defaulted, replace_properties
 from .metadata import PACK_NAME, PLACEHOLDER_VERSION
@@ -22,6 +22,9 @@ from .stripped_keys import StrippedKeys
 # A remediation sends the whole resource back, and there can be two. Past this the finding is reported instead.
 MAX_REMEDIATED_BYTES = 1_500_000
 
+MAX_WARNINGS = 100
+
+_ABOUT_CONFIGURATION = "Every entry in the policy configuration should be one that the pack understands."
 _NO_OPTIONS = Options()
 _PACK = {"policyPackName": PACK_NAME, "policyPackVersion": PLACEHOLDER_VERSION}
 
@@ -113,6 +116,21 @@ class Analyzer:
                     **_PACK,
                 )
         return reply.SerializeToString()
+
+
+def configuration_warnings(mistakes: list[str]) -> bytes:
+    """They are no rule's, so that no entry can turn them off or make them block."""
+    reply = analyzer_pb2.AnalyzeResponse()
+    for mistake in mistakes[:MAX_WARNINGS]:
+        message = f"{_ABOUT_CONFIGURATION}\n{ignored_entry(mistake)}"
+        reply.diagnostics.add(
+            policyName="configuration",
+            description=_ABOUT_CONFIGURATION,
+            message=message,
+            enforcementLevel=analyzer_pb2.ADVISORY,
+            **_PACK,
+        )
+    return reply.SerializeToString()
 
 
 class _Member(Member):

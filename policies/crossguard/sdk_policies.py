@@ -26,7 +26,7 @@ from ..model.rule import Guard, ResourceRule, Rule
 from ..model.settings import Settings
 from ..model.stack import Member, StackSnapshot
 from ..model.value import Value
-from ..report.text import violations
+from ..report.text import ignored_entry, violations
 from ..rules import RULES
 from ..run.evaluator import Run
 from .metadata import describe
@@ -83,6 +83,10 @@ class SdkAdapter:
         self, rule: Rule, args: ResourceValidationArgs | StackValidationArgs, report: ReportViolation
     ) -> None:
         run = self._started(rule, args)
+        if (settings := self._settings[rule.name]).mistakes:
+            self._settings[rule.name] = settings._replace(mistakes=())
+            for mistake in settings.mistakes:
+                report(ignored_entry(mistake), None)
         if isinstance(args, StackValidationArgs):
             if None not in self._found:
                 snapshot = StackSnapshot(_Member(resource, self._stripped) for resource in args.resources)

@@ -13,13 +13,14 @@ from google.protobuf import empty_pb2, json_format
 from pulumi.runtime.proto import analyzer_pb2
 from pulumi_policy import Policy
 
-from ..inputs.configuration_keys import ConfigurationError, read_settings, refuse_unknown
+from ..inputs.configuration_keys import ConfigurationError, misspelling, read_settings
 from ..inputs.invocation import Invocation, from_environment
 from ..model.rule import Rule
 from ..model.settings import Level
+from ..model.text import quote
 from ..rules import RULES
 from ..run.evaluator import OBJECTS_BETWEEN_COLLECTIONS, Run
-from .analyzer import Analyzer
+from .analyzer import Analyzer, configuration_warnings
 from .envelopes import RemediateReply, ResourceRequest
 from .sdk_policies import SdkAdapter
 from .sdk_servicer import sdk_servicer
@@ -53,6 +54,7 @@ class Pack:
         self._rules = {rule.name: rule for rule in rules}
         self._settings = {rule.name: read_settings(rule) for rule in rules}
         self._invocation = from_environment()
+        self._mistakes: list[str] = []
         self._started: Analyzer | None = None
         self._lock = threading.Lock()
 
@@ -89,14 +91,18 @@ class Pack:
 
     def _configure(self, data: bytes) -> bytes:
         entries = analyzer_pb2.ConfigureAnalyzerRequest.FromString(data).policyConfig
-        refuse_unknown(entries, [*self._names, "all"], "there is no rule")
         for name in sorted(entries):
             properties = json_format.MessageToDict(entries[name].properties)
-            if name == "all":
-                refuse_unknown(properties, (), "all: only enforcementLevel reaches the rules, not")
-            elif name in self._rules:
-                level = cast(Level, analyzer_pb2.EnforcementLevel.Name(entries[name].enforcementLevel).lower())
+            level = cast(Level, analyzer_pb2.EnforcementLevel.Name(entries[name].enforcementLevel).lower())
+            if name in self._rules:
                 self._settings[name] = read_settings(self._rules[name], level, properties)
+                self._mistakes += self._settings[name].mistakes
+            elif name == "all":
+                self._mistakes += (
+                    f"all: only enforcementLevel reaches the rules, not {quote(key)}" for key in properties
+                )
+            elif name not in self._names and (mistake := misspelling(name, level, self._names)):
+                self._mistakes.append(mistake)
         self._analyzer()  # The export runs while the program starts.
         return self._ask_extras("Configure", analyzer_pb2.ConfigureAnalyzerRequest, data)
 
@@ -114,7 +120,7 @@ class Pack:
         return self._analyzer().analyze(data) + self._ask_extras("Analyze", analyzer_pb2.AnalyzeRequest, data)
 
     def _analyze_stack(self, data: bytes) -> bytes:
-        reply = self._analyzer().analyze_stack(data)
+        reply = self._analyzer().analyze_stack(data) + configuration_warnings(self._mistakes)
         return reply + self._ask_extras("AnalyzeStack", analyzer_pb2.AnalyzeStackRequest, data)
 
     def _ask_extras(self, method: str, request_type: Any, data: bytes) -> bytes:

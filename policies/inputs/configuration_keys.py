@@ -24,7 +24,21 @@ class Key(NamedTuple):
     """Markdown, for docs/configuration.md."""
     schema: dict[str, Any]
     read: Callable[[Rule, str, Any], object]
-    """Makes the checks that the engine does not. It is given the key's name and value."""
+    """Makes the checks that the engine does not. It is given a place and a value: for a list, each item's."""
+
+    def reading(self, rule: Rule, value: Any) -> tuple[object, list[str]]:
+        """What could be read of the value, or None, and the mistakes in it."""
+        is_list = self.schema["type"] == "array"
+        if is_list and not isinstance(value, list):
+            return None, [f"{self.name} must be a list"]
+        parts = {f"{self.name}[{index}]": item for index, item in enumerate(value)} if is_list else {self.name: value}
+        read, mistakes = [], []
+        for place, part in parts.items():
+            try:
+                read.append(self.read(rule, place, part))
+            except EntryError as error:
+                mistakes.append(str(error))
+        return tuple(read) if is_list else next(iter(read), None), mistakes
 
 
 def _text(rule: Rule, name: str, value: Any) -> str:
@@ -43,31 +57,21 @@ def _days(rule: Rule, name: str, value: Any) -> int:
     return int(value)
 
 
-def _placed(name: str, value: Any) -> list[tuple[str, Any]]:
-    if not isinstance(value, list):
-        raise EntryError(f"{name} must be a list")
-    return [(f"{name}[{index}]", item) for index, item in enumerate(value)]
+def _waiver(rule: Rule, place: str, entry: Any) -> Waiver:
+    if not isinstance(entry, dict):
+        raise EntryError(f"{place} must be an object with a resource and a reason")
+    try:
+        return read_waiver(entry, isinstance(rule, Guard))._replace(place=f"{rule.name}.{place}")
+    except EntryError as error:
+        named = f" (resource {quote(entry['resource'])})" if isinstance(entry.get("resource"), str) else ""
+        raise EntryError(f"{place}{named}: {error}") from None
 
 
-def _waivers(rule: Rule, name: str, value: Any) -> tuple[Waiver, ...]:
-    waivers = []
-    for place, entry in _placed(name, value):
-        if not isinstance(entry, dict):
-            raise EntryError(f"{place} must be an object with a resource and a reason")
-        try:
-            waivers.append(read_waiver(entry, isinstance(rule, Guard))._replace(place=f"{rule.name}.{place}"))
-        except EntryError as error:
-            named = f" (resource {quote(entry['resource'])})" if isinstance(entry.get("resource"), str) else ""
-            raise EntryError(f"{place}{named}: {error}") from None
-    return tuple(waivers)
-
-
-def _type_globs(rule: Rule, name: str, value: Any) -> tuple[str, ...]:
-    for place, glob in _placed(name, value):
-        # With neither, it could match no type, and would guard nothing in silence.
-        if not isinstance(glob, str) or not (":" in glob or "*" in glob) or glob != glob.strip():
-            raise EntryError(f'{place} must be a type or a glob, such as "gcp:sql/databaseInstance:DatabaseInstance"')
-    return tuple(value)
+def _type_glob(rule: Rule, place: str, glob: Any) -> str:
+    # With neither, it could match no type, and would guard nothing in silence.
+    if not isinstance(glob, str) or not (":" in glob or "*" in glob) or glob != glob.strip():
+        raise EntryError(f'{place} must be a type or a glob, such as "gcp:sql/databaseInstance:DatabaseInstance"')
+    return glob
 
 
 def keys(of_a_guard: bool) -> list[Key]:
@@ -78,7 +82,7 @@ def keys(of_a_guard: bool) -> list[Key]:
             "waivers",
             "[The findings that the policy accepts](waivers.md)",
             {"type": "array", "items": waiver_schema(is_approval=of_a_guard)},
-            _waivers,
+            _waiver,
         ),
         Key(
             "stackWaivers",
@@ -119,7 +123,7 @@ GUARD_KEYS = [
         "guarded_types",
         "[More types to guard](operators.md#any-other-type)",
         {"type": "array", "items": TEXT},
-        _type_globs,
+        _type_glob,
     ),
 ]
 
@@ -129,20 +133,35 @@ def schema(rule: Rule) -> dict[str, dict[str, Any]]:
 
 
 def read_settings(rule: Rule, level: Level = "advisory", properties: Mapping[str, Any] | None = None) -> Settings:
-    given = properties or {}
-    refuse_unknown(given, [*schema(rule), "enforcementLevel"], f"{rule.name}: unknown key")
-    is_record = isinstance(rule, WaiverRule) and rule.is_record
+    """A mistake stops the run only where the rule is to block. Elsewhere it is noted, and the rest applies."""
+    given, is_record = properties or {}, isinstance(rule, WaiverRule) and rule.is_record
     settings: dict[str, Any] = {
         "level": "advisory" if is_record and level != "disabled" else level,
         "permits_stack_waivers": level == "advisory" and not is_record,
     }
-    try:
-        for key in keys(isinstance(rule, Guard)):
-            if key.name in given:
-                settings[key.setting] = key.read(rule, key.name, given[key.name])
-    except EntryError as error:
-        raise ConfigurationError(f"{rule.name}: {error}") from None
-    return Settings(**settings)
+    known = {key.name: key for key in keys(isinstance(rule, Guard))}
+    mistakes = []
+    for name in sorted(given.keys() - {"enforcementLevel"}):
+        if (key := known.get(name)) is None:
+            mistakes.append(f"unknown key {quote(name)}{nearest(name, [*known, 'enforcementLevel'])}")
+        else:
+            value, its_mistakes = key.reading(rule, given[name])
+            mistakes += its_mistakes
+            settings |= {} if value is None else {key.setting: value}
+    read = Settings(**settings, mistakes=tuple(f"{rule.name}: {mistake}" for mistake in mistakes))
+    if read.mistakes and read.blocks:
+        raise ConfigurationError(read.mistakes[0])
+    return read
+
+
+def misspelling(name: str, level: Level, rules: Collection[str]) -> str | None:
+    """The mistake in a name that is no rule's. None if it is like none of them, and so is another pack's."""
+    if not (hint := nearest(name.lower().replace("_", "-"), rules, likeness=0.8)):
+        return None
+    mistake = f"there is no rule {quote(name)}{hint}"
+    if Settings(level).blocks:
+        raise ConfigurationError(mistake)
+    return mistake
 
 
 def refuse_unknown(given: Collection[str], known: Collection[str], complaint: str) -> None:

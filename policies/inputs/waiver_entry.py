@@ -39,11 +39,11 @@ def read_waiver(entry: Mapping[str, Any], is_approval: bool, show: Callable[[str
     return Waiver(resource, expires, _paths(entry["paths"]) if "paths" in entry else None, reason)
 
 
-def nearest(word: str, known: Collection[str]) -> str:
+def nearest(word: str, known: Collection[str], likeness: float = 0.6) -> str:
     """A question to append, or nothing."""
     from difflib import get_close_matches  # Only a broken configuration pays for this.
 
-    close = get_close_matches(word[:200], known, n=1)
+    close = get_close_matches(word[:200], known, n=1, cutoff=likeness)
     return f"; did you mean {quote(close[0])}?" if close else ""
 
 

@@ -21,6 +21,8 @@ class Settings(NamedTuple):
     preview_first: bool = False
     permits_stack_waivers: bool = True
     max_waiver_days: int | None = None
+    mistakes: tuple[str, ...] = ()
+    """What was ignored in its entry."""
     knows_level: bool = True
     """If not, `level` is a guess, and the rule may block."""
 

@@ -60,3 +60,8 @@ def _capped(violations: list[Violation], urn: str) -> list[Violation]:
             rest = f"{len(violations) - count} more findings of this rule were left out, to keep the reply small."
             return [*violations[:count], Violation(urn, f"{rest}\nFix: deal with those shown, and run again.")]
     return violations
+
+
+def ignored_entry(mistake: str) -> str:
+    problem = f"The pack ignored part of the policy configuration: {mistake}{'' if mistake.endswith('?') else '.'}"
+    return f"{problem}\nFix: correct that entry, or ask the policy's owner to. The rest of the configuration applies."
