@@ -104,14 +104,13 @@ class Analyzer:
         reply = analyzer_pb2.AnalyzeResponse()
         for name, entries in self._run.report(found).items():
             rule = self._run.rules[name]
-            level = analyzer_pb2.MANDATORY if self._run.settings[name].blocks else analyzer_pb2.ADVISORY
             for violation in violations(entries, urn):
                 reply.diagnostics.add(
                     policyName=name,
                     description=rule.description,
                     message=f"{rule.description}\n{violation.message}",
                     urn=violation.urn,
-                    enforcementLevel=level,
+                    enforcementLevel=analyzer_pb2.MANDATORY if violation.blocks else analyzer_pb2.ADVISORY,
                     severity=f"POLICY_SEVERITY_{rule.severity.upper()}",
                     **_PACK,
                 )

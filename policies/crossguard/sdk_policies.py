@@ -30,7 +30,13 @@ from ..report.text import ignored_entry, violations
 from ..rules import RULES
 from ..run.evaluator import Run
 from .metadata import describe
-from .sdk_servicer import PolicyOfBothPasses, calling_packs_configuration, keep_advisory, unproxied
+from .sdk_servicer import (
+    PolicyOfBothPasses,
+    calling_packs_configuration,
+    keep_advisory,
+    make_the_last_advisory,
+    unproxied,
+)
 from .stripped_keys import StrippedKeys
 
 
@@ -99,6 +105,8 @@ class SdkAdapter:
         for entries in run.report([recorded for recorded in found if recorded.rule == rule.name]).values():
             for violation in violations(entries, urn):
                 report(violation.message, violation.urn)
+                if not violation.blocks and self._settings[rule.name].blocks:
+                    make_the_last_advisory(report)
 
     def _remediate(self, rule: ResourceRule, args: ResourceValidationArgs) -> Mapping[str, Any] | None:
         edits = self._started(rule, args).edits(rule, _resource(args, self._stripped))

@@ -71,6 +71,12 @@ def keep_advisory(names: Iterable[str]) -> None:
     levels.update(dict.fromkeys(names, EnforcementLevel.ADVISORY))
 
 
+def make_the_last_advisory(report: ReportViolation) -> None:
+    """Likewise for one finding. Where a wrapper hides the SDK's own callback, the finding keeps its rule's level."""
+    if inspect.isfunction(report) and (response := inspect.getclosurevars(report).nonlocals.get("response")):
+        response.diagnostics[-1].enforcementLevel = "ADVISORY"
+
+
 def _calling_servicer() -> Any:
     frame = inspect.currentframe()
     while frame and not isinstance(frame.f_locals.get("self"), _PolicyAnalyzerServicer):

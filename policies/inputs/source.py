@@ -138,6 +138,14 @@ class StateSource:
             raise
 
 
+def engine_alone(invocation: Invocation) -> Engine:
+    """Where no state is read. The version is not asked for, so only flags that any CLI obeys are known."""
+    engine = Engine(invocation.preview, version=())
+    with suppress(StateError), _blamed_on("the engine's flags"):
+        return with_flags(engine, find_engine(), {})
+    return engine
+
+
 @contextmanager
 def _blamed_on(origin: str) -> Iterator[None]:
     """Whatever goes wrong becomes a StateError. An unforeseen error may quote a secret: only its type is shown."""

@@ -27,6 +27,8 @@ class Finding(NamedTuple):
     """What it is about, where that is not `paths`, or those hold the key of a secret map."""
     only_if_new: bool = False
     """It says that GKE will refuse the resource, which a deployed one disproves."""
+    only_warns: bool = False
+    """Whatever its rule's level."""
     departed: str = ""
     """The resource that it is about, if that has left the program and so `urn` is the stack's."""
 

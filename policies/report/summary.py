@@ -44,7 +44,7 @@ def row_of(entry: Entry, stack: str) -> Row:
         " ".join([problem, *notes(entry)]),
         fix,
         tuple(map(format_path, finding.public_paths)),
-        blocks=entry.level in ("mandatory", "remediate"),
+        blocks=entry.blocks,
         waiver=next(iter(entry.verdict.waivers), None),
     )
 

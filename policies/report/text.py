@@ -17,11 +17,14 @@ MAX_LINE_CHARS = 4000
 class Violation(NamedTuple):
     urn: str
     message: str
+    blocks: bool
 
 
 def violations(entries: list[Entry], urn: str) -> list[Violation]:
     """What Pulumi prints of one rule's entries. `urn` is the resource or the stack that the call was about."""
-    unwaived = (Violation(entry.finding.urn, message(entry)) for entry in entries if not entry.verdict.waivers)
+    unwaived = (
+        Violation(entry.finding.urn, message(entry), entry.blocks) for entry in entries if not entry.verdict.waivers
+    )
     return _capped(list(dict.fromkeys(unwaived)), urn)
 
 
@@ -58,7 +61,8 @@ def _capped(violations: list[Violation], urn: str) -> list[Violation]:
         size += len(violation.message.encode()) + len(violation.urn.encode()) + 400
         if size > MAX_BYTES:
             rest = f"{len(violations) - count} more findings of this rule were left out, to keep the reply small."
-            return [*violations[:count], Violation(urn, f"{rest}\nFix: deal with those shown, and run again.")]
+            blocks = any(left_out.blocks for left_out in violations[count:])
+            return [*violations[:count], Violation(urn, f"{rest}\nFix: deal with those shown, and run again.", blocks)]
     return violations
 
 

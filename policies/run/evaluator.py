@@ -114,8 +114,8 @@ class Run:
                 resource = self._declared.get(finding.urn)
                 is_deployed = self._is_deployed(resource) if resource else None
                 if not (finding.only_if_new and is_deployed):
-                    level, verdict = self.settings[name].level, self._verdicts.on(name, finding)
-                    entry = Entry(self.rules[name], level, finding, resource, verdict, is_deployed)
+                    blocks, verdict = self._may_block(name, finding), self._verdicts.on(name, finding)
+                    entry = Entry(self.rules[name], blocks, finding, resource, verdict, is_deployed)
                     report.setdefault(name, []).append(entry)
         return report
 
@@ -142,6 +142,15 @@ class Run:
         waiver_outcomes = WaiverOutcomes(approved, flawed, urn)
         rules = self._waiver_rules if approved or flawed else ()
         return [recorded for rule in rules for recorded in self._record(rule.name, rule.check, waiver_outcomes, urn)]
+
+    def _may_block(self, name: str, finding: Finding) -> bool:
+        """Under `--target`, only what the run touches can stop it. The plan tells of nothing else."""
+        if finding.only_warns or not self.settings[name].blocks:
+            return False
+        if isinstance(self.rules[name], PlanRule) or self._deployed is not None:
+            return True
+        resource = self._declared.get(finding.urn)
+        return not all(map(self._states.engine.skips, (finding.urn, *(resource.options.aliases if resource else ()))))
 
     def _can_judge(self, resource: Resource, rule: Rule) -> bool:
         """Whether the rule's silence on this resource means that there is nothing to find."""
@@ -187,9 +196,7 @@ class Run:
 
     def _blocks(self, rules: list[PlanRule], plan: Plan) -> bool:
         report = self.report(self._put_into_words(lambda: plan, rules, ""))
-        return any(
-            self.settings[name].blocks and not entry.verdict.waivers for name in report for entry in report[name]
-        )
+        return any(entry.blocks and not entry.verdict.waivers for entries in report.values() for entry in entries)
 
     def _record(self, rule: str, check: Callable[[T], Iterable[Finding]], subject: T, urn: str) -> list[Recorded]:
         found = []

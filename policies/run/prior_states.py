@@ -2,10 +2,12 @@
 
 import threading
 from collections.abc import Mapping
+from functools import cached_property
 
 from ..facts.engine import SELF_MANAGED_TAGS, TAGS_REACH_POLICIES
 from ..inputs.invocation import Invocation
-from ..inputs.source import StateSource
+from ..inputs.source import StateSource, engine_alone
+from ..model.engine import Engine
 from ..model.guarded_types import GuardedTypes
 from ..model.rule import Guard, PlanRule
 from ..model.settings import AUTO, Settings, guarded_types
@@ -43,6 +45,12 @@ class PriorStates:
 
     def started(self) -> list[tuple[Tracker, list[PlanRule]]]:
         return [(tracker, self.rules[location]) for location, tracker in self._started.items()]
+
+    @cached_property
+    def engine(self) -> Engine:
+        """For its flags, whether or not a state is read."""
+        trackers = list(self._started.values())
+        return trackers[0].engine if trackers else engine_alone(self._invocation)
 
     def tags_arrive(self) -> bool:
         """False only where the engine is known to be too old to keep a stack's tags, or to pass them on."""

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from ..model.finding import Finding
 from ..model.resource import Resource
 from ..model.rule import Rule
-from ..model.settings import Level
 from ..model.waiver import Flawed, Origin, Waiver
 
 
@@ -32,7 +31,7 @@ class Verdict(NamedTuple):
 
 class Entry(NamedTuple):
     rule: Rule
-    level: Level
+    blocks: bool
     finding: Finding
     resource: Resource | None
     verdict: Verdict

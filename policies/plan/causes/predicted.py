@@ -16,7 +16,7 @@ from .replacement import PROVIDER, judge
 def predict(situation: Situation, old: Deployed, resource: Resource, is_confirmed: bool) -> Causes:
     """`is_confirmed`: a preview's outputs show that the resource is not left alone."""
     engine = situation.engine
-    if old in situation.progress.gone or engine.skips(resource.urn):
+    if old in situation.progress.gone or (engine.skips(resource.urn) and engine.skips(old.urn)):
         return Causes()
     replacement, possibility = judge(situation, old, resource)
     doubts = [possibility] if possibility else []
