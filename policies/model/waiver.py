@@ -8,6 +8,8 @@ from .finding import Finding
 from .path import Path
 
 STACK_WAIVERS_KEY = "gke-drift-guard:waivers"
+ASK_WHY = "SAY WHY"
+"""The reason in a waiver that a finding offers."""
 
 
 class Origin(Enum):
@@ -35,6 +37,9 @@ class Flaw(Enum):
     TOO_LONG = auto()
     EXPIRED = auto()
     UNUSED = auto()
+    # A waiver with one of these still counts.
+    NO_REASON = auto()
+    ABOUT_TO_EXPIRE = auto()
 
 
 class Flawed(NamedTuple):
@@ -52,5 +57,5 @@ class WaiverOutcomes(NamedTuple):
     approved: tuple[tuple[Finding, tuple[Waiver, ...]], ...] = ()
     """The losses that were let through."""
     flawed: tuple[Flawed, ...] = ()
-    """Of the stack's own waivers, and only in the stack pass."""
+    """Only in the stack pass."""
     stack_urn: str = ""

@@ -7,10 +7,8 @@ from datetime import date
 
 from ..model.path import Path, format_path, valid_paths
 from ..model.text import inert, quote
-from ..model.waiver import STACK_WAIVERS_KEY, Flaw, Flawed, Origin
+from ..model.waiver import ASK_WHY, STACK_WAIVERS_KEY, Flaw, Flawed, Origin
 from ..run.report import Entry
-
-_ASK_WHY = "SAY WHY"
 
 
 def notes(entry: Entry) -> Iterator[str]:
@@ -24,7 +22,7 @@ def notes(entry: Entry) -> Iterator[str]:
 def offer(entry: Entry) -> Iterator[str]:
     if way := entry.verdict.offer:
         start = "To approve it" if entry.finding.loss else "To accept it"
-        waiver = narrowest_waiver(entry, _ASK_WHY, way.expires)
+        waiver = narrowest_waiver(entry, ASK_WHY, way.expires)
         if way.origin is Origin.STACK:
             yield f"{start}, add to {STACK_WAIVERS_KEY} in the stack's configuration: {as_line(waiver)}"
         elif way.origin is Origin.TAG:

@@ -134,11 +134,11 @@ class Run:
         verdicts, own = self._verdicts, self._verdicts.of_the_stack
         for name, finding in found if own else ():
             own.use(name, [*approvables_of(finding), *(finding.loss.follows_from if finding.loss else ())])
-        losses = self.report([recorded for recorded in found if recorded.finding.loss]).values()
-        approved = tuple(
-            (entry.finding, entry.verdict.waivers) for entries in losses for entry in entries if entry.verdict.waivers
-        )
-        flawed = tuple(own.flawed(self.settings, verdicts.today)) if is_last else ()
+        # The last findings are reported only after this, and the reminders need to know what waives them.
+        reported = self.report([recorded for recorded in found if recorded.finding.loss or is_last]).values()
+        waived = (entry for entries in reported for entry in entries if entry.verdict.waivers)
+        approved = tuple((entry.finding, entry.verdict.waivers) for entry in waived if entry.finding.loss)
+        flawed = (*own.flawed(self.settings, verdicts.today), *verdicts.reminders()) if is_last else ()
         waiver_outcomes = WaiverOutcomes(approved, flawed, urn)
         rules = self._waiver_rules if approved or flawed else ()
         return [recorded for rule in rules for recorded in self._record(rule.name, rule.check, waiver_outcomes, urn)]

@@ -1,6 +1,6 @@
 """Decides which findings are waived today, and which one guard may leave to the other."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime, timedelta, timezone
 
 from ..inputs.invocation import Invocation
@@ -8,13 +8,14 @@ from ..model.finding import Finding
 from ..model.loss import Approvable, Loss
 from ..model.rule import Guard, Rule, WaiverRule
 from ..model.settings import Settings
-from ..model.waiver import Flawed, Origin, Waiver
+from ..model.waiver import ASK_WHY, Flaw, Flawed, Origin, Waiver
 from .approval_tag import parse_approval_tag, tag_entry
 from .report import Offer, Verdict
 from .stack_waivers import StackWaivers
 from .waivers import Waivers
 
 OFFERED_APPROVAL_DAYS = 7
+REMINDER_DAYS = 7
 
 
 class Verdicts:
@@ -28,6 +29,7 @@ class Verdicts:
         self._rules, self._settings, self._tags, self._tags_arrive = rules, settings, invocation.tags, tags_arrive
         self._guards = [name for name, rule in rules.items() if isinstance(rule, Guard)]
         self._indexed: dict[str, Waivers] = {}
+        self._relied_on: dict[Waiver, str] = {}
         self.today = datetime.now(timezone.utc).date()
         self.of_the_stack = StackWaivers(rules, invocation)
 
@@ -41,6 +43,7 @@ class Verdicts:
 
     def on(self, rule: str, finding: Finding) -> Verdict:
         if waivers := self.covering(rule, finding):
+            self._relied_on.update(dict.fromkeys(waivers, rule))
             return Verdict(tuple(waivers))
         settings = self._settings[rule]
         near_misses = tuple(
@@ -50,6 +53,14 @@ class Verdicts:
         )
         malformed_tag = settings.approval_tag if self._tagged(rule) is None else None
         return Verdict((), near_misses, malformed_tag, self._offer(rule, finding))
+
+    def reminders(self) -> Iterator[Flawed]:
+        """Of the waivers that this run has relied on, wherever they are written."""
+        for waiver, rule in sorted(self._relied_on.items(), key=lambda item: item[0].place):
+            if waiver.reason.strip().upper() == ASK_WHY:
+                yield Flawed(waiver, Flaw.NO_REASON, rule)
+            if waiver.expires and (waiver.expires - self.today).days < REMINDER_DAYS:
+                yield Flawed(waiver, Flaw.ABOUT_TO_EXPIRE, rule)
 
     def _counts(self, waiver: Waiver, rule: str) -> bool:
         return self._settings[rule].flaw_of(waiver, self.today) is None

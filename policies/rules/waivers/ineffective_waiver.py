@@ -2,6 +2,9 @@
 leftover that will hide a later finding. This rule reports one that is malformed, that the policy does not permit, that
 has expired, or that no finding needs. It names the entry by its position, counted from 0.
 
+It also warns of any waiver in use that expires within seven days, or whose reason is still `SAY WHY`. Such a waiver
+counts, and those two warnings never block.
+
 ## Example
 
 With this deployed:
@@ -31,7 +34,7 @@ config:
 - A waiver for a disabled rule, or for a resource that the run did not analyse, such as another stack's.
 - A waiver that only looks unused: a value is unknown in the preview, or its rule does not speak in every run, as
   `live-drift` and `unchecked-change` do not.
-- The policy configuration's waivers. A bad one there stops the run.
+- A waiver in the policy configuration that is [malformed](../configuration.md#mistakes), expired or unused.
 
 ## What it rests on
 
@@ -44,7 +47,7 @@ from ...model.finding import Finding
 from ...model.fix import Fix
 from ...model.rule import WaiverRule
 from ...model.text import quote
-from ...model.waiver import Flaw, Flawed, WaiverOutcomes
+from ...model.waiver import ASK_WHY, Flaw, Flawed, Origin, WaiverOutcomes
 
 _PROBLEMS_AND_FIXES = {
     Flaw.MALFORMED: ("{cause}", Fix("correct it in the stack's configuration, or remove it.", when="Malformed")),
@@ -72,10 +75,25 @@ _PROBLEMS_AND_FIXES = {
     ),
     Flaw.UNUSED: ("no finding needs it", Fix("remove it, so that it cannot hide a later finding.", when="Unused")),
 }
+_REMINDERS = {
+    Flaw.NO_REASON: (
+        f'still gives "{ASK_WHY}" as its reason',
+        Fix("write why the finding is accepted. The waiver counts meanwhile.", when="No reason"),
+    ),
+    Flaw.ABOUT_TO_EXPIRE: (
+        "expires within a week{day}",
+        Fix("mend what it waives before then, or set a later date.", when="About to expire"),
+    ),
+}
 
 
 def check(waiver_outcomes: WaiverOutcomes) -> Iterator[Finding]:
     for flawed in waiver_outcomes.flawed:
+        if flawed.flaw in _REMINDERS:
+            template, fix = _REMINDERS[flawed.flaw]
+            problem = template.format(day="" if flawed.waiver.is_secret else f", after {flawed.waiver.expires}")
+            yield Finding(waiver_outcomes.stack_urn, f"{_entry(flawed)} {problem}.", fix, only_warns=True)
+            continue
         template, fix = _PROBLEMS_AND_FIXES[flawed.flaw]
         problem = template.format(cause=flawed.cause, days=flawed.max_days)
         problem += "" if problem.endswith("?") else "."
@@ -88,9 +106,10 @@ def check(waiver_outcomes: WaiverOutcomes) -> Iterator[Finding]:
 
 def _entry(flawed: Flawed) -> str:
     waiver = flawed.waiver
+    place = f"The stack tag {quote(waiver.place)}" if waiver.origin is Origin.TAG else waiver.place
     if waiver.is_secret or not waiver.resource:
-        return waiver.place
-    return f"{waiver.place}, for {flawed.rule} on {quote(waiver.resource, 300)},"
+        return place
+    return f"{place}, for {flawed.rule} on {quote(waiver.resource, 300)},"
 
 
 RULE = WaiverRule(
@@ -98,7 +117,7 @@ RULE = WaiverRule(
     description="A stack's own waivers should be well formed, permitted, current and needed.",
     severity="low",
     tags=("waivers",),
-    fixes=tuple(fix for _, fix in _PROBLEMS_AND_FIXES.values()),
+    fixes=tuple(fix for _, fix in (*_PROBLEMS_AND_FIXES.values(), *_REMINDERS.values())),
     check=check,
     is_stack_policy=True,
 )
