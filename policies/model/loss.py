@@ -122,7 +122,9 @@ class Loss(NamedTuple):
     is_import: bool = False
     """The cause is imported in this same run."""
     fed_by: tuple[Approvable, ...] = ()
-    """The resources, created or updated in place, that its new values come from."""
+    """The resources, with their edits, that its new values come from."""
+    has_hindsight: bool = False
+    """It is a replacement whose cause the pack may not have been able to see in a preview."""
 
     @property
     def destroyed(self) -> tuple[Deployed, ...]:

@@ -106,6 +106,7 @@ class Ledger:
             self._doubt_of.get(cause.old) if how is LossKind.CREATED_ANEW else None,
             cause.is_import,
             cause.fed_by,
+            cause.has_hindsight,
         )
         if is_news and not self._was_previewed(loss):
             self._losses.append(loss)

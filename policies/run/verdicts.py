@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime, timedelta, timezone
+from functools import partial
 
 from ..inputs.invocation import Invocation
 from ..model.finding import Finding
-from ..model.loss import Approvable, Loss
+from ..model.loss import Approvable, Loss, Victim
 from ..model.rule import Guard, Rule, WaiverRule
 from ..model.settings import Settings
 from ..model.waiver import ASK_WHY, Flaw, Flawed, Origin, Waiver
@@ -39,7 +40,7 @@ class Verdicts:
 
     def covering(self, rule: str, finding: Finding) -> list[Waiver]:
         own = self._own(rule, finding, lambda waiver: self._counts(waiver, rule))
-        return own or self._of_a_wider_loss(rule, finding.loss)
+        return own or self._of_a_wider_loss(rule, finding.loss) or self._as_a_preview_printed(rule, finding)
 
     def on(self, rule: str, finding: Finding) -> Verdict:
         if waivers := self.covering(rule, finding):
@@ -76,17 +77,7 @@ class Verdicts:
         return parse_approval_tag(tag, self._tags.get(tag, "")) if tag else []
 
     def _own(self, rule: str, finding: Finding, counts: Callable[[Waiver], bool]) -> list[Waiver]:
-        """An approval of the cause, or one of each of the guarded resources that an unguarded cause takes."""
-        cause, *victims = approvables_of(finding)
-        waivers = self._waivers(rule)
-        if of_the_cause := waivers.approving(cause, counts):
-            return of_the_cause
-        found: list[Waiver] = []
-        for victim in victims:
-            if not (of_the_victim := waivers.approving(victim, counts)):
-                return []
-            found += of_the_victim
-        return list(dict.fromkeys(found))
+        return _of_cause_or_victims(finding, lambda approvable: self._waivers(rule).approving(approvable, counts))
 
     def _of_a_wider_loss(self, rule: str, loss: Loss | None) -> list[Waiver]:
         """Under either guard, an approval with no paths covers whatever goes down with its resource."""
@@ -96,13 +87,30 @@ class Verdicts:
                     return waivers
         return []
 
+    def _as_a_preview_printed(self, rule: str, finding: Finding) -> list[Waiver]:
+        """A preview may see only that a resource is created anew, and ask the deletion guard's approval for it."""
+        if finding.loss is None or not finding.loss.has_hindsight:
+            return []
+
+        def approving(approvable: Approvable) -> list[Waiver]:
+            of_guards = (
+                self._waivers(guard).approving(Approvable(approvable.urn), partial(self._counts_for_both, guard, rule))
+                for guard in self._guards
+            )
+            return next(filter(None, of_guards), [])
+
+        return _of_cause_or_victims(finding, approving)
+
+    def _counts_for_both(self, guard: str, rule: str, waiver: Waiver) -> bool:
+        """An approval never crosses to a guard whose policy forbids its kind."""
+        is_its_tag = waiver.origin is not Origin.TAG or self._settings[rule].approval_tag is not None
+        return self._counts(waiver, guard) and self._counts(waiver, rule) and is_its_tag
+
     def _borrowed(self, guard: str, rule: str, approvable: Approvable) -> list[Waiver]:
         if self._is_as_strict(guard, rule):
             return self._waivers(guard).approving(approvable, lambda waiver: self._counts(waiver, guard))
         # What a stack may do to a guard that only warns must not open the one that blocks.
-        return self._waivers(guard).approving(
-            Approvable(approvable.urn), lambda waiver: self._counts(waiver, guard) and self._counts(waiver, rule)
-        )
+        return self._waivers(guard).approving(Approvable(approvable.urn), partial(self._counts_for_both, guard, rule))
 
     def _offer(self, name: str, finding: Finding) -> Offer | None:
         rule, settings = self._rules[name], self._settings[name]
@@ -126,13 +134,27 @@ class Verdicts:
         return theirs.blocks or other == rule or not ours.may_block
 
 
+def _of_cause_or_victims(finding: Finding, approving: Callable[[Approvable], list[Waiver]]) -> list[Waiver]:
+    """An approval of the cause, or one for each of the guarded resources that an unguarded cause takes."""
+    paths = finding.waivable_paths
+    if of_the_cause := approving(Approvable(finding.subject, paths)):
+        return of_the_cause
+    found: list[Waiver] = []
+    for victim in _nearest_victims(finding):
+        holder = victim.through if victim.through and victim.through.kind.holds_others else None
+        of_the_victim = approving(Approvable(victim.resource.owner.urn, paths))
+        if not (of_the_victim := of_the_victim or (approving(Approvable(holder.owner.urn)) if holder else [])):
+            return []
+        found += of_the_victim
+    return list(dict.fromkeys(found))
+
+
+def _nearest_victims(finding: Finding) -> list[Victim]:
+    loss = finding.loss
+    return [victim for victim in loss.victims if victim.is_nearest] if loss and not loss.cause.guarded else []
+
+
 def approvables_of(finding: Finding) -> list[Approvable]:
     """The resources that a waiver of the finding can name, its cause first."""
-    loss, paths = finding.loss, finding.waivable_paths
-    if loss is None:
-        return [Approvable(finding.subject, paths)]
-    victims = () if loss.cause.guarded else loss.victims
-    return [
-        Approvable(urn, paths)
-        for urn in (loss.urn, *(victim.resource.owner.urn for victim in victims if victim.is_nearest))
-    ]
+    urns = (finding.subject, *(victim.resource.owner.urn for victim in _nearest_victims(finding)))
+    return [Approvable(urn, finding.waivable_paths) for urn in urns]

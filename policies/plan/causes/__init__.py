@@ -28,6 +28,7 @@ class Cause(NamedTuple):
     was_predicted: bool = False
     is_import: bool = False
     fed_by: tuple[Approvable, ...] = ()
+    has_hindsight: bool = False
     renames: Mapping[Deployed, Change | None] = MappingProxyType({})
     paths: tuple[Path, ...] = ()
     detail: str = ""

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ...model.loss import Approvable, DoubtCause, LossKind
+from ...model.path import Path
 from ...model.prior import Deployed
-from ...model.stack import StackSnapshot
+from ...model.stack import Member, StackSnapshot
 from ..helm.installed import dropped_in_the_update
 from ..reach.effects import Effect, Fate
 from ..situation import Situation
@@ -60,10 +61,20 @@ def _replaced(situation: Situation, outputs: Outputs, watched: list[Deployed]) -
     engine, progress = situation.engine, situation.progress
     # After a refresh, an update may have made again what someone had deleted by hand.
     is_telling = engine.preview or not engine.refreshes
+    unknown = {doubt.old: doubt.paths for doubt in progress.open_doubts if doubt.how is DoubtCause.UNKNOWN_VALUE}
     for old in watched:
         if not old.is_leftover and (old in progress.too_late or (is_telling and outputs.is_kept(old) is False)):
             successor = outputs.successor(old.urn)
-            yield created_anew(situation, old, successor.urn if successor else old.urn)
+            cause = created_anew(situation, old, successor.urn if successor else old.urn)
+            yield cause._replace(fed_by=_fed_by(situation, successor, unknown.get(old, ()))) if successor else cause
+
+
+def _fed_by(situation: Situation, member: Member, unknown: tuple[Path, ...]) -> tuple[Approvable, ...]:
+    """The replaced resources that make these fields unknown, such as a random suffix with a new keeper."""
+    urns = sorted({urn for path in unknown for urn in member.uses(str(path[0]))})
+    sources = (situation.prior.resources[urn] for urn in urns if urn in situation.prior.resources)
+    losses = filter(None, map(situation.progress.lost_by.get, sources))
+    return tuple(Approvable(loss.urn, tuple(change.public_path for change in loss.changes)) for loss in losses)
 
 
 def _may_not_be_deleted(charts: Charts, outputs: Outputs, missing: list[Deployed]) -> list[Cause]:

@@ -27,7 +27,9 @@ def predict(situation: Situation, old: Deployed, resource: Resource, is_confirme
     may_be_stale = engine.refreshes and bool(old.kind.table) and not replacement.triggers
     if may_be_stale and engine.preview and not is_confirmed:
         return _in_place(situation, old, resource, is_confirmed)._replace(awaits_outputs=True)
-    cause = replacement._replace(follows_from=_left_behind(situation, old, replacement.changes))
+    cause = replacement._replace(
+        follows_from=_left_behind(situation, old, replacement.changes), has_hindsight=not engine.preview
+    )
     return Causes([cause._replace(is_overruled=may_be_stale and engine.had_preview), *doubts])
 
 

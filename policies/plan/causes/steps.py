@@ -49,6 +49,7 @@ def of_replacements(situation: Situation, replaced: list[Replaced], steps: list[
             tuple(victims) if len(victims) == 1 and root.old not in guarded else (),
             is_import=root.step.is_import,
             fed_by=tuple(_fed_by(root, by_urn)),
+            has_hindsight=True,
         )
 
     return Causes([cause_of(*chain) for chain in chains.values()])

@@ -49,7 +49,6 @@ from ...model.finding import Finding
 from ...model.fix import Fix
 from ...model.gke import under_deletion_protection
 from ...model.loss import DoubtCause, Fault, Loss, LossKind, Plan, Trigger
-from ...model.path import show_path
 from ...model.rule import Guard
 from ...model.text import listing
 from ...model.urn import label
@@ -63,6 +62,7 @@ from .wording import (
     created_anew,
     describe,
     operators_delete,
+    origin_of,
     state_fault,
     takes_with_it,
     victims_of,
@@ -129,7 +129,7 @@ def _replacement(plan: Plan, loss: Loss) -> Finding:
         order = "The old one is deleted first."
     else:
         order = "The old one is deleted after the new one exists."
-    problem = f"This replaces {label(loss.urn)}: {listing(causes)}.{_origin(loss)} {order}{takes_with_it(loss)}"
+    problem = f"This replaces {label(loss.urn)}: {listing(causes)}.{origin_of(loss)} {order}{takes_with_it(loss)}"
     problem += _what_stops_it(loss)
     fix = safe_way(loss)
     # A replacement that the stack pass tells of has been confirmed by the preview's outputs.
@@ -152,17 +152,6 @@ def _what_stops_it(loss: Loss) -> str:
     ):
         return protection_warning(old.outputs, loss.how is LossKind.DELETED_FIRST)
     return ""
-
-
-def _origin(loss: Loss) -> str:
-    """A sentence to append, or nothing."""
-    if loss.is_import:
-        return " It has an import option, and the program differs from what was imported."
-    sources = (
-        label(source.urn) + (f" (whose {listing(map(show_path, source.paths))} changes)" if source.paths else "")
-        for source in loss.fed_by
-    )
-    return f" The new value comes from {listing(sources)}." if loss.fed_by else ""
 
 
 def _dropped(loss: Loss) -> Finding:

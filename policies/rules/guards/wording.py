@@ -92,6 +92,17 @@ def describe(change: Change) -> str:
     return f"{change.where} changes" if old == new == HIDDEN else f"{change.where} goes from {old} to {new}"
 
 
+def origin_of(loss: Loss) -> str:
+    """A sentence to append, or nothing."""
+    if loss.is_import:
+        return " It has an import option, and the program differs from what was imported."
+    sources = (
+        label(source.urn) + (f" (whose {listing(map(show_path, source.paths))} changes)" if source.paths else "")
+        for source in loss.fed_by
+    )
+    return f" The new value comes from {listing(sources)}." if loss.fed_by else ""
+
+
 def fields_of(doubt: Doubt) -> str:
     return listing(map(show_path, doubt.paths))
 
@@ -101,7 +112,10 @@ def created_anew(plan: Plan, loss: Loss, repeats: str | None) -> Finding:
     if not plan.engine.preview:
         problem = f"This update replaced {name}.{takes_with_it(loss, 'took')}"
         return Finding(loss.urn, problem, RESTORE, loss=loss, repeats=repeats)
-    problem, fix = f"The preview creates the deployed {name} anew.{takes_with_it(loss)}", FIND_THE_CAUSE
+    problem, fix = (
+        f"The preview creates the deployed {name} anew.{origin_of(loss)}{takes_with_it(loss)}",
+        FIND_THE_CAUSE,
+    )
     if loss.doubt and loss.doubt.paths:
         hidden = {
             DoubtCause.UNKNOWN_VALUE: ", which is not known until the update",
