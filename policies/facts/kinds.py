@@ -45,6 +45,8 @@ class Kind:
     cluster_scoped: bool = False
     inside: tuple[Inside, ...] = ()
     """What it cannot outlive, besides its Namespace and its definition."""
+    protected_by: str = ""
+    """The switch under which its provider refuses to delete it."""
     operator_deletes: str = ""
     """What its operator deletes with it, by default."""
 
@@ -75,7 +77,9 @@ def _under(prefix: str, names: str) -> tuple[tuple[str, ...], ...]:
     return tuple((*prefix.split(), name) for name in names.split())
 
 
-CLUSTER = Kind("cluster", GCP, ("gcp:container/cluster:Cluster",), table="Cluster", guarded=True)
+CLUSTER = Kind(
+    "cluster", GCP, ("gcp:container/cluster:Cluster",), table="Cluster", guarded=True, protected_by="deletionProtection"
+)
 Kind("network", GCP, ("gcp:compute/network:Network",), table="Network")
 Kind("subnetwork", GCP, ("gcp:compute/subnetwork:Subnetwork",), table="Subnetwork")
 Kind("address", GCP, ("gcp:compute/address:Address",), table="Address")

@@ -123,6 +123,8 @@ class Loss(NamedTuple):
     """The cause is imported in this same run."""
     fed_by: tuple[Approvable, ...] = ()
     """The resources, with their edits, that its new values come from."""
+    protected: tuple[Deployed, ...] = ()
+    """Those of its resources that the provider will refuse to delete, which stops the update halfway."""
     has_hindsight: bool = False
     """It is a replacement whose cause the pack may not have been able to see in a preview."""
 

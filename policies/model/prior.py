@@ -92,6 +92,19 @@ class Deployed:
             return True
         return self.kind.family.is_bridged and self.stored("deletionPolicy").text == "ABANDON"
 
+    @property
+    def protection(self) -> str | None:
+        """The deployed input under which its provider will refuse to delete it."""
+        if self.retained:
+            return None
+        if self.kind.protected_by and self.stored(self.kind.protected_by).flag:
+            return self.kind.protected_by
+        return (
+            "deletionPolicy"
+            if self.kind.family.is_bridged and self.stored("deletionPolicy").text == "PREVENT"
+            else None
+        )
+
     def stored(self, *path: str) -> Value:
         """An output, or the input where the provider returned none that can be read."""
         output = self.outputs.at(path)

@@ -106,6 +106,7 @@ class Ledger:
             self._doubt_of.get(cause.old) if how is LossKind.CREATED_ANEW else None,
             cause.is_import,
             cause.fed_by,
+            self._protected(effects),
             cause.has_hindsight,
         )
         if is_news and not self._was_previewed(loss):
@@ -116,6 +117,12 @@ class Ledger:
                 self._lost_by.setdefault(effect.resource, loss)
         if not all(effect.certain for effect in effects) and not (cause.was_predicted and how in _REPEATS):
             self._enter_uncertain_reach(cause, effects)
+
+    def _protected(self, effects: list[Effect]) -> tuple[Deployed, ...]:
+        if self._outputs and not self._engine.preview:  # The update has run.
+            return ()
+        doomed = (effect.resource for effect in effects if effect.certain and effect.fate.is_by_engine)
+        return tuple(dict.fromkeys(old for old in doomed if old.guarded and old.protection))
 
     def _was_previewed(self, loss: Loss) -> bool:
         """An alias may have given the cause its new URN by the time that the preview shows it."""

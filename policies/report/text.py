@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ..facts.kinds import CHART
+from ..model.prior import Deployed
 from ..model.text import shorten
 from ..model.value import UNKNOWN_MARKERS
 from ..run.report import Entry
@@ -37,6 +38,8 @@ def message(entry: Entry) -> str:
 def problem_and_fix(entry: Entry) -> tuple[str, str]:
     finding, resource = entry.finding, entry.resource
     fix = in_a_message(finding.fix, entry.is_deployed)
+    if finding.loss and finding.loss.protected:
+        fix += f"\n{_lifting_of_protection(finding.loss.protected[0])}"
     if resource and resource.renderer is CHART:
         fix += "\nIt comes from a chart, so make the change through a chart value or a transform."
     elif resource and resource.renderer:
@@ -45,6 +48,15 @@ def problem_and_fix(entry: Entry) -> tuple[str, str]:
     if ignored and any(ignored.covers_edit(path) and not ignored.covers_rewrite(path) for path in finding.paths):
         fix += "\nThe path now in ignoreChanges does not help: wildcards and quoted keys do not hide what GKE changes."
     return _shown(finding.problem), _shown(fix) if finding.fix else ""
+
+
+def _lifting_of_protection(old: Deployed) -> str:
+    setting = 'deletionPolicy: "DELETE"' if old.protection == "deletionPolicy" else f"{old.protection}: false"
+    if old.is_leftover:
+        return (
+            f'To go ahead, first export the state, set {setting} in the entry that has "delete": true, and import it.'
+        )
+    return f"To go ahead, first deploy {setting} on {old.label} by itself. Otherwise the update stops halfway."
 
 
 def _shown(text: str) -> str:

@@ -27,6 +27,8 @@ class Verdict(NamedTuple):
     """It would be covered, but for what is wrong with these."""
     malformed_tag: str | None = None
     offer: Offer | None = None
+    is_premature: bool = False
+    """It is approved, but the update would stop halfway, so the approval does not count yet."""
 
 
 class Entry(NamedTuple):

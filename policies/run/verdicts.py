@@ -44,6 +44,8 @@ class Verdicts:
 
     def on(self, rule: str, finding: Finding) -> Verdict:
         if waivers := self.covering(rule, finding):
+            if finding.loss and finding.loss.protected:
+                return Verdict(is_premature=True)
             self._relied_on.update(dict.fromkeys(waivers, rule))
             return Verdict(tuple(waivers))
         settings = self._settings[rule]
