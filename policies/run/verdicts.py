@@ -84,7 +84,9 @@ class Verdicts:
     def _of_a_wider_loss(self, rule: str, loss: Loss | None) -> list[Waiver]:
         """Under either guard, an approval with no paths covers whatever goes down with its resource."""
         for approvable in loss.follows_from if loss else ():
-            for guard in self._guards:
+            # What is claimed of a victim is no wider loss, and crosses only as a preview's approval does.
+            is_victim = loss and any(victim.resource.urn == approvable.urn for victim in loss.victims)
+            for guard in [rule] if is_victim else self._guards:
                 if waivers := self._borrowed(guard, rule, approvable):
                     return waivers
         return []
