@@ -15,6 +15,7 @@ from .builders import (
 from .replay import GUARDS, replay, started, through_policies
 
 RULE, (REPLACEMENT, DELETION) = "autopilot-node-config", GUARDS
+MANDATORY = {"enforcementLevel": "mandatory"}
 TODAY = datetime.now(timezone.utc).date()
 
 
@@ -36,8 +37,8 @@ def test_a_waiver_covers_only_what_it_names(pattern):
 
 
 def test_a_waiver_holds_through_its_last_day():
-    assert not replay(scoped_autopilot(), config=waived(RULE, "prod", expires=str(TODAY + timedelta(1)))).findings
-    on_the_day = replay(scoped_autopilot(), config=waived(RULE, "prod", expires=str(TODAY))).findings
+    assert not replay(scoped_autopilot(), config=waived(RULE, "prod", expires=str(TODAY + timedelta(1)))).of(RULE)
+    on_the_day = replay(scoped_autopilot(), config=waived(RULE, "prod", expires=str(TODAY))).of(RULE)
     assert not on_the_day or datetime.now(timezone.utc).date() > TODAY
     yesterday = TODAY - timedelta(1)
     assert (
@@ -65,7 +66,6 @@ def test_a_waiver_holds_through_its_last_day():
         ({RULE: {"waviers": []}}, f'{RULE}: unknown key "waviers"; did you mean "waivers"?'),
         ({RULE: {"priorState": "auto"}}, 'unknown key "priorState"'),
         ({"autopilot-node-confg": {}}, f'there is no rule "autopilot-node-confg"; did you mean "{RULE}"?'),
-        ({"all": {"waivers": []}}, "all: only enforcementLevel"),
         ({REPLACEMENT: {"waivers": [{"resource": "a", "reason": "b"}]}}, "expires is required"),
         (waived(REPLACEMENT, "a", paths=[".name"]), "does not parse"),
         (waived(REPLACEMENT, "a", paths=[]), "one or more"),
@@ -74,11 +74,41 @@ def test_a_waiver_holds_through_its_last_day():
         ({DELETION: {"priorState": ""}}, f"{DELETION}: priorState must be text"),
     ],
 )
-def test_a_bad_configuration_is_refused(config, says):
+def test_a_mistake_stops_the_run_only_in_an_entry_that_asks_to_block(config, says):
     with pytest.raises(ConfigurationError, match=re.escape(says)):
-        started(config=config)
+        started(config={name: entry | MANDATORY for name, entry in config.items()})
+    (warning,) = replay(config=config).findings
+    assert (warning.level, says in warning.message) == ("advisory", True)
 
 
-def test_policies_refuses_a_bad_configuration_too():
+def test_the_rest_of_the_file_applies_beside_a_mistake():
+    waivers = [{"resource": "legacy"}, {"resource": "prod", "reason": "Planned"}]
+    config = {RULE: {"waivers": waivers, "waviers": []}, "initial-node-count": MANDATORY}
+    outcome = replay(scoped_autopilot(), scoped_autopilot("legacy"), cluster("big", initialNodeCount=3), config=config)
+    assert [found[:3] for found in outcome.findings if found.rule != "configuration"] == [
+        (RULE, "legacy", "advisory"),
+        ("initial-node-count", "big", "mandatory"),
+    ]
+    assert len(outcome.of("configuration")) == 2
+
+
+@pytest.mark.parametrize("name", ["s3-no-public-read", "node-pool-auto-upgrade", "require-labels"])
+def test_another_packs_rule_is_ignored(name):
+    assert replay(config={name: MANDATORY | {"anything": 1}}).findings == []
+
+
+@pytest.mark.parametrize("name", ["Unapproved_Deletion", "unapproved-delete", "unaproved-deletion"])
+def test_a_name_that_nearly_spells_a_guard_cannot_leave_it_advisory(name):
+    with pytest.raises(ConfigurationError, match=f'did you mean "{DELETION}"'):
+        started(config={name: MANDATORY})
+
+
+def test_a_key_under_all_only_warns():
+    assert "all: only enforcementLevel" in replay(config={"all": MANDATORY | {"waivers": []}}).text("configuration")
+
+
+def test_policies_treats_a_mistake_alike():
     with pytest.raises(ConfigurationError, match="waviers"):
-        replay(cluster(), config={RULE: {"waviers": []}}, adapter=through_policies)
+        replay(cluster(), config={RULE: MANDATORY | {"waviers": []}}, adapter=through_policies)
+    (warning,) = replay(cluster(), config={RULE: {"waviers": []}}, adapter=through_policies).findings
+    assert (warning.level, "waviers" in warning.message) == ("advisory", True)

@@ -13,11 +13,12 @@ from policies.inputs.engine_process import find_engine
 def engine_among(monkeypatch):
     """Takes the executables of the pack's ancestors, nearest first."""
 
-    def ancestor(name):
-        return SimpleNamespace(exe=lambda: f"/bin/{name}", cwd=lambda: "/infra", cmdline=lambda: [name, "up", "-y"])
+    def process(name, *ancestors):
+        about = {"exe": lambda: f"/bin/{name}", "cwd": lambda: "/infra", "cmdline": lambda: [name, "up", "-y"]}
+        return SimpleNamespace(**about, pid=7, parent=lambda: process(*ancestors) if ancestors else None)
 
     def find(*names):
-        monkeypatch.setattr(psutil, "Process", lambda: SimpleNamespace(parents=lambda: list(map(ancestor, names))))
+        monkeypatch.setattr(psutil, "Process", lambda: process("python3", *names))
         return find_engine()
 
     return find
@@ -25,7 +26,7 @@ def engine_among(monkeypatch):
 
 @pytest.mark.parametrize("name", ["pulumi", "pulumi.exe", "Pulumi.EXE", "pulumi-3.260.0", "pulumi_old"])
 def test_the_cli_is_found_with_its_folder_and_its_flags(engine_among, name):
-    assert engine_among("python3", name, "bash") == (f"/bin/{name}", Path("/infra"), ("up", "-y"))
+    assert engine_among("python3", name, "bash") == (f"/bin/{name}", Path("/infra"), ("up", "-y"), 7)
 
 
 @pytest.mark.parametrize(

@@ -114,16 +114,16 @@ def test_what_a_finding_offers_accepts_it(rule, case, is_open):
         return replay(*case.resources, **case.how | {"config": config | {rule: entry}}, **how)
 
     (finding,) = run({}).of(rule)
-    if (
-        "cannot be ruled out" in finding.message
-        or "no loss can be" in finding.message
-        or "does not save" in finding.message
-    ):
+    if "cannot be ruled out" in finding.message or "no loss can be" in finding.message:
         assert "SAY WHY" not in finding.message  # To waive a bad state would approve every loss.
         return
     offer = yaml.safe_load(re.search(r": (\{.*\})$", finding.message)[1])
     accepted = run({}, waivers=[offer]) if is_open else run({"waivers": [offer]})
-    assert not accepted.of(rule, "ineffective-waiver")
+    if "first deploy deletionProtection: false" in finding.message:
+        assert "It is approved, but" in accepted.text(rule)
+    else:
+        assert not accepted.of(rule)
+    assert "waives nothing" not in accepted.text()
 
 
 def test_a_pool_that_kept_its_name_will_not_get_a_valid_one_next():

@@ -16,6 +16,7 @@ SELF_SERVICE = {
     "maxWaiverDays": {"type": "integer", "minimum": 0, "maximum": 36500},
 }
 OF_GUARDS = {
+    "previewFirst": {"type": "boolean"},
     "priorState": TEXT | {"default": "auto"},
     "approvalTag": TEXT,
     "guardedTypes": {"type": "array", "items": TEXT},

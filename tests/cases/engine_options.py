@@ -141,7 +141,8 @@ CASES = {
             command="up --refresh --skip-preview",
             preview=False,
             on="demo-dev",
-            says=("does not save a refresh", "`pulumi refresh` as a step of its own", "Automation API"),
+            says=("does not save a refresh", "refresh as a step of its own", '"paths": ["refresh"]'),
+            doubting="demo-dev",
         ),
         fires(
             "a taint in an update that refreshes",

@@ -159,8 +159,11 @@ def test_a_remediation_is_what_gets_deployed(stack):
     ("config", "says"),
     [
         ({"autopilot-node-config": {"waivers": [{"resource": "a"}]}}, ("autopilot-node-config", "waivers.0", "reason")),
-        ({"autopilot-node-config": {"waviers": []}}, ('autopilot-node-config: unknown key "waviers"',)),
-        ({"autopilot": {"enforcementLevel": "mandatory"}}, ('there is no rule "autopilot"',)),
+        (
+            {"autopilot-node-config": {"enforcementLevel": "mandatory", "waviers": []}},
+            ('autopilot-node-config: unknown key "waviers"',),
+        ),
+        ({"autopilot-node-conf": {"enforcementLevel": "mandatory"}}, ('there is no rule "autopilot-node-conf"',)),
     ],
 )
 def test_the_cli_refuses_a_bad_configuration(stack, config, says):

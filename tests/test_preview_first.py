@@ -1,0 +1,170 @@
+"""previewFirst, with a script that stands in for the CLI. tests/end_to_end has the real one."""
+
+import json
+import os
+import shlex
+from unittest import mock
+
+import pytest
+
+from policies.inputs.engine_process import EngineProcess
+from sandbox import engine
+
+from .builders import cluster, core, pool, waived
+from .replay import GUARDS, VERDICTS, replay, through_policies, through_serve
+
+REPLACEMENT, DELETION, UNCHECKED = VERDICTS
+PROD, DISK = cluster(live={}), core("PersistentVolumeClaim", "disk", live={})
+UP = "up --yes --skip-preview"
+
+
+def entry(resource):
+    return engine.export([resource])["deployment"]["resources"][-1]
+
+
+def step(op, old, new=None, **fields):
+    sides = {"oldState": entry(old)} | ({"newState": entry(new)} if new else {})
+    return {"op": op, "urn": old.urn, **sides, **fields}
+
+
+def same(resource):
+    return step("same", resource, resource)
+
+
+def failing_with(*errors):
+    return {"diagnostics": [{"severity": "error", "message": f"error: {error}\n"} for error in errors]}
+
+
+class Runner:
+    def __init__(self, folder):
+        self.folder, self.cli = folder, folder / "pulumi"
+
+    def update(self, *resources, before, steps=(), more=None, script=None, flags=UP, config=None, first=True, **how):
+        document = {"steps": list(steps), "changeSummary": {}} | (more or {})
+        (self.folder / "preview.json").write_text(json.dumps(document))
+        answer = script or f"cat preview.json; exit {int(bool(more))}"
+        self.cli.write_text(f'#!/bin/sh\n[ "$1" = preview ] || exit 1\necho "$@" >> calls; env > env\n{answer}\n')
+        self.cli.chmod(0o755)
+        config = {guard: (config or {}).get(guard, {}) for guard in GUARDS}
+        config[DELETION] |= {"previewFirst": True} if first else {}
+        process = EngineProcess(str(self.cli), self.folder, tuple(shlex.split(flags)))
+        with mock.patch("tests.replay.EngineProcess", return_value=process):
+            return replay(*resources, before=before, config=config, command=flags, **{"preview": False} | how)
+
+    @property
+    def calls(self):
+        file = self.folder / "calls"
+        return file.read_text().splitlines() if file.exists() else []
+
+
+@pytest.fixture
+def runner(tmp_path):
+    return Runner(tmp_path)
+
+
+def said(outcome):
+    assert "hush" not in outcome.text()
+    return [(found.rule, found.level) for found in outcome.of(*VERDICTS, "approved-loss")]
+
+
+@pytest.mark.parametrize("adapter", [through_serve, through_policies])
+@pytest.mark.parametrize("more", [None, failing_with("preview failed")], ids=["passed", "blocked by a policy"])
+def test_a_deletion_is_told_once_and_before_the_first_step(runner, more, adapter):
+    outcome = runner.update(
+        PROD, before=[PROD, DISK], steps=[same(PROD), step("delete", DISK)], more=more, adapter=adapter
+    )
+    assert said(outcome) == [(DELETION, "mandatory")]
+    assert '"disk", so it is deleted' in outcome.findings[0].message
+    assert len(runner.calls) == 1
+
+
+EDITED = pool(maxPodsPerNode=8)
+REPLACED = [step("replace", pool(), EDITED, replaceReasons=["maxPodsPerNode"])]
+
+
+@pytest.mark.parametrize(
+    ("config", "expected"),
+    [
+        ({}, [(REPLACEMENT, "mandatory")]),
+        (waived(REPLACEMENT, "workers", paths=["maxPodsPerNode"]), [("approved-loss", "advisory")]),
+        (waived(DELETION, "workers"), [("approved-loss", "advisory")]),
+        ({REPLACEMENT: {"enforcementLevel": "disabled"}}, [(DELETION, "mandatory")]),
+    ],
+)
+def test_the_update_does_not_repeat_a_replacement(runner, config, expected):
+    assert said(runner.update(EDITED, before=[pool()], steps=REPLACED, config=config)) == expected
+
+
+def test_a_replacement_that_the_preview_did_not_show_is_still_stopped(runner):
+    assert said(runner.update(EDITED, before=[pool()], steps=[same(pool())])) == [(REPLACEMENT, "mandatory")]
+
+
+def test_the_update_does_not_doubt_what_the_preview_settled(runner):
+    new = pool(fieldOfTomorrow=1, live={})
+    assert said(runner.update(new, before=[pool()], steps=[step("update", pool(), new)])) == []
+    assert said(runner.update(new, before=[pool()], first=False)) == [(UNCHECKED, "advisory")]
+
+
+def test_what_an_earlier_run_deleted_may_be_created_again(runner):
+    gone = pool(in_state={"pendingReplacement": True})
+    assert said(runner.update(EDITED, before=[gone], steps=[step("replace", gone, EDITED)])) == []
+
+
+def test_the_preview_gets_the_runs_plan_and_none_of_its_secrets_or_outputs(runner, monkeypatch):
+    monkeypatch.setattr(
+        EngineProcess, "environment", lambda _: {"PATH": os.defpath, "PULUMI_OPTION_EVENT_LOG": "a", "OWN": "1"}
+    )
+    flags = "-C infra up -yfr -c token=hush -m hush --event-log log --show-secrets -t urn:a --replace=urn:b --tomorrow b -s prod"
+    runner.update(PROD, before=[PROD], steps=[same(PROD)], flags=flags)
+    (call,) = runner.calls
+    assert call.startswith("preview --refresh --target=urn:a --replace=urn:b --tomorrow b --stack=prod --json ")
+    assert "--non-interactive" in call
+    environment = (runner.folder / "env").read_text()
+    assert ("OWN=1" in environment, "EVENT_LOG" in environment) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "how",
+    [
+        {"flags": "up --yes"},
+        {"flags": "preview", "preview": True},
+        {"first": False},
+        {"before": [core("ConfigMap", "settings")]},
+        {"flags": f"{UP} --refresh", "first": False, "config": waived(REPLACEMENT, "demo-dev", paths=["refresh"])},
+        {"flags": f"{UP} --refresh", "first": False, "config": {REPLACEMENT: {"enforcementLevel": "advisory"}}},
+    ],
+)
+def test_it_is_not_run_where_it_is_not_called_for(runner, how):
+    runner.update(PROD, **{"before": [PROD]} | how)
+    assert runner.calls == []
+
+
+def test_a_mandatory_guard_previews_a_refresh_without_the_key(runner):
+    assert said(runner.update(PROD, before=[PROD], steps=[same(PROD)], flags=f"{UP} --refresh", first=False)) == []
+    assert len(runner.calls) == 1
+
+
+@pytest.mark.parametrize(
+    ("how", "way_out"),
+    [
+        ({"flags": f"{UP} --client=127.0.0.1:1"}, "call preview() before up()"),
+        ({"flags": "watch"}, "deploy this stack with `pulumi up`"),
+        ({"script": "echo 'error: passphrase must be set, hush' >&2; exit 255"}, "PULUMI_CONFIG_PASSPHRASE"),
+        ({"script": "echo hush"}, "could not be read"),
+        ({"more": failing_with("Program failed: hush", "preview failed")}, "run `pulumi preview` on this stack"),
+    ],
+)
+def test_a_preview_that_cannot_be_had_is_a_doubt_and_the_rest_goes_on(runner, how, way_out):
+    outcome = runner.update(EDITED, before=[pool()], **how)
+    assert said(outcome) == [(UNCHECKED, "advisory"), (REPLACEMENT, "mandatory")]
+    assert way_out in outcome.text(UNCHECKED)
+
+
+def test_a_preview_that_fails_still_stops_the_loss_that_it_got_as_far_as(runner):
+    outcome = runner.update(before=[pool()], steps=REPLACED, more=failing_with("hush", "preview failed"))
+    assert said(outcome)[0] == (REPLACEMENT, "mandatory")
+
+
+def test_a_preview_that_hangs_is_stopped(runner, monkeypatch):
+    monkeypatch.setattr("policies.inputs.skipped_preview.TIMEOUT_SECONDS", 0.2)
+    assert "timed out" in runner.update(PROD, before=[PROD], script="sleep 60").text(UNCHECKED)
