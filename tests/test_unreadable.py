@@ -136,6 +136,11 @@ def test_a_second_namespace_of_that_name_settles_nothing():
     assert verdicts(replay(*stay, before=[space(provider=first), *stay])) == DOUBTED
 
 
+def test_each_secret_namespace_that_leaves_draws_a_doubt_of_its_own():
+    outcome = replay(disk(), before=[space(ENCRYPTED, "first"), space(ENCRYPTED, "second"), disk()])
+    assert verdicts(outcome) == DOUBTED * 2
+
+
 def test_a_release_with_a_secret_namespace_may_be_in_any():
     store = release("store", namespace=ENCRYPTED, live={"resourceNames": {"StatefulSet.apps/apps/v1": ["db"]}})
     outcome = replay(release("store", namespace=secret("hush"), live=store.live), before=[space(), store])

@@ -72,6 +72,11 @@ class Deployed:
         return not self.outputs["resourceNames"].fully_known
 
     @property
+    def is_hub(self) -> bool:
+        """It is no resource, but stands in the graph for all the holders that something may be in."""
+        return not self.urn
+
+    @property
     def owner(self) -> "Deployed":
         """The resource that stands for it in the program."""
         return self.release or self

@@ -35,6 +35,8 @@ class Fate(Enum):
         return self in (Fate.DELETED_FIRST, Fate.DELETED_ALONE, Fate.VANISHES_FIRST)
 
 
+MAX_NAMED_AGAIN = 20
+
 _AT_THE_END = {LinkKind.INSIDE: Fate.VANISHES, LinkKind.INSTALLED: Fate.DELETED}
 _AT_ONCE = {LinkKind.INSIDE: Fate.VANISHES_FIRST, LinkKind.INSTALLED: Fate.DELETED_ALONE}
 _REPLACED_TOO = dict.fromkeys((LinkKind.REPLACE_WITH, LinkKind.DELETED_WITH), Fate.REPLACED)
@@ -95,11 +97,12 @@ def effects_of(
     effects = list(starts)
     seen = {effect.key for effect in effects}
     for effect in effects:
-        if is_followed(effect.key):
-            continue
+        links = graph.below.get(effect.resource, [])
+        if is_followed(effect.key):  # Each doubt behind a hub has to name something, as each is waived by itself.
+            links = links[:MAX_NAMED_AGAIN] if effect.resource.is_hub else []
         passes_on = _PASSES_ON[effect.fate]
         below_guarded = effect.below_guarded or (effect.after is not None and effect.resource in graph.guarded)
-        for link in graph.below.get(effect.resource, ()):
+        for link in links:
             fate = passes_on.get(link.via)
             if fate is None or (link.via in _AT_THE_END and not effect.destroys):
                 continue
