@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from .traits import Protection
+
 
 @dataclass(eq=False, frozen=True)
 class Family:
@@ -23,9 +25,15 @@ class Family:
     renders_objects: bool = False
     """It is a component, whose children come from a chart or a manifest."""
     is_provider: bool = False
+    protections: tuple[Protection, ...] = ()
 
 
-GCP = Family(is_in_cloud=True, is_bridged=True, deletes_named_first=True)
+GCP = Family(
+    is_in_cloud=True,
+    is_bridged=True,
+    deletes_named_first=True,
+    protections=(Protection("deletionPolicy", "PREVENT", "DELETE"),),
+)
 NATIVE = Family()
 OBJECT = Family(
     is_in_cloud=True,

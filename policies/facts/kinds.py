@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+from .data_stores import PROJECT_TOKEN, STORES, Store
 from .families import CLUSTER_PROVIDER, FOREIGN, GCP, HELM, NATIVE, OBJECT, PROVIDER, RANDOM, RENDERER, Family
 from .operators import OPERATED
+from .traits import Erasure, Protection
 from .version import Version
 
 STACK_TYPE = "pulumi:pulumi:Stack"
@@ -45,8 +47,12 @@ class Kind:
     cluster_scoped: bool = False
     inside: tuple[Inside, ...] = ()
     """What it cannot outlive, besides its Namespace and its definition."""
-    protected_by: str = ""
-    """The switch under which its provider refuses to delete it."""
+    named_within: tuple[str, ...] = ("project", "location")
+    """Outside Kubernetes, the inputs that tell a holder from another of its name."""
+    protections: tuple[Protection, ...] = ()
+    erasures: tuple[Erasure, ...] = ()
+    store: Store | None = None
+    """It is a data store, which is for unapproved-data-loss and not for the two older guards."""
     operator_deletes: str = ""
     """What its operator deletes with it, by default."""
 
@@ -77,15 +83,39 @@ def _under(prefix: str, names: str) -> tuple[tuple[str, ...], ...]:
     return tuple((*prefix.split(), name) for name in names.split())
 
 
+def _holders(store: Store) -> tuple[Inside, ...]:
+    holders = [store.inside, None if store.token == PROJECT_TOKEN else (PROJECT_TOKEN, "project")]
+    return tuple(Inside(_BY_TOKEN[token], (field,)) for token, field in filter(None, holders))
+
+
+for _store in STORES:
+    Kind(
+        _store.noun,
+        GCP,
+        (_store.token,),
+        table=_store.table,
+        name_field=_store.name_field,
+        inside=_holders(_store),
+        named_within=_store.named_within,
+        protections=_store.protections,
+        store=_store,
+    )
+_IN_PROJECT = Inside(_BY_TOKEN[PROJECT_TOKEN], ("project",))
+
 CLUSTER = Kind(
-    "cluster", GCP, ("gcp:container/cluster:Cluster",), table="Cluster", guarded=True, protected_by="deletionProtection"
+    "cluster",
+    GCP,
+    ("gcp:container/cluster:Cluster",),
+    table="Cluster",
+    guarded=True,
+    protections=(Protection("deletionProtection"),),
+    inside=(_IN_PROJECT,),
 )
 Kind("network", GCP, ("gcp:compute/network:Network",), table="Network")
 Kind("subnetwork", GCP, ("gcp:compute/subnetwork:Subnetwork",), table="Subnetwork")
 Kind("address", GCP, ("gcp:compute/address:Address",), table="Address")
 Kind("global address", GCP, ("gcp:compute/globalAddress:GlobalAddress",), table="GlobalAddress")
 Kind("key ring", GCP, ("gcp:kms/keyRing:KeyRing",), table="KeyRing")
-Kind("KMS key", GCP, ("gcp:kms/cryptoKey:CryptoKey",), table="CryptoKey")
 Kind(
     "service account",
     GCP,
@@ -121,6 +151,7 @@ NODE_POOL = Kind(
 CLUSTERS = (CLUSTER, NATIVE_CLUSTER)
 
 # What replaces an object is read in the source of pulumi-kubernetes 4.32, in provider/pkg/provider/diff.go.
+_DELETES_WHEN_SCALED = ("spec.persistentVolumeClaimRetentionPolicy.whenScaled", "Delete")
 STATEFUL_SET = Kind(
     "StatefulSet",
     OBJECT,
@@ -129,6 +160,12 @@ STATEFUL_SET = Kind(
     replaced_by=_under("spec", "podManagementPolicy revisionHistoryLimit selector serviceName volumeClaimTemplates"),
     # Not revisionHistoryLimit: newer servers update it, and the pack cannot tell a server's version.
     immutable=_under("spec", "podManagementPolicy selector serviceName volumeClaimTemplates"),
+    erasures=(
+        Erasure("spec.replicas", "shrinks", "the claims of the pods that go", default=1, only_if=_DELETES_WHEN_SCALED),
+        Erasure(
+            "spec.ordinals.start", "changes", "the claims of the pods that go", default=0, only_if=_DELETES_WHEN_SCALED
+        ),
+    ),
 )
 CLAIM = Kind(
     "PersistentVolumeClaim",
@@ -165,6 +202,7 @@ for _operated in OPERATED:
         _kubernetes(_operated.kind, f"{_operated.group}/*"),
         guarded=True,
         operator_deletes=_operated.takes,
+        erasures=_operated.erasures,
     )
 Kind("Service", OBJECT, _kubernetes("Service", "core/v1"), replaced_by=_under("spec", "clusterIP"))
 STORAGE_CLASS = Kind(

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from .traits import Erasure
+
 
 class Operated(NamedTuple):
     noun: str
@@ -11,6 +13,7 @@ class Operated(NamedTuple):
     """The operator's repository on GitHub."""
     takes: str = ""
     """What the operator deletes with it by default. Empty where the claims stay, or that is not confirmed."""
+    erasures: tuple[Erasure, ...] = ()
 
 
 _CLAIMS = "its claims"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..facts.kinds import Kind
+from ..facts.traits import Protection
 from ..facts.version import NEWEST, Version
 from .resource import Resource
 from .text import inert, quote
@@ -98,17 +99,10 @@ class Deployed:
         return self.kind.family.is_bridged and self.stored("deletionPolicy").text == "ABANDON"
 
     @property
-    def protection(self) -> str | None:
-        """The deployed input under which its provider will refuse to delete it."""
-        if self.retained:
-            return None
-        if self.kind.protected_by and self.stored(self.kind.protected_by).flag:
-            return self.kind.protected_by
-        return (
-            "deletionPolicy"
-            if self.kind.family.is_bridged and self.stored("deletionPolicy").text == "PREVENT"
-            else None
-        )
+    def protection(self) -> Protection | None:
+        """The deployed setting under which its provider will refuse to delete it."""
+        known = () if self.retained else (*self.kind.protections, *self.kind.family.protections)
+        return next((switch for switch in known if self.stored(*switch.path.split(".")).plain() == switch.on), None)
 
     def stored(self, *path: str) -> Value:
         """An output, or the input where the provider returned none that can be read."""

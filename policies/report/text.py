@@ -1,8 +1,10 @@
 """Turns a report into the text that Pulumi prints, within the size of one reply."""
 
+import json
 from typing import NamedTuple
 
 from ..facts.kinds import CHART
+from ..facts.traits import Protection
 from ..model.prior import Deployed
 from ..model.text import shorten
 from ..model.value import UNKNOWN_MARKERS
@@ -38,8 +40,8 @@ def message(entry: Entry) -> str:
 def problem_and_fix(entry: Entry) -> tuple[str, str]:
     finding, resource = entry.finding, entry.resource
     fix = in_a_message(finding.fix, entry.is_deployed)
-    if finding.loss and finding.loss.protected:
-        fix += f"\n{_lifting_of_protection(finding.loss.protected[0])}"
+    for old in finding.loss.protected[:1] if finding.loss else ():
+        fix += f"\n{_lifting(old, old.protection)}" if old.protection else ""
     if resource and resource.renderer is CHART:
         fix += "\nIt comes from a chart, so make the change through a chart value or a transform."
     elif resource and resource.renderer:
@@ -50,8 +52,8 @@ def problem_and_fix(entry: Entry) -> tuple[str, str]:
     return _shown(finding.problem), _shown(fix) if finding.fix else ""
 
 
-def _lifting_of_protection(old: Deployed) -> str:
-    setting = 'deletionPolicy: "DELETE"' if old.protection == "deletionPolicy" else f"{old.protection}: false"
+def _lifting(old: Deployed, protection: Protection) -> str:
+    setting = f"{protection.path}: {json.dumps(protection.off)}"
     if old.is_leftover:
         return (
             f'To go ahead, first export the state, set {setting} in the entry that has "delete": true, and import it.'

@@ -65,7 +65,7 @@ class Holders:
         self._index(name.kind)
         if _Name(name.kind, _ANY) not in self._by_traits:
             return
-        place = self._places.of(resource)
+        place = self._places.of(resource, name.kind)
         certain = self._at(name, place) if name.text else []
         certain = certain or [holder for holder in sources if name.text in (None, self._name_of(holder))]
         yield from ((holder, True) for holder in certain)
@@ -94,7 +94,7 @@ class Holders:
     def _index(self, kind: Kind) -> None:
         """Only on first use, as it unpacks each holder."""
         for holder in self._unindexed.pop(kind, ()):
-            place = self._places.of(holder)
+            place = self._places.of(holder, kind)
             for name in (_Name(kind, self._name_of(holder)), _Name(kind, _ANY)):
                 self._by_traits[name].setdefault((place.tells_apart, place.context), []).append(holder)
                 for mark in place.same_if:
@@ -108,7 +108,8 @@ class Holders:
     def _in_full(self, kind: Kind, beside: Deployed, name: Value) -> str | None:
         """A holder that is itself in a namespace is known by both names."""
         namespace = self._namespace_of(beside) if kind.family.namespace_path and not kind.cluster_scoped else ""
-        return None if namespace is None or not name.text else f"{namespace}/{name.text}".lstrip("/")
+        last = (name.text or "").rpartition("/")[2]  # GCP takes a link for a name.
+        return None if namespace is None or not last else f"{namespace}/{last}".lstrip("/")
 
     def _namespace_of(self, resource: Deployed) -> str | None:
         own = resource.stored(*resource.kind.family.namespace_path)

@@ -26,10 +26,11 @@ class Places:
         self._prior = prior
         self._of_providers: dict[str, Place] = {}
 
-    def of(self, resource: Deployed) -> Place:
+    def of(self, resource: Deployed, holder: Kind) -> Place:
+        """Its place, as far as that matters to a holder of this kind."""
         if not resource.kind.family.namespace_path:
-            project, location = resource.stored("project"), resource.stored("location")
-            marks = {} if project.unknown or location.unknown else {"region": f"{project.text}/{location.text}"}
+            parts = [resource.stored(part) for part in holder.named_within]
+            marks = {} if any(part.unknown for part in parts) else {"region": str([part.text for part in parts])}
             return Place(frozenset(marks.items()), frozenset(marks))
         if (urn := resource.provider) not in self._of_providers:
             provider = self._prior.resources.get(urn)

@@ -1,0 +1,29 @@
+"""The parts that a type's record is made of."""
+
+from typing import Literal, NamedTuple
+
+
+class Protection(NamedTuple):
+    """An input under which the provider, or GCP, refuses to delete the resource."""
+
+    path: str
+    """Dotted."""
+    on: bool | str = True
+    off: bool | str = False
+
+
+class Erasure(NamedTuple):
+    """An edit in place that destroys data."""
+
+    path: str
+    """Dotted. A `*` stands for each item of a list, which is known by its `name`, or else by its position."""
+    when: Literal["becomes", "changes", "shrinks", "loses an item"]
+    """A number or a list can shrink."""
+    deletes: str
+    """Completes "This edit deletes ...", such as "the database"."""
+    value: str = ""
+    """What it becomes, or the dotted path that tells one item of the list from another."""
+    default: int | None = None
+    """What a number is when it is left out."""
+    only_if: tuple[str, bool | str] | None = None
+    """A dotted path and its value: in the new object or, for a lost item, in that item."""
