@@ -10,14 +10,15 @@ import tarfile
 import pytest
 
 from policies.rules import RULES
-from sandbox import loopback, toolchain
+from sandbox import toolchain
+from sandbox.mock_pulumi_cloud import ORGANIZATION, mock_pulumi_cloud
 from sandbox.toolchain import ROOT
 from sandbox.workspace import workspace
 
 from . import commit_all, example, fired, pip
 
 VERSION = re.search(r"^version: (\S+)", (ROOT / "PulumiPolicy.yaml").read_text(), re.M)[1]
-PACKS = "/api/orgs/acme/policypacks"
+PACKS = f"/api/orgs/{ORGANIZATION}/policypacks"
 OWN_POLICY = """
 from pulumi_policy import PolicyConfigSchema, PolicyPack, ResourceValidationPolicy
 import gke_drift_guard
@@ -30,36 +31,20 @@ ours = ResourceValidationPolicy("our-regions", "Regions.", where, config_schema=
 """
 
 
-class MockCloud:
-    """The three calls of a publish, and the login before them."""
-
-    def __init__(self):
-        self.address, self.calls = None, []
-
-    def __call__(self, method, path, body):
-        if path == "/api/user":
-            return 200, {"githubLogin": "acme", "organizations": [{"githubLogin": "acme"}]}
-        if method == "GET":
-            return 404, {"code": 404, "message": "not found"}
-        self.calls.append((method, path, body))
-        return 200, {"version": 1, "uploadURI": f"http://{self.address}/upload"}
-
-
 @pytest.fixture(scope="module")
 def published(installed):
-    cloud = MockCloud()
-    with loopback.serving(cloud) as cloud.address, workspace(installed(toolchain.pulumi)) as stack:
-        stack.env |= {"PULUMI_BACKEND_URL": f"http://{cloud.address}", "PULUMI_ACCESS_TOKEN": "not-a-token"}
-        result = stack.run("policy", "publish", "acme", cwd=ROOT)
+    with mock_pulumi_cloud() as service, workspace(installed(toolchain.pulumi)) as stack:
+        stack.env |= service.environment
+        result = stack.run("policy", "publish", ORGANIZATION, cwd=ROOT)
     assert result.code == 0, result.output
-    return cloud.calls
+    return service
 
 
 @pytest.fixture(scope="module")
 def governed(published, tmp_path_factory):
     """The upload, unpacked and installed as the CLI does it for a required pack."""
     folder = tmp_path_factory.mktemp("governed")
-    subprocess.run(["tar", "-xz", "-C", folder], input=published[1][2], check=True)
+    subprocess.run(["tar", "-xz", "-C", folder], input=published.archive, check=True)
     pack = folder / "package"
     subprocess.run([sys.executable, "-m", "venv", pack / "venv"], check=True)
     pip(pack / "venv", "install", "-r", pack / "requirements.txt")
@@ -68,13 +53,13 @@ def governed(published, tmp_path_factory):
 
 
 def test_a_publish_makes_three_calls_and_uploads_only_the_project(published):
-    assert [call[:2] for call in published] == [
+    assert [call for call in published.calls if call[0] != "GET"] == [
         ("POST", PACKS),
         ("PUT", "/upload"),
         ("POST", f"{PACKS}/gke-drift-guard/versions/{VERSION}/complete"),
     ]
-    assert {policy["name"] for policy in json.loads(published[0][2])["policies"]} == {rule.name for rule in RULES}
-    upload = published[1][2]
+    assert {policy["name"] for policy in published.pack["policies"]} == {rule.name for rule in RULES}
+    upload = published.archive
     assert len(upload) < 1_000_000
     with tarfile.open(fileobj=io.BytesIO(upload)) as archive:
         assert sum(member.size for member in archive) < 2_000_000
