@@ -39,12 +39,12 @@ GIVEN = {
 
 
 def examples(page):
-    """`deployed`, `this`, `instead` and their waivers -> the text of that block."""
+    """`deployed`, `this`, `instead` and their waivers or state -> the text of that block."""
     section = page.partition("## Example")[2].partition("## Fix")[0]
     found, title = {}, ""
     for heading, language, text in re.findall(r"(?:^(.+):\n\n)?^```(\w+)\n((?s:.*?))^```", section, re.M):
         title = {"With": "deployed", "This": "this", "Use ": "instead", "": title}[heading[:4]]
-        found[f"{title} waivers" if language == "yaml" else title] = text
+        found[title + {"yaml": " waivers", "json": " state"}.get(language, "")] = text
     return found
 
 
@@ -84,5 +84,5 @@ def registered(code):
 if __name__ == "__main__":
     pages = {page.stem: examples(page.read_text()) for page in (ROOT / "docs" / "rules").glob("*-*.md")}
     for blocks in pages.values():
-        blocks |= {title: registered(text) for title, text in blocks.items() if "waivers" not in title}
+        blocks |= {title: registered(text) for title, text in blocks.items() if " " not in title}
     print(json.dumps(pages))

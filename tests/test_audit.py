@@ -17,7 +17,7 @@ from policies.cli.main import main
 from policies.inputs import json_file
 from policies.model.value import SECRET, SIGNATURE
 from policies.rules import RULES
-from sandbox.engine import export
+from sandbox.engine import Declared, export
 
 from .builders import bare_cluster, cluster, pool, scoped_autopilot, stateful_set, waived
 from .cases import CASES
@@ -257,6 +257,51 @@ def test_a_new_finding_of_the_same_rule_still_shows(tmp_path):
     assert {(one["reason"], one["expires"]) for one in waivers} == {("a: #'\"\n", "2099-01-01")}
     outcome = replay(bare_cluster(nodePools=[scaled, scaled]), pool("prod", **scaled), waivers=waivers)
     assert len(outcome.of(rule)) == 2
+
+
+UNFINISHED = "unfinished-replacement"
+GONE = {"pendingReplacement": True}
+
+
+def leftover(identifier):
+    """Its settings would draw a finding, if it were taken for part of the program."""
+    return scoped_autopilot(in_state={"delete": True, "id": identifier})
+
+
+@pytest.mark.parametrize(
+    ("resources", "says"),
+    [
+        ([cluster(in_state=GONE)], ['deleted cluster "prod"']),
+        ([cluster(), leftover("prod-1"), leftover("prod-2")], ['old one, "prod-1"', 'old one, "prod-2"']),
+        ([leftover("prod-1")], ['replaced cluster "prod"']),
+        ([cluster(in_state={"pendingReplacement": False, "delete": False})], []),
+        ([cluster(in_state={"delete": True, "external": True})], []),
+        ([Declared("pulumi:providers:gcp", "gcp", {}, in_state=GONE)], []),
+        ([Declared("pulumi:providers:gcp", "gcp", {}, in_state={"delete": True})], []),
+    ],
+)
+def test_a_replacement_that_stopped_halfway_is_reported(tmp_path, resources, says):
+    # One export would keep only the last entry of each URN.
+    entries = [entry for resource in resources for entry in export([resource])["deployment"]["resources"]]
+    ran = run("audit", saved(tmp_path / "a.json", {"version": 3, "deployment": {"resources": entries}}), AS_JSON)
+    assert ran.status == (1 if says else 0)
+    assert [finding["rule"] for finding in ran.findings] == [UNFINISHED] * len(says)
+    assert all(text in finding["problem"] for text, finding in zip(says, ran.findings, strict=True))
+
+
+@pytest.mark.parametrize("preview", [True, False])
+def test_an_unfinished_replacement_does_not_block_its_repair(preview):
+    assert not replay(cluster(), before=[cluster(in_state=GONE)], preview=preview).of(UNFINISHED)
+
+
+def test_an_unfinished_replacement_is_not_for_review(review):
+    *_, entry = export([cluster(in_state=GONE)])["deployment"]["resources"]
+    step = {"op": "same", "urn": entry["urn"], "oldState": entry, "newState": entry}
+    assert review({"steps": [step], "changeSummary": {"same": 1}}).findings == []
+
+
+def test_a_baseline_does_not_waive_an_unfinished_replacement(tmp_path):
+    assert waivers_for(tmp_path, [pool(in_state=GONE), leftover("prod-1")]) == []
 
 
 def test_a_healthy_stack_has_an_empty_baseline(tmp_path):

@@ -17,9 +17,10 @@ import yaml
 from policies.rules import RULES
 from sandbox import toolchain
 from sandbox.chart_repository import helm_environment
-from sandbox.engine import Declared
+from sandbox.engine import Declared, export
 
-from .builders import ENCRYPTED, template
+from . import command
+from .builders import ENCRYPTED, pool, template
 from .replay import GUARDS, replay
 
 MESSAGES = Path(__file__).parent / "messages"
@@ -33,7 +34,8 @@ RETURNED = {
     "release-upgrade-refused": {"resourceNames": {"StatefulSet.apps/apps/v1": ["orders"]}},
 }
 WITHOUT_A_PREVIEW = ("live-drift", "unchecked-change")
-each_rule = pytest.mark.parametrize("rule", [rule.name for rule in RULES])
+ON_A_STORED_STATE = "unfinished-replacement"
+each_rule = pytest.mark.parametrize("rule", [rule.name for rule in RULES if rule.name != ON_A_STORED_STATE])
 
 
 @pytest.fixture(scope="module")
@@ -104,14 +106,17 @@ def run(rule, page, title, is_deployed):
     return replay(*now, **how)
 
 
+def assert_on_record(rule, message):
+    if os.environ.get("UPDATE_MESSAGES"):
+        (MESSAGES / f"{rule}.txt").write_text(message, encoding="utf-8")
+    assert message == (MESSAGES / f"{rule}.txt").read_text(encoding="utf-8")
+
+
 @each_rule
 def test_this_draws_the_message_on_record(rule, pages):
     outcome = run(rule, pages[rule], "this", is_deployed="deployed" in pages[rule] or rule == "unchecked-change")
     (finding,) = outcome.of(rule)
-    message = re.sub(r'"expires": "[-0-9]+"', '"expires": "DATE"', finding.message) + "\n"
-    if os.environ.get("UPDATE_MESSAGES"):
-        (MESSAGES / f"{rule}.txt").write_text(message, encoding="utf-8")
-    assert message == (MESSAGES / f"{rule}.txt").read_text(encoding="utf-8")
+    assert_on_record(rule, re.sub(r'"expires": "[-0-9]+"', '"expires": "DATE"', finding.message) + "\n")
 
 
 @each_rule
@@ -119,3 +124,14 @@ def test_use_instead_is_silent_on_the_deployed_stack(rule, pages):
     assert run(rule, pages[rule], "instead", is_deployed=True).findings == []
     if "deployed" not in pages[rule]:
         assert not run(rule, pages[rule], "instead", is_deployed=False).of(rule)
+
+
+@pytest.mark.parametrize("rule", [ON_A_STORED_STATE])
+def test_the_examples_that_are_a_stored_state(rule, pages, tmp_path):
+    def audited(title):
+        state = export([pool(in_state=json.loads(pages[rule][f"{title} state"]))])
+        return command.run("audit", command.saved(tmp_path / "state.json", state), "--format=json").of(rule)
+
+    (finding,) = audited("this")
+    assert_on_record(rule, f"{finding['problem']}\nFix: {finding['fix']}\n")
+    assert not audited("instead")

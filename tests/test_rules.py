@@ -49,8 +49,10 @@ def test_the_order_of_the_rules_does_not_matter(rule, case):
     assert backwards.names(rule) == ([case.on] if case.on else [])
 
 
-# tests/test_releases.py has the cases that need `helm`.
-@pytest.mark.parametrize("rule", [rule.name for rule in RULES if rule.name != "release-upgrade-refused"])
+# tests/test_releases.py has the cases that need `helm`, and tests/test_audit.py those that need a stored state.
+@pytest.mark.parametrize(
+    "rule", [rule.name for rule in RULES if rule.name not in ("release-upgrade-refused", "unfinished-replacement")]
+)
 def test_every_rule_has_a_hazard_and_a_safe_twin(rule):
     assert {bool(case.on) for name, case in CASES if name == rule} == {True, False}
 
@@ -60,7 +62,7 @@ SEVERITIES = {
     "autopilot-overridden-field removed-default-pool-node-config unapproved-deletion unapproved-replacement",
     "high": "ineffective-ignore-changes l4-subsetting-drift live-drift node-metadata-drift node-pool-create-failure "
     "node-pool-location-mismatch protect-deadlock release-upgrade-refused "
-    "server-filled-node-config statefulset-immutable-drift",
+    "server-filled-node-config statefulset-immutable-drift unfinished-replacement",
     "medium": "default-provider-fallback initial-node-count inline-node-pools maintenance-time-drift "
     "named-dependency-cascade node-count-with-autoscaling node-pool-missing-keeper node-pool-name-collision "
     "node-pool-replace-outage node-pool-unlinked-cluster node-version-drift placement-policy-drift "

@@ -15,6 +15,8 @@ from .export import deployment_in, entries_of, text_in, texts_in
 from .json_file import parse
 
 Entry = Mapping[str, Any]
+_LEFTOVERS = "leftovers"
+"""A key that this module adds to an entry."""
 
 
 class StoredMember(Member):
@@ -37,6 +39,18 @@ class StoredMember(Member):
 
     def outputs(self) -> Value:
         return Value(self.entry.get("outputs"))
+
+    @property
+    def is_gone(self) -> bool:
+        return bool(self.entry.get("pendingReplacement")) and not _is_provider(self.entry)
+
+    @property
+    def leftovers(self) -> tuple[str, ...]:
+        return texts_in(self.entry.get(_LEFTOVERS))
+
+
+def _is_provider(entry: Entry) -> bool:
+    return bool(entry["type"].startswith("pulumi:providers:"))
 
 
 class Program(NamedTuple):
@@ -89,7 +103,18 @@ def read_stored_stack(content: bytes) -> list[Entry]:
     for number, entry in enumerate(entries, 1):
         if any(not isinstance(entry.get(bag) or {}, dict) for bag in ("inputs", "outputs")):
             raise StateError(f"the inputs or outputs of its resource number {number} are not an object")
-    return [entry for entry in entries if not entry.get("external") and not entry.get("delete")]
+    return _with_leftovers_folded_in([entry for entry in entries if not entry.get("external")])
+
+
+def _with_leftovers_folded_in(entries: list[dict[str, Any]]) -> list[Entry]:
+    """An old entry that waits for deletion shares its URN with its replacement, and is no part of the program."""
+    current = {entry["urn"]: entry for entry in entries if not entry.get("delete")}
+    for old in entries:
+        if old.get("delete") and not _is_provider(old):
+            # Where the replacement has gone too, an entry with no type keeps the other rules away.
+            entry = current.setdefault(old["urn"], {"urn": old["urn"], "type": ""})
+            entry[_LEFTOVERS] = [*texts_in(entry.get(_LEFTOVERS)), text_in(old.get("id"))]
+    return list(current.values())
 
 
 def is_event_stream(content: bytes) -> bool:

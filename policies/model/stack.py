@@ -35,6 +35,16 @@ class Member(ABC):
     def output(self, field: str) -> Value:
         return self.outputs()[field]
 
+    @property
+    def is_gone(self) -> bool:
+        """It was deleted ahead of its replacement. Only a stored state tells."""
+        return False
+
+    @property
+    def leftovers(self) -> tuple[str, ...]:
+        """The ids of those that it replaced and that still wait to be deleted. Only a stored state tells."""
+        return ()
+
 
 class StackSnapshot:
     def __init__(self, members: Iterable[Member]) -> None:

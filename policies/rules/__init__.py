@@ -13,7 +13,13 @@ from .clusters import (
     mixed_node_pools,
     removed_default_pool_node_config,
 )
-from .guards import release_upgrade_refused, unapproved_deletion, unapproved_replacement, unchecked_change
+from .guards import (
+    release_upgrade_refused,
+    unapproved_deletion,
+    unapproved_replacement,
+    unchecked_change,
+    unfinished_replacement,
+)
 from .options import ineffective_ignore_changes, protect_deadlock
 from .pools import (
     initial_node_count,
@@ -88,6 +94,7 @@ RULES: tuple[Rule, ...] = (
     ineffective_ignore_changes.RULE,
     live_drift.RULE,
     protect_deadlock.RULE,
+    unfinished_replacement.RULE,
     approved_loss.RULE,
     ineffective_waiver.RULE,
 )
