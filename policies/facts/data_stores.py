@@ -24,6 +24,22 @@ class Store(NamedTuple):
 
 
 PROJECT_TOKEN = "gcp:organizations/project:Project"
+_SQL_INSTANCE = "gcp:sql/databaseInstance:DatabaseInstance"
+_SPANNER_INSTANCE = "gcp:spanner/instance:Instance"
+_BIGTABLE_INSTANCE = "gcp:bigtable/instance:Instance"
+_DATASET = "gcp:bigquery/dataset:Dataset"
+
+_PROTECTED = (Protection("deletionProtection"),)
+_PROTECTION_ENABLED = (Protection("deletionProtectionEnabled"),)
+
+
+def _beside(noun: str, move: str) -> str:
+    return f"add a second {noun} with the new settings and another name, {move}, and only then remove this one."
+
+
+_FROM_A_SNAPSHOT = "stop what writes to it, take a snapshot, and create a second disk from that. Remove this one last."
+_FROM_AN_EXPORT = _beside("instance", "export the data and import it there")
+_WITH_ITS_VERSIONS = _beside("secret", "add the versions that are in use to it")
 
 STORES = (
     Store(
@@ -35,9 +51,144 @@ STORES = (
         named_within=(),
     ),
     Store(
+        "Cloud SQL instance",
+        _SQL_INSTANCE,
+        "",
+        _beside("instance", "restore a backup or import an export into it"),
+        protections=(*_PROTECTED, Protection("settings.deletionProtectionEnabled")),
+    ),
+    Store(
+        "Cloud SQL database",
+        "gcp:sql/database:Database",
+        "",
+        _beside("database", "export the data and import it there"),
+        inside=(_SQL_INSTANCE, "instance"),
+    ),
+    Store(
+        "AlloyDB cluster",
+        "gcp:alloydb/cluster:Cluster",
+        "",
+        _beside("cluster", "fill it from a backup or an export"),
+        name_field="clusterId",
+        protections=_PROTECTED,
+    ),
+    Store("Spanner instance", _SPANNER_INSTANCE, "", _beside("instance", "copy each database to it")),
+    Store(
+        "Spanner database",
+        "gcp:spanner/database:Database",
+        "",
+        "to change the schema, leave the statements in ddls as they are and append new ones. For anything else, "
+        + _beside("database", "copy the data to it"),
+        inside=(_SPANNER_INSTANCE, "instance"),
+        protections=(*_PROTECTED, Protection("enableDropProtection")),
+    ),
+    Store(
+        "Bigtable instance",
+        _BIGTABLE_INSTANCE,
+        "",
+        "to change a cluster, add one with a new clusterId, and remove the old one once the data has replicated. "
+        "For anything else, " + _beside("instance", "restore backups of the tables into it"),
+        protections=_PROTECTED,
+    ),
+    Store(
+        "Bigtable table",
+        "gcp:bigtable/table:Table",
+        "",
+        _beside("table", "copy the rows to it"),
+        inside=(_BIGTABLE_INSTANCE, "instanceName"),
+        protections=(Protection("deletionProtection", "PROTECTED", "UNPROTECTED"),),
+    ),
+    Store(
+        "BigQuery dataset",
+        _DATASET,
+        "",
+        _beside("dataset", "copy the tables to it"),
+        name_field="datasetId",
+        forced_by=Protection("deleteContentsOnDestroy"),
+    ),
+    Store(
+        "BigQuery table",
+        "gcp:bigquery/table:Table",
+        "",
+        _beside("table", "fill it with a query on this one"),
+        name_field="tableId",
+        inside=(_DATASET, "datasetId"),
+        protections=_PROTECTED,
+        holds_nothing_with=("view", "materializedView", "externalDataConfiguration"),
+    ),
+    Store(
+        "Firestore database",
+        "gcp:firestore/database:Database",
+        "",
+        _beside("database", "export the documents and import them there"),
+        protections=(Protection("deleteProtectionState", "DELETE_PROTECTION_ENABLED", "DELETE_PROTECTION_DISABLED"),),
+    ),
+    Store(
+        "bucket",
+        "gcp:storage/bucket:Bucket",
+        "",
+        _beside("bucket", "copy the objects to it"),
+        forced_by=Protection("forceDestroy"),
+    ),
+    Store("disk", "gcp:compute/disk:Disk", "", _FROM_A_SNAPSHOT),
+    Store("regional disk", "gcp:compute/regionDisk:RegionDisk", "", _FROM_A_SNAPSHOT),
+    Store(
+        "Filestore instance",
+        "gcp:filestore/instance:Instance",
+        "",
+        _beside("instance", "copy the files to it"),
+        protections=_PROTECTION_ENABLED,
+    ),
+    Store(
+        "Memorystore instance",
+        "gcp:memorystore/instance:Instance",
+        "",
+        _beside("instance", "fill it from a backup"),
+        name_field="instanceId",
+        protections=_PROTECTION_ENABLED,
+    ),
+    Store("Redis instance", "gcp:redis/instance:Instance", "", _FROM_AN_EXPORT, protections=_PROTECTED),
+    Store(
+        "Redis cluster",
+        "gcp:redis/cluster:Cluster",
+        "",
+        _beside("cluster", "fill it from a backup"),
+        protections=_PROTECTION_ENABLED,
+    ),
+    Store(
         "KMS key",
         "gcp:kms/cryptoKey:CryptoKey",
         "CryptoKey",
         "to use another key, add it as a second resource, and re-encrypt the data before you remove this one.",
+    ),
+    Store(
+        "Secret Manager secret",
+        "gcp:secretmanager/secret:Secret",
+        "",
+        _WITH_ITS_VERSIONS,
+        name_field="secretId",
+        protections=_PROTECTED,
+    ),
+    Store(
+        "regional secret",
+        "gcp:secretmanager/regionalSecret:RegionalSecret",
+        "",
+        _WITH_ITS_VERSIONS,
+        name_field="secretId",
+        protections=_PROTECTED,
+    ),
+    Store(
+        "Artifact Registry repository",
+        "gcp:artifactregistry/repository:Repository",
+        "",
+        _beside("repository", "copy the images and packages to it"),
+        name_field="repositoryId",
+        holds_nothing_with=("virtualRepositoryConfig",),
+    ),
+    Store(
+        "GKE backup plan",
+        "gcp:gkebackup/backupPlan:BackupPlan",
+        "",
+        "add a second plan with the new settings and another name, and keep this one until its backups have expired.",
     ),
 )
