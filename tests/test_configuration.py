@@ -36,6 +36,21 @@ def test_a_waiver_covers_only_what_it_names(pattern):
     assert outcome.names(RULE) == ["prod"]
 
 
+@pytest.mark.parametrize(
+    ("pattern", "is_waived"), [("pr*od", True), ("pro*rod", False), ("p*x*d", False), ("p*o*d", True)]
+)
+def test_a_star_may_stand_for_nothing_but_the_ends_may_not_overlap(pattern, is_waived):
+    assert bool(replay(scoped_autopilot(), config=waived(RULE, pattern)).findings) != is_waived
+
+
+@pytest.mark.parametrize(("limit", "days", "is_waived"), [(0, 2, False), (1, 1, True), (36_500, 2, True)])
+def test_the_shortest_and_the_longest_limit_on_a_stacks_waiver(limit, days, is_waived):
+    expires = datetime.now(timezone.utc).date() + timedelta(days)
+    waiver = {"rule": RULE, "resource": "prod", "reason": "Planned", "expires": str(expires)}
+    outcome = replay(scoped_autopilot(), config={RULE: {"maxWaiverDays": limit}}, waivers=[waiver])
+    assert bool(outcome.of(RULE)) != is_waived
+
+
 def test_a_waiver_holds_through_its_last_day():
     assert not replay(scoped_autopilot(), config=waived(RULE, "prod", expires=str(TODAY + timedelta(1)))).of(RULE)
     on_the_day = replay(scoped_autopilot(), config=waived(RULE, "prod", expires=str(TODAY))).of(RULE)
