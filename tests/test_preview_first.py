@@ -114,7 +114,8 @@ def test_the_preview_gets_the_runs_plan_and_none_of_its_secrets_or_outputs(runne
     monkeypatch.setattr(
         EngineProcess, "environment", lambda _: {"PATH": os.defpath, "PULUMI_OPTION_EVENT_LOG": "a", "OWN": "1"}
     )
-    flags = "-C infra up -yfr -c token=hush -m hush --event-log log --show-secrets -t urn:a --replace=urn:b --tomorrow b -s prod"
+    flags = "-C infra up -yfr -c token=hush -m hush --event-log log --show-secrets"
+    flags += " -t urn:a --replace=urn:b --tomorrow b -s prod"
     runner.update(PROD, before=[PROD], steps=[same(PROD)], flags=flags)
     (call,) = runner.calls
     assert call.startswith("preview --refresh --target=urn:a --replace=urn:b --tomorrow b --stack=prod --json ")

@@ -59,7 +59,8 @@ def test_every_rule_has_a_hazard_and_a_safe_twin(rule):
 
 SEVERITIES = {
     "critical": "autopilot-node-config inline-node-pools-conflict mixed-node-pools provider-package-mismatch "
-    "autopilot-overridden-field removed-default-pool-node-config unapproved-deletion unapproved-replacement",
+    "autopilot-overridden-field removed-default-pool-node-config unapproved-deletion unapproved-replacement "
+    "unapproved-data-loss",
     "high": "ineffective-ignore-changes l4-subsetting-drift live-drift node-metadata-drift node-pool-create-failure "
     "node-pool-location-mismatch protect-deadlock release-upgrade-refused "
     "server-filled-node-config statefulset-immutable-drift unfinished-replacement",

@@ -50,6 +50,8 @@ class Kind:
     named_within: tuple[str, ...] = ("project", "location")
     """Outside Kubernetes, the inputs that tell a holder from another of its name."""
     protections: tuple[Protection, ...] = ()
+    kept_by: tuple[Protection, ...] = ()
+    """Under any of these, deleting it leaves its data."""
     erasures: tuple[Erasure, ...] = ()
     store: Store | None = None
     """It is a data store, which is for unapproved-data-loss and not for the two older guards."""
@@ -65,6 +67,11 @@ class Kind:
     def holds_others(self) -> bool:
         """Deleting it deletes what is inside it, without the engine's knowing."""
         return self in _HOLDERS
+
+    @property
+    def depth(self) -> int:
+        """How many holders its record puts it in, one inside the other."""
+        return max((holder.depth + 1 for holder, _ in self.inside), default=0)
 
     @property
     def name_path(self) -> tuple[str, ...]:
@@ -151,7 +158,14 @@ NODE_POOL = Kind(
 CLUSTERS = (CLUSTER, NATIVE_CLUSTER)
 
 # What replaces an object is read in the source of pulumi-kubernetes 4.32, in provider/pkg/provider/diff.go.
-_DELETES_WHEN_SCALED = ("spec.persistentVolumeClaimRetentionPolicy.whenScaled", "Delete")
+_SCALE_DOWN = Erasure(
+    "spec.replicas",
+    "shrinks",
+    "the claims of the pods that go",
+    default=1,
+    only_if=("spec.persistentVolumeClaimRetentionPolicy.whenScaled", "Delete"),
+    needs="spec.volumeClaimTemplates",
+)
 STATEFUL_SET = Kind(
     "StatefulSet",
     OBJECT,
@@ -160,12 +174,7 @@ STATEFUL_SET = Kind(
     replaced_by=_under("spec", "podManagementPolicy revisionHistoryLimit selector serviceName volumeClaimTemplates"),
     # Not revisionHistoryLimit: newer servers update it, and the pack cannot tell a server's version.
     immutable=_under("spec", "podManagementPolicy selector serviceName volumeClaimTemplates"),
-    erasures=(
-        Erasure("spec.replicas", "shrinks", "the claims of the pods that go", default=1, only_if=_DELETES_WHEN_SCALED),
-        Erasure(
-            "spec.ordinals.start", "changes", "the claims of the pods that go", default=0, only_if=_DELETES_WHEN_SCALED
-        ),
-    ),
+    erasures=(_SCALE_DOWN, _SCALE_DOWN._replace(path="spec.ordinals.start", when="changes", default=0)),
 )
 CLAIM = Kind(
     "PersistentVolumeClaim",
@@ -203,6 +212,7 @@ for _operated in OPERATED:
         guarded=True,
         operator_deletes=_operated.takes,
         erasures=_operated.erasures,
+        kept_by=_operated.kept_by,
     )
 Kind("Service", OBJECT, _kubernetes("Service", "core/v1"), replaced_by=_under("spec", "clusterIP"))
 STORAGE_CLASS = Kind(

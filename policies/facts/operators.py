@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .traits import Erasure
+from .traits import Erasure, Protection
 
 
 class Operated(NamedTuple):
@@ -14,6 +14,8 @@ class Operated(NamedTuple):
     takes: str = ""
     """What the operator deletes with it by default. Empty where the claims stay, or that is not confirmed."""
     erasures: tuple[Erasure, ...] = ()
+    kept_by: tuple[Protection, ...] = ()
+    """Under any of these, deleting the object leaves its data."""
 
 
 _CLAIMS = "its claims"

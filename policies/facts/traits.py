@@ -8,7 +8,8 @@ class Protection(NamedTuple):
 
     path: str
     """Dotted."""
-    on: bool | str = True
+    on: bool | str | None = True
+    """None for a path that is left out."""
     off: bool | str = False
 
 
@@ -27,3 +28,5 @@ class Erasure(NamedTuple):
     """What a number is when it is left out."""
     only_if: tuple[str, bool | str] | None = None
     """A dotted path and its value: in the new object or, for a lost item, in that item."""
+    needs: str = ""
+    """A dotted path without which the object has no such data."""

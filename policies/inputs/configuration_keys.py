@@ -74,14 +74,14 @@ def _type_glob(rule: Rule, place: str, glob: Any) -> str:
     return glob
 
 
-def keys(of_a_guard: bool) -> list[Key]:
+def keys(rule: Rule) -> list[Key]:
     """All but enforcementLevel, which is Pulumi's own."""
     of_every_rule = [
         Key(
             "waivers",
             "waivers",
             "[The findings that the policy accepts](waivers.md)",
-            {"type": "array", "items": waiver_schema(is_approval=of_a_guard)},
+            {"type": "array", "items": waiver_schema(is_approval=isinstance(rule, Guard))},
             _waiver,
         ),
         Key(
@@ -99,7 +99,9 @@ def keys(of_a_guard: bool) -> list[Key]:
             _days,
         ),
     ]
-    return of_every_rule + (GUARD_KEYS if of_a_guard else [])
+    if not isinstance(rule, Guard):
+        return of_every_rule
+    return of_every_rule + GUARD_KEYS + (STATE_KEYS if rule.chooses_state else [])
 
 
 GUARD_KEYS = [
@@ -110,6 +112,9 @@ GUARD_KEYS = [
         {"type": "boolean"},
         _flag,
     ),
+    Key("approvalTag", "approval_tag", "[A stack tag that approves a loss](waivers.md#in-a-stack-tag)", TEXT, _text),
+]
+STATE_KEYS = [
     Key(
         "priorState",
         "prior_state",
@@ -117,7 +122,6 @@ GUARD_KEYS = [
         {**TEXT, "default": AUTO},
         _text,
     ),
-    Key("approvalTag", "approval_tag", "[A stack tag that approves a loss](waivers.md#in-a-stack-tag)", TEXT, _text),
     Key(
         "guardedTypes",
         "guarded_types",
@@ -129,7 +133,7 @@ GUARD_KEYS = [
 
 
 def schema(rule: Rule) -> dict[str, dict[str, Any]]:
-    return {key.name: key.schema for key in keys(isinstance(rule, Guard))}
+    return {key.name: key.schema for key in keys(rule)}
 
 
 def read_settings(rule: Rule, level: Level = "advisory", properties: Mapping[str, Any] | None = None) -> Settings:
@@ -139,7 +143,7 @@ def read_settings(rule: Rule, level: Level = "advisory", properties: Mapping[str
         "level": "advisory" if is_record and level != "disabled" else level,
         "permits_stack_waivers": level == "advisory" and not is_record,
     }
-    known = {key.name: key for key in keys(isinstance(rule, Guard))}
+    known = {key.name: key for key in keys(rule)}
     mistakes = []
     for name in sorted(given.keys() - {"enforcementLevel"}):
         if (key := known.get(name)) is None:

@@ -69,7 +69,10 @@ def packed(node: dict[str, Any]) -> dict[str, Any]:
 
 def deployment_in(document: Any) -> dict[str, Any]:
     if isinstance(document, dict) and isinstance(document.get("checkpoint"), dict):  # A self-managed backend's file.
-        document = document | {"deployment": document["checkpoint"].get("latest")}
+        checkpoint = document["checkpoint"]
+        document = document | {
+            "deployment": checkpoint.get("latest", checkpoint.get("Latest"))
+        }  # `stack import` capitalises it.
     if not isinstance(document, dict) or "deployment" not in document:
         raise StateError('it has no "deployment", so it is not the output of `pulumi stack export`')
     if document.get("version") not in FORMAT_VERSIONS:
@@ -88,7 +91,7 @@ def deployed_from(entry: dict[str, Any], number: int, types: GuardedTypes) -> De
     for key, shape in (("inputs", bytes), ("outputs", bytes), ("propertyDependencies", dict)):
         if entry.get(key) is not None and not isinstance(entry[key], shape):
             raise StateError(f"the {key} of its resource number {number} are not an object")
-    return Deployed(
+    deployed = Deployed(
         urn=entry["urn"],
         kind=kind_of(entry["type"]),
         type=sys.intern(entry["type"]),
@@ -111,6 +114,9 @@ def deployed_from(entry: dict[str, Any], number: int, types: GuardedTypes) -> De
         replace_on_changes=texts_in(entry.get("replaceOnChanges")),
         ignore_changes=texts_in(entry.get("ignoreChanges")),
     )
+    if (store := deployed.kind.store) and types.guards_as_data(deployed.type):
+        deployed.is_data = all(deployed.inputs[field].empty for field in store.holds_nothing_with)
+    return deployed
 
 
 def text_in(value: Any) -> str:

@@ -97,7 +97,7 @@ class StateSource:
         return None
 
     def _version(self, prior: PriorState | None) -> Version:
-        if self._process and (prior is None or any(entry.kind.guarded or entry.is_listed for entry in prior.entries)):
+        if self._process and (prior is None or any(entry.kind.guarded or entry.guarded for entry in prior.entries)):
             with suppress(StateError), output_of(self._process.executable, self._process.folder, "version") as output:
                 if (version := parse_version(output.read(100).decode(errors="replace"))) != NEWEST:
                     return version
@@ -164,7 +164,7 @@ def _blamed_on(origin: str) -> Iterator[None]:
 def _is_large_and_guards_nothing(export: IO[bytes]) -> bool:
     if os.fstat(export.fileno()).st_size <= SEARCHED_FIRST_BYTES:
         return False
-    tokens = (token.partition("*")[0] for kind in KINDS if kind.guarded for token in kind.tokens)
+    tokens = (token.partition("*")[0] for kind in KINDS if kind.guarded or kind.store for token in kind.tokens)
     return _has_any(export, ['"deployment"']) and not _has_any(export, tokens)
 
 

@@ -7,13 +7,18 @@ from ..facts.kinds import kind_of
 
 
 class GuardedTypes:
-    def __init__(self, globs: Iterable[str] = ()) -> None:
-        self.globs = tuple(globs)
+    def __init__(self, globs: Iterable[str] = (), with_data: bool = False) -> None:
+        self.globs, self.with_data = tuple(globs), with_data
 
     def lists(self, resource_type: str) -> bool:
         return bool(self.globs) and any(fnmatchcase(resource_type, glob) for glob in self.globs)
 
+    def guards_as_data(self, resource_type: str) -> bool:
+        """A listed type stays with the two older guards."""
+        return self.with_data and kind_of(resource_type).store is not None and not self.lists(resource_type)
+
     def guards(self, resource_type: str) -> bool:
+        """Whether the two older guards do."""
         return kind_of(resource_type).guarded or self.lists(resource_type)
 
     def are_of_interest(self, resource_type: str) -> bool:

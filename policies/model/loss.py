@@ -3,11 +3,13 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
+from ..facts.traits import Erasure
 from .change import Change
 from .engine import Engine
 from .path import Path
 from .prior import Deployed
 from .resource import Resource
+from .volumes import Volumes
 
 
 class LossKind(Enum):
@@ -22,6 +24,8 @@ class LossKind(Enum):
     """A Release's upgrade no longer renders the victims."""
     WAS_DROPPED = auto()
     """After an update, a Release no longer lists them."""
+    ERASED = auto()
+    """An edit in place destroys data."""
 
 
 OF_CONTENTS = (LossKind.DROPPED, LossKind.WAS_DROPPED)
@@ -44,6 +48,7 @@ class DoubtCause(Enum):
     ENCRYPTED = auto()
     UNKNOWN_VALUE = auto()
     UNKNOWN_SWITCH = auto()
+    MAY_ERASE = auto()
     KUBECONFIG_FILE = auto()
     UNLISTED_TYPE = auto()
     UNLISTED_FIELD = auto()
@@ -127,12 +132,24 @@ class Loss(NamedTuple):
     """Those of its resources that the provider will refuse to delete, which stops the update halfway."""
     has_hindsight: bool = False
     """It is a replacement whose cause the pack may not have been able to see in a preview."""
+    is_of_data: bool = False
+    """It is for unapproved-data-loss. A cause that takes both kinds of resource makes two losses."""
+    erasure: Erasure | None = None
+    volumes: tuple[Volumes, ...] = ()
+    takes_workloads: bool = False
+    """A cluster or a Namespace goes, with whatever other stacks have in it."""
+
+    @property
+    def is_cause_guarded(self) -> bool:
+        """By the guard that this loss is for."""
+        return self.how is LossKind.ERASED or (self.cause.guarded and self.cause.is_data == self.is_of_data)
 
     @property
     def destroyed(self) -> tuple[Deployed, ...]:
-        """The victims, after the cause if that goes too."""
+        """Its guarded resources: the victims, after the cause if that goes too."""
         victims = tuple(victim.resource for victim in self.victims)
-        return victims if self.how in OF_CONTENTS else (self.cause, *victims)
+        is_lost = self.is_cause_guarded and self.how not in (*OF_CONTENTS, LossKind.ERASED)
+        return (self.cause, *victims) if is_lost else victims
 
     @property
     def paths(self) -> tuple[Path, ...]:
@@ -154,6 +171,8 @@ class StateFault(NamedTuple):
     urn: str
     fault: Fault
     detail: str = ""
+    is_of_data: bool = False
+    """It puts nothing at risk but data stores."""
 
 
 class Hindrance(Enum):
@@ -183,6 +202,13 @@ class Plan(NamedTuple):
     """Set when the plan is of the whole stack."""
     refusals: tuple[Refusal, ...] = ()
     missing_preview: MissingPreview | None = None
+
+    def of_data(self, is_of_data: bool) -> "Plan":
+        """The part that is for unapproved-data-loss, or the part that is for the two older guards."""
+        return self._replace(
+            losses=tuple(loss for loss in self.losses if loss.is_of_data == is_of_data),
+            faults=tuple(fault for fault in self.faults if is_of_data or not fault.is_of_data),
+        )
 
     @property
     def is_empty(self) -> bool:

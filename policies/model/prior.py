@@ -51,6 +51,8 @@ class Deployed:
     type: str = ""
     is_listed: bool = False
     """`guardedTypes` names its type."""
+    is_data: bool = False
+    """It is a data store, which is guarded by unapproved-data-loss alone."""
     release: "Deployed | None" = None
     """For an object that is not in the state itself, the Helm Release that installed it."""
 
@@ -66,7 +68,9 @@ class Deployed:
     def guarded(self) -> bool:
         if self.kind.family.installs_objects:  # Its objects are guarded in its place, if the state shows them.
             return self.is_listed or self.hides_its_objects
-        return self.kind.guarded or self.is_listed
+        if self.kind.kept_by and not (self.is_listed or self.release):  # Of a Release's object only a render tells.
+            return not any(self.stored(*switch.path.split(".")).plain() == switch.on for switch in self.kind.kept_by)
+        return self.kind.guarded or self.is_listed or self.is_data
 
     @property
     def hides_its_objects(self) -> bool:

@@ -63,7 +63,10 @@ class PlanRule(Rule):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Guard(PlanRule):
-    """It says where the prior state comes from, and its waivers are approvals."""
+    """Its waivers are approvals."""
+
+    chooses_state: bool = True
+    """It says where the prior state comes from, and shares approvals with the other that does."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

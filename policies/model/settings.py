@@ -8,6 +8,7 @@ from .guarded_types import GuardedTypes
 from .waiver import Flaw, Origin, Waiver
 
 Level = Literal["advisory", "mandatory", "remediate", "disabled"]
+DATA_LOSS = "unapproved-data-loss"
 AUTO = "auto"
 """The `priorState` that the pack exports for itself."""
 
@@ -53,4 +54,5 @@ class Settings(NamedTuple):
 
 def guarded_types(settings: Mapping[str, Settings]) -> GuardedTypes:
     """Either guard's list serves both."""
-    return GuardedTypes(glob for of_a_rule in settings.values() for glob in of_a_rule.guarded_types)
+    globs = (glob for of_a_rule in settings.values() for glob in of_a_rule.guarded_types)
+    return GuardedTypes(globs, with_data=DATA_LOSS in settings and settings[DATA_LOSS].is_on)

@@ -75,6 +75,9 @@ class Value:
             value = value[key]
         return value
 
+    def dotted(self, path: str) -> "Value":
+        return self.at(tuple(path.split(".")))
+
     @property
     def absent(self) -> bool:
         return self._raw is None

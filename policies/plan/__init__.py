@@ -58,6 +58,7 @@ def what_was_previewed(plan: Plan, taken: list[EngineStep]) -> Previewed:
     return Previewed(
         frozenset((old.urn, old.id) for old in lost),
         frozenset((doubt.urn, doubt.why) for doubt in plan.doubts),
+        frozenset((loss.cause.urn, loss.paths) for loss in plan.losses if loss.erasure),
         frozenset(refusal.installed.urn for refusal in plan.refusals),
         frozenset(step.urn for step in taken if step.op == "update"),
     )

@@ -6,6 +6,7 @@ from ..model.guarded_types import GuardedTypes
 from ..model.loss import Fault, Plan, StateFault
 from ..model.resource import Resource
 from ..model.stack import StackSnapshot
+from ..model.urn import lineage
 from .causes.outputs import Outputs, is_deployed
 from .situation import Situation
 
@@ -31,7 +32,8 @@ def stack_without_state(
 
 def unsaved_refresh(situation: Situation, urn: str) -> tuple[StateFault, ...]:
     is_blind = situation.engine.refreshes and situation.engine.skips_preview and situation.graph.guarded
-    return (StateFault(urn, Fault.REFRESHED),) if is_blind else ()
+    is_of_data = all(old.is_data for old in situation.graph.guarded)
+    return (StateFault(urn, Fault.REFRESHED, is_of_data=is_of_data),) if is_blind else ()
 
 
 def contradictions(situation: Situation, outputs: Outputs) -> tuple[StateFault, ...]:
@@ -39,7 +41,8 @@ def contradictions(situation: Situation, outputs: Outputs) -> tuple[StateFault, 
     deployed = [member.urn for member in outputs.newcomers if is_deployed(member)] if situation.engine.preview else []
     missing = (old for old in situation.graph.members if deployed and not outputs.successor(old.owner.urn))
     moved = {member.urn for old in missing if (member := outputs.moved_to(old))}
-    return tuple(StateFault(urn, Fault.CONTRADICTED) for urn in deployed if urn not in moved)
+    lacking = (urn for urn in deployed if urn not in moved)
+    return tuple(StateFault(urn, Fault.CONTRADICTED, is_of_data=bool(lineage(urn)[-1].store)) for urn in lacking)
 
 
 def _may_be_deleted_first(resource: Resource) -> bool:

@@ -1,5 +1,6 @@
 """Turns causes into losses and doubts. Nothing else builds either, or knows what has been said already."""
 
+from ..facts.kinds import CLUSTERS, NAMESPACE
 from ..model.loss import OF_CONTENTS, Approvable, Doubt, DoubtCause, Loss, LossKind, Plan
 from ..model.prior import Deployed
 from ..model.resource import Resource
@@ -9,6 +10,7 @@ from .helm.installed import is_kept_by_helm, to_learn_what_is_kept
 from .reach.effects import Effect, EffectKey, Fate, effects_of, lost
 from .reach.graph import Link, LinkKind
 from .situation import Outcome, Situation
+from .volumes import VolumeFinder
 
 _AT_THE_END = (LossKind.CREATED_ANEW, LossKind.DELETED, LossKind.LEFTOVER_DELETED)
 _REPEATS = (LossKind.CREATED_ANEW, LossKind.WAS_DROPPED)
@@ -21,6 +23,7 @@ class Ledger:
         self._situation, self._outputs = situation, outputs
         self._graph, self._engine, self._earlier = situation.graph, situation.engine, situation.progress.lost_by
         self._previewed = situation.progress.previewed
+        self._volumes = VolumeFinder(situation)
         self._found = Causes()
         self._followed: set[EffectKey] = set()
         self._named: set[Deployed] = set()
@@ -67,8 +70,7 @@ class Ledger:
             victims = [victim for victim in victims if victim.resource not in self._earlier]
             cause = cause._replace(follows_from=(Approvable(earlier.urn),))
         is_there = cause.old in self._graph.guarded and not self._situation.was_gone_before(cause.old)
-        is_news = bool(victims) or (is_itself_lost and is_there and not earlier)
-        self._write(cause, how, effects, victims, is_news and not cause.is_overruled)
+        self._write(cause, how, effects, victims, is_itself_lost and (is_there or bool(cause.erasure)) and not earlier)
 
     def _enter_departure(self, cause: Cause, how: LossKind) -> None:
         """These come outermost first, and what goes inside another is told there."""
@@ -81,7 +83,7 @@ class Ledger:
         self._named.update(victim.resource for victim in victims)
         if how is not LossKind.CREATED_ANEW:
             cause = self._as_part_of_others(cause, victims)
-        self._write(cause, how, effects, victims, bool(victims) or (old.guarded and not is_inside_another))
+        self._write(cause, how, effects, victims, old.guarded and not is_inside_another)
 
     def _as_part_of_others(self, deletion: Cause, victims: list[Effect]) -> Cause:
         others = filter(None, (self._earlier.get(deletion.old), self._lost_by.get(deletion.old)))
@@ -93,11 +95,12 @@ class Ledger:
         return deletion._replace(follows_from=wider + deletion.follows_from, was_predicted=has_been_emptied)
 
     def _write(self, cause: Cause, how: LossKind, effects: list[Effect], victims: list[Effect], is_news: bool) -> None:
-        loss = Loss(
+        """`is_news` is of the cause's own loss. Data stores have a guard of their own, and so a loss of their own."""
+        whole = Loss(
             cause.old,
             cause.urn,
             how,
-            tuple(victim.as_victim(cause.renames.get(victim.resource)) for victim in victims),
+            (),
             cause.changes,
             cause.triggers,
             cause.declared,
@@ -106,29 +109,41 @@ class Ledger:
             self._doubt_of.get(cause.old) if how is LossKind.CREATED_ANEW else None,
             cause.is_import,
             cause.fed_by,
-            self._protected(effects),
-            cause.has_hindsight,
+            has_hindsight=cause.has_hindsight,
+            erasure=cause.erasure,
         )
-        if is_news and not self._was_previewed(loss):
-            self._losses.append(loss)
-        for effect in effects:
-            if effect.certain:
-                self._effects.append(effect)
-                self._lost_by.setdefault(effect.resource, loss)
-        if not all(effect.certain for effect in effects) and not (cause.was_predicted and how in _REPEATS):
+        certain = [effect for effect in effects if effect.certain]
+        for is_of_data in () if cause.is_overruled else (False, True):
+            its_victims = [victim for victim in victims if victim.resource.is_data == is_of_data]
+            if its_victims or (is_news and is_of_data == (cause.old.is_data or bool(cause.erasure))):
+                self._tell(cause, whole._replace(is_of_data=is_of_data), certain, its_victims)
+        self._effects += certain
+        for effect in certain:
+            self._lost_by.setdefault(effect.resource, whole)
+        if len(certain) < len(effects) and not (cause.was_predicted and how in _REPEATS):
             self._enter_uncertain_reach(cause, effects)
 
-    def _protected(self, effects: list[Effect]) -> tuple[Deployed, ...]:
-        if self._outputs and not self._engine.preview:  # The update has run.
-            return ()
-        doomed = (effect.resource for effect in effects if effect.certain and effect.fate.is_by_engine)
-        return tuple(dict.fromkeys(old for old in doomed if old.guarded and old.protection))
+    def _tell(self, cause: Cause, loss: Loss, effects: list[Effect], victims: list[Effect]) -> None:
+        loss = loss._replace(victims=tuple(victim.as_victim(cause.renames.get(victim.resource)) for victim in victims))
+        if self._was_previewed(loss):
+            return
+        destroyed = {effect.resource for effect in effects if effect.destroys}
+        by_engine = {effect.resource for effect in effects if effect.fate.is_by_engine}
+        has_run = self._outputs and not self._engine.preview
+        self._losses.append(
+            loss._replace(
+                protected=tuple(old for old in loss.destroyed if not has_run and old in by_engine and old.protection),
+                volumes=tuple(self._volumes.of(cause, loss.destroyed, destroyed)),
+                takes_workloads=any(old.kind in (NAMESPACE, *CLUSTERS) for old in destroyed),
+            )
+        )
 
     def _was_previewed(self, loss: Loss) -> bool:
         """An alias may have given the cause its new URN by the time that the preview shows it."""
-        if not (seen := self._previewed.lost):
-            return False
-        new = [old for old in loss.destroyed if old.guarded and (old.urn, old.id) not in seen]
+        if loss.erasure:
+            return (loss.cause.urn, loss.paths) in self._previewed.erased
+        seen = self._previewed.lost
+        new = [old for old in loss.destroyed if (old.urn, old.id) not in seen]
         return not new or (new == [loss.cause] and (loss.urn, loss.cause.id) in seen)
 
     def _enter_uncertain_reach(self, cause: Cause, effects: list[Effect]) -> None:

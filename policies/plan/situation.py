@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..model.chart import Rendered, RenderRequest
 from ..model.engine import Engine
 from ..model.loss import DoubtCause, Loss, Plan
+from ..model.path import Path
 from ..model.prior import Deployed, PriorState
 from ..model.resource import Resource
 from .causes import Cause
@@ -34,6 +35,7 @@ class Previewed(NamedTuple):
     lost: frozenset[tuple[str, str]] = frozenset()
     """(URN, id)"""
     doubted: frozenset[tuple[str, DoubtCause]] = frozenset()
+    erased: frozenset[tuple[str, tuple[Path, ...]]] = frozenset()
     refused: frozenset[str] = frozenset()
     updated: frozenset[str] = frozenset()
 

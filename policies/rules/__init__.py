@@ -15,6 +15,7 @@ from .clusters import (
 )
 from .guards import (
     release_upgrade_refused,
+    unapproved_data_loss,
     unapproved_deletion,
     unapproved_replacement,
     unchecked_change,
@@ -56,6 +57,7 @@ from .waivers import approved_loss, ineffective_waiver
 RULES: tuple[Rule, ...] = (
     unapproved_replacement.RULE,
     unapproved_deletion.RULE,
+    unapproved_data_loss.RULE,
     unchecked_change.RULE,
     release_upgrade_refused.RULE,
     autopilot_node_config.RULE,

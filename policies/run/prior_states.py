@@ -26,17 +26,19 @@ class PriorStates:
         self._lock = threading.Lock()
         on = [rule for rule in rules if settings[rule.name].is_on]
         # The replacement guard's comes first, as most doubts are about what it would have stopped.
-        guards = sorted((rule for rule in on if isinstance(rule, Guard)), key=lambda guard: guard.is_stack_policy)
+        guards = sorted((rule for rule in on if _chooses_state(rule)), key=lambda guard: guard.is_stack_policy)
         self.types = guarded_types(settings) if guards else GuardedTypes()
         self.stack_shows_cloud = self.types.are_configured(invocation.configured_packages) or bool(invocation.waivers)
         for guard in guards:
             self.rules.setdefault(settings[guard.name].prior_state, []).append(guard)
         if guards:
-            self.rules[settings[guards[0].name].prior_state] += (rule for rule in on if not isinstance(rule, Guard))
-        self._skipped = SkippedPreview(invocation, any(settings[guard.name].preview_first for guard in guards))
+            self.rules[settings[guards[0].name].prior_state] += (rule for rule in on if not _chooses_state(rule))
+        self._skipped = SkippedPreview(invocation, any(settings[rule.name].preview_first for rule in on))
         is_due = self.stack_shows_cloud or (self._skipped.is_wanted and not invocation.preview)
-        blocking = {settings[guard.name].prior_state for guard in guards if settings[guard.name].may_block}
-        self._start([place for place in self.rules if place != AUTO or place in blocking or is_due])
+        for location, readers in self.rules.items():
+            may_block = any(isinstance(rule, Guard) and settings[rule.name].may_block for rule in readers)
+            if location != AUTO or may_block or is_due:
+                self._start([location])
 
     def notice(self, resource_type: str) -> None:
         if not self.stack_shows_cloud and self.types.are_of_interest(resource_type):
@@ -67,3 +69,7 @@ class PriorStates:
             self._started = self._started | {
                 location: Tracker(source, self._skipped) for location, source in sources.items()
             }
+
+
+def _chooses_state(rule: PlanRule) -> bool:
+    return isinstance(rule, Guard) and rule.chooses_state

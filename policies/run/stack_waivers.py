@@ -53,7 +53,8 @@ class StackWaivers:
         for approvable in approvables:
             for waiver in self.naming(approvable.urn):
                 both = rule, self._rule_of[waiver]
-                if both[0] == both[1] or all(isinstance(self._rules[name], Guard) for name in both):
+                rules = (self._rules[name] for name in both)
+                if both[0] == both[1] or all(isinstance(each, Guard) and each.chooses_state for each in rules):
                     self._met.add(waiver)
                     if touches(waiver, approvable.paths) or both[0] != both[1]:
                         self._used.add(waiver)

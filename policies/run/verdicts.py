@@ -28,7 +28,7 @@ class Verdicts:
         tags_arrive: Callable[[], bool],
     ) -> None:
         self._rules, self._settings, self._tags, self._tags_arrive = rules, settings, invocation.tags, tags_arrive
-        self._guards = [name for name, rule in rules.items() if isinstance(rule, Guard)]
+        self._guards = [name for name, rule in rules.items() if isinstance(rule, Guard) and rule.chooses_state]
         self._indexed: dict[str, Waivers] = {}
         self._relied_on: dict[Waiver, str] = {}
         self.today = datetime.now(timezone.utc).date()
@@ -86,7 +86,7 @@ class Verdicts:
         for approvable in loss.follows_from if loss else ():
             # What is claimed of a victim is no wider loss, and crosses only as a preview's approval does.
             is_victim = loss and any(victim.resource.urn == approvable.urn for victim in loss.victims)
-            for guard in [rule] if is_victim else self._guards:
+            for guard in [rule] if is_victim else self._peers(rule):
                 if waivers := self._borrowed(guard, rule, approvable):
                     return waivers
         return []
@@ -99,11 +99,15 @@ class Verdicts:
         def approving(approvable: Approvable) -> list[Waiver]:
             of_guards = (
                 self._waivers(guard).approving(Approvable(approvable.urn), partial(self._counts_for_both, guard, rule))
-                for guard in self._guards
+                for guard in self._peers(rule)
             )
             return next(filter(None, of_guards), [])
 
         return _of_cause_or_victims(finding, approving)
+
+    def _peers(self, rule: str) -> list[str]:
+        """The guards whose approvals may serve this one. To approve a scale-down is not to approve a deletion."""
+        return self._guards if rule in self._guards else [rule]
 
     def _counts_for_both(self, guard: str, rule: str, waiver: Waiver) -> bool:
         """An approval never crosses to a guard whose policy forbids its kind."""
@@ -133,7 +137,7 @@ class Verdicts:
 
     def _is_as_strict(self, other: str, rule: str) -> bool:
         theirs, ours = self._settings.get(other), self._settings[rule]
-        if theirs is None or not theirs.is_on or theirs.prior_state != ours.prior_state:
+        if theirs is None or not theirs.is_on or (rule in self._guards and theirs.prior_state != ours.prior_state):
             return False
         return theirs.blocks or other == rule or not ours.may_block
 
@@ -155,7 +159,7 @@ def _of_cause_or_victims(finding: Finding, approving: Callable[[Approvable], lis
 
 def _nearest_victims(finding: Finding) -> list[Victim]:
     loss = finding.loss
-    return [victim for victim in loss.victims if victim.is_nearest] if loss and not loss.cause.guarded else []
+    return [victim for victim in loss.victims if victim.is_nearest] if loss and not loss.is_cause_guarded else []
 
 
 def approvables_of(finding: Finding) -> list[Approvable]:

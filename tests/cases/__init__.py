@@ -3,6 +3,7 @@
 from . import (
     chains,
     clusters,
+    data,
     doubts,
     edges,
     engine_options,
@@ -27,6 +28,7 @@ CASES = [
         chains,
         engine_options,
         doubts,
+        data,
         operators,
         edges,
         waivers,

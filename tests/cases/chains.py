@@ -218,7 +218,7 @@ CASES = {
             before=[PROD, stateful_set(provider=kubernetes_provider(uses={"kubeconfig": [PROD]}))],
             says='"redis"',
         ),
-        fires("a direct dependant", EDITED, before=[SETTINGS, on(SETTINGS)], says='StatefulSet "redis".\n'),
+        fires("a direct dependant", EDITED, before=[SETTINGS, on(SETTINGS)], says='StatefulSet "redis". The claims'),
         fires(
             "a Release's namespace",
             EDITED,

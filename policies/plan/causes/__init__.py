@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
+from ...facts.traits import Erasure
 from ...model.change import Change
 from ...model.chart import RenderRequest
 from ...model.loss import Approvable, DoubtCause, LossKind, Refusal, Trigger
@@ -29,6 +30,7 @@ class Cause(NamedTuple):
     is_import: bool = False
     fed_by: tuple[Approvable, ...] = ()
     has_hindsight: bool = False
+    erasure: Erasure | None = None
     renames: Mapping[Deployed, Change | None] = MappingProxyType({})
     paths: tuple[Path, ...] = ()
     detail: str = ""

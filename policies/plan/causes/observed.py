@@ -33,13 +33,22 @@ def observe(situation: Situation, stack: StackSnapshot, outputs: Outputs) -> Ite
 def destructible(situation: Situation) -> list[Deployed]:
     """The state's resources whose deletion would lose something guarded, outermost first."""
 
-    def rank(old: Deployed) -> tuple[bool, bool, bool]:
-        kind = old.kind
-        return not (kind.holds_others and kind.guarded), not kind.holds_others, not kind.family.installs_objects
+    def rank(old: Deployed) -> tuple[bool, bool, bool, int]:
+        kind, family = old.kind, old.kind.family
+        return (
+            not kind.holds_others,
+            not family.installs_objects,
+            kind.holds_others and family.has_uid,
+            kind.depth * kind.holds_others,
+        )
 
     members = situation.graph.members
     managed = (old for old in situation.prior.entries if not old.release)
-    found = (old for old in managed if old.guarded or (old in members and not all(rank(old))))
+    found = (
+        old
+        for old in managed
+        if old.guarded or (old in members and (old.kind.holds_others or old.kind.family.installs_objects))
+    )
     return sorted((old for old in found if not situation.was_gone_before(old) and not old.retained), key=rank)
 
 

@@ -61,7 +61,7 @@ class Outputs:
             member
             for urn, member in sorted(self._stack.members.items())
             if urn not in prior.resources
-            and ((kind := kind_of(member.type)).guarded or kind.holds_others)
+            and ((kind := kind_of(member.type)).guarded or kind.holds_others or kind.store)
             and not any(known in prior.resources or known in prior.only_read for known in (urn, *member.aliases))
         ]
 

@@ -9,7 +9,7 @@ from ..diff import replacing_changes
 from ..helm.installed import upgrade_causes
 from ..situation import Situation
 from . import Causes
-from .default_pool import default_pool_removal
+from .in_place import destructive_updates
 from .replacement import PROVIDER, judge
 
 
@@ -36,7 +36,7 @@ def predict(situation: Situation, old: Deployed, resource: Resource, is_confirme
 def _in_place(situation: Situation, old: Deployed, resource: Resource, is_confirmed: bool) -> Causes:
     if old.kind.family.installs_objects:
         return upgrade_causes(situation, old, resource, is_confirmed)
-    return Causes(() if old in situation.progress.lost_by else list(default_pool_removal(situation, old, resource)))
+    return Causes(() if old in situation.progress.lost_by else list(destructive_updates(situation, old, resource)))
 
 
 def _left_behind(situation: Situation, old: Deployed, changes: tuple[Change, ...]) -> tuple[Approvable, ...]:

@@ -13,7 +13,7 @@ from ..helm.upgrade import upgrade_of
 from ..reach.effects import Effect, Fate, inside
 from ..situation import Situation
 from . import Cause, Causes
-from .default_pool import default_pool_removal
+from .in_place import destructive_updates
 from .observed import created_anew, deletion, destructible
 from .step_chains import Replaced
 from .step_reasons import trigger_behind
@@ -30,13 +30,14 @@ def of_replacements(situation: Situation, replaced: list[Replaced], steps: list[
     for link in replaced:
         root_of[link.old] = root_of[link.follows] if link.follows else link.old
         after = effects[link.follows] if link.follows else None
-        below_guarded = bool(after and (after.below_guarded or (after.after and after.resource in guarded)))
-        effects[link.old] = Effect(link.old, Fate.DELETED, True, after, below_guarded)
+        effects[link.old] = (
+            after.then(link.old, Fate.DELETED, True, guarded) if after else Effect(link.old, Fate.DELETED)
+        )
         chains[root_of[link.old]].append(link)
 
     def cause_of(root: Replaced, *rest: Replaced) -> Cause:
         # The pack reports a replacement that follows from an unknown value on the victim, so it is approved there.
-        nearest = [link for link in rest if link.old in guarded and not effects[link.old].below_guarded]
+        nearest = [link for link in rest if link.old in guarded and effects[link.old].is_nearest]
         victims = [Approvable(link.step.urn, tuple(change.path for change in link.changes)) for link in nearest]
         return Cause(
             root.old,
@@ -74,7 +75,11 @@ def of_deletions(situation: Situation, replaced: list[Replaced], steps: list[Eng
     deleted = destroyed - is_replaced
     causes = [deletion(situation, old) for old in destructible(situation) if old in deleted]
     for old in () if shows_all else situation.prior.entries:
-        if old.owner in destroyed and old.kind.holds_others and not old.kind.guarded and not old.retained:
+        if (
+            old.owner in destroyed
+            and old.kind.holds_others
+            and not (old.kind.guarded or old.kind.store or old.retained)
+        ):
             causes.append(Cause(old, old.owner.urn, DoubtCause.UNCHANGED_NOT_SHOWN, ()))
     return Causes(causes)
 
@@ -82,7 +87,7 @@ def of_deletions(situation: Situation, replaced: list[Replaced], steps: list[Eng
 def of_updates(situation: Situation, steps: list[EngineStep], upgrades: Upgrades) -> Iterator[Causes]:
     for step in steps:
         if step.op == "update" and (old := step.old) and (new := step.new):
-            yield Causes(list(default_pool_removal(situation, old, new)))
+            yield Causes(list(destructive_updates(situation, old, new)))
             if old.kind.family.installs_objects and upgrades != "told already":
                 yield _of_an_upgrade(situation, old, new, upgrades)
 

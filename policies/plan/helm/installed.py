@@ -11,7 +11,9 @@ from ...model.release import Address, address_of, listed_objects, namespace_of_r
 from ...model.resource import Resource
 from ...model.value import Value
 from ..causes import Cause, Causes
+from ..causes.in_place import as_causes
 from ..causes.outputs import Outputs
+from ..diff.erasures import erasures
 from ..reach.effects import inside
 from ..reach.graph import LinkKind
 from ..situation import Situation
@@ -29,13 +31,16 @@ def at_stake(situation: Situation, release: Deployed) -> list[Deployed]:
 def is_kept_by_helm(situation: Situation, installed: Deployed) -> bool:
     """Without a render, nothing is taken to be kept."""
     manifest = situation.progress.rendered.get(installed.owner, Rendered()).before.get(address_of(installed), Value())
-    return manifest["metadata"]["annotations"]["helm.sh/resource-policy"].text == "keep"
+    leaves_data = (manifest.dotted(switch.path).plain() == switch.on for switch in installed.kind.kept_by)
+    return manifest["metadata"]["annotations"]["helm.sh/resource-policy"].text == "keep" or (
+        manifest.is_map and any(leaves_data)
+    )
 
 
 def to_learn_what_is_kept(situation: Situation, losses: list[Loss]) -> tuple[RenderRequest, ...]:
-    """Helm leaves some objects behind, and only a render shows which."""
-    requests = []
-    for release in dict.fromkeys(loss.cause for loss in losses if loss.cause not in situation.progress.rendered):
+    """Helm leaves some objects behind, and only a render shows which, and which of them have volumes."""
+    requests, releases = [], dict.fromkeys(old.owner for loss in losses for old in (loss.cause, *loss.destroyed))
+    for release in [release for release in releases if release not in situation.progress.rendered]:
         if kinds := _kinds_in(situation, release):
             provider = situation.prior.resources.get(release.provider)
             chart = deployed_chart(release, provider.inputs if provider else Value())
@@ -66,14 +71,16 @@ def _compared(situation: Situation, old: Deployed, release: Resource, upgrade: U
     before, after, *_ = situation.progress.rendered[old]
     renames: dict[Deployed, Change | None] = {}
     refusals: list[Refusal] = []
+    erased: list[Cause] = []
     unsure: dict[DoubtCause, list[Deployed]] = defaultdict(list)
     is_post_rendered = not (old.stored("postrender").empty and release.inputs["postrender"].empty)
     for installed in at_stake(situation, old):
         where = address_of(installed)
         changes = []
         if where in before and where in after:
-            sides = (_marked_as(release.inputs, side[where]) for side in (before, after))
-            changes = list(refused_changes(installed.kind, *sides))
+            was, now = (_marked_as(release.inputs, side[where]) for side in (before, after))
+            changes = list(refused_changes(installed.kind, was, now))
+            erased += as_causes(situation, installed, release, list(erasures(installed.kind, was, Value(), now)))
         if certain := tuple(change for change in changes if change.certain):
             refusals.append(Refusal(release.urn, installed, certain))
         elif where not in before and (where not in after or installed.kind.immutable):
@@ -93,7 +100,7 @@ def _compared(situation: Situation, old: Deployed, release: Resource, upgrade: U
     if renames:
         starts = inside(old, renames)
         causes.append(Cause(old, release.urn, LossKind.DROPPED, starts, upgrade.edits, (), release, renames=renames))
-    return Causes(causes, tuple(refusals))
+    return Causes(causes + erased, tuple(refusals))
 
 
 def dropped_in_the_update(situation: Situation, outputs: Outputs) -> Iterator[Cause]:

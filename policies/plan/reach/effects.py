@@ -1,6 +1,6 @@
 """What else goes when a deployed resource is replaced or deleted."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -65,7 +65,13 @@ class Effect(NamedTuple):
     certain: bool = True
     after: "Effect | None" = None
     """The effect that brings this one about."""
-    below_guarded: bool = False
+    guarded_above: frozenset[bool] = frozenset()
+    """`is_data` of each guarded resource between it and the cause."""
+
+    @property
+    def is_nearest(self) -> bool:
+        """No resource between it and the cause is guarded by the same guard."""
+        return self.resource.is_data not in self.guarded_above
 
     @property
     def key(self) -> "EffectKey":
@@ -76,9 +82,15 @@ class Effect(NamedTuple):
         """Retaining a resource keeps the engine from deleting it, but does not keep what holds it."""
         return not (self.fate.is_by_engine and self.resource.retained)
 
+    def then(self, resource: Deployed, fate: Fate, certain: bool, guarded: Container[Deployed]) -> "Effect":
+        above = self.guarded_above
+        if self.after and self.resource in guarded:
+            above |= {self.resource.is_data}
+        return Effect(resource, fate, self.certain and certain, self, above)
+
     def as_victim(self, rename: Change | None) -> Victim:
         through = self.after.resource if self.after and self.after.after else None
-        return Victim(self.resource, through, not self.below_guarded, rename)
+        return Victim(self.resource, through, self.is_nearest, rename)
 
 
 EffectKey = tuple[Deployed, Fate, bool]
@@ -101,7 +113,6 @@ def effects_of(
         if is_followed(effect.key):  # Each doubt behind a hub has to name something, as each is waived by itself.
             links = links[:MAX_NAMED_AGAIN] if effect.resource.is_hub else []
         passes_on = _PASSES_ON[effect.fate]
-        below_guarded = effect.below_guarded or (effect.after is not None and effect.resource in graph.guarded)
         for link in links:
             fate = passes_on.get(link.via)
             if fate is None or (link.via in _AT_THE_END and not effect.destroys):
@@ -110,7 +121,7 @@ def effects_of(
                 fate = Fate.DELETED_ALONE
             elif fate is Fate.REPLACED and link.dependant.kind.family.is_provider:
                 fate = fate_of_unmoved_provider(graph)
-            following = Effect(link.dependant, fate, effect.certain and link.certain, effect, below_guarded)
+            following = effect.then(link.dependant, fate, link.certain, graph.guarded)
             if following.key not in seen and not spares(link, fate):
                 seen.add(following.key)
                 effects.append(following)

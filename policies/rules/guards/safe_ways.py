@@ -98,7 +98,8 @@ def _after_an_edit(loss: Loss, changes: list[Change]) -> Iterator[Fix]:
         if its_kind in (kind, None) and (name is None or any(name in change.path for change in changes))
     )
     is_cascade = loss.how is LossKind.DELETED_FIRST and not kind.guarded and not kind.family.is_provider
-    if way := next(ways, _UNLINK if is_cascade else None):
+    of_a_store = Fix(kind.store.safe_way) if kind.store and loss.is_of_data else None
+    if way := next(ways, of_a_store or (_UNLINK if is_cascade else None)):
         yield way
     # A refresh writes what it finds into the state's inputs too, and then drift looks like an edit.
     if kind.table and any(change.path != ("provider",) for change in changes):

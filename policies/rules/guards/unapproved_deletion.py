@@ -53,11 +53,13 @@ from ...model.rule import Guard
 from ...model.text import quote
 from ...model.urn import label, name_of
 from .wording import (
+    BRING_BACK,
     DELETION,
     FIND_THE_CAUSE,
     REFRESH_BY_ITSELF,
     REPLACEMENT,
     RESTORE,
+    after_the_update,
     created_anew,
     state_fault,
     takes_with_it,
@@ -81,6 +83,7 @@ _IF_GONE = Fix(f"if it has been deleted by hand, {REFRESH_BY_ITSELF}.")
 def check(plan: Plan) -> Iterator[Finding]:
     if plan.stack_urn is None:
         return
+    plan = plan.of_data(False)
     for fault in plan.faults:
         yield state_fault(fault, "the deletion of" if fault.urn == plan.stack_urn else "the loss of")
     for loss in plan.losses:
@@ -90,7 +93,11 @@ def check(plan: Plan) -> Iterator[Finding]:
         elif loss.how is LossKind.WAS_DROPPED:
             yield was_dropped(loss, repeats)
         elif loss.how in (LossKind.DELETED, LossKind.LEFTOVER_DELETED):
-            yield Finding(plan.stack_urn, _problem(plan, loss), _fix(plan, loss), loss=loss, repeats=repeats)
+            yield deleted(plan, loss, repeats)
+
+
+def deleted(plan: Plan, loss: Loss, repeats: str | None = None) -> Finding:
+    return Finding(plan.stack_urn or loss.urn, _problem(plan, loss), _fix(plan, loss), loss=loss, repeats=repeats)
 
 
 def _problem(plan: Plan, loss: Loss) -> str:
@@ -104,7 +111,7 @@ def _problem(plan: Plan, loss: Loss) -> str:
 
 def _fix(plan: Plan, loss: Loss) -> Fix:
     if not plan.engine.preview:
-        return RESTORE
+        return after_the_update(loss)
     fix = _FINISH if loss.how is LossKind.LEFTOVER_DELETED else _KEEP.about(name=quote(name_of(loss.urn)))
     return fix.then(_IF_GONE) if plan.engine.refreshes else fix
 
@@ -119,6 +126,7 @@ RULE = Guard(
         _FINISH,
         FIND_THE_CAUSE,
         RESTORE,
+        BRING_BACK,
     ),
     check=check,
     is_stack_policy=True,

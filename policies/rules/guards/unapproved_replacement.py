@@ -53,6 +53,7 @@ from ...model.rule import Guard
 from ...model.text import listing
 from ...model.urn import label
 from ..wording import protection_warning
+from .data_wording import what_is_lost
 from .safe_ways import SAFE_WAYS, safe_way
 from .wording import (
     DELETION,
@@ -61,7 +62,6 @@ from .wording import (
     STATE_FIXES,
     created_anew,
     describe,
-    operators_delete,
     origin_of,
     state_fault,
     takes_with_it,
@@ -96,6 +96,7 @@ _LET_GO = Fix(
 
 
 def check(plan: Plan) -> Iterator[Finding]:
+    plan = plan.of_data(False)
     for fault in plan.faults:
         if plan.stack_urn is None:
             yield state_fault(fault, "a replacement of")
@@ -103,7 +104,7 @@ def check(plan: Plan) -> Iterator[Finding]:
             yield state_fault(fault, "a replacement of", repeats=DELETION)
     for loss in plan.losses:
         if loss.how in (LossKind.REPLACED, LossKind.DELETED_FIRST):
-            yield _replacement(plan, loss)
+            yield replaced(plan, loss)
         elif loss.how is LossKind.DEFAULT_POOL_REMOVED:
             yield _default_pool(loss)
         elif loss.how is LossKind.DROPPED:
@@ -120,7 +121,7 @@ def _is_checked_in_the_update(plan: Plan, loss: Loss) -> bool:
     return is_unknown and plan.engine.preview and not plan.engine.refreshes
 
 
-def _replacement(plan: Plan, loss: Loss) -> Finding:
+def replaced(plan: Plan, loss: Loss) -> Finding:
     old = loss.cause
     causes = [*map(describe, loss.changes), *(_TRIGGERS[trigger] for trigger in loss.triggers)]
     if old.retained:
@@ -147,6 +148,7 @@ def _what_stops_it(loss: Loss) -> str:
     if (
         new
         and old.kind is CLUSTER
+        and loss.is_cause_guarded
         and not old.retained
         and under_deletion_protection(old.outputs, new.provider_version)
     ):
@@ -162,7 +164,7 @@ def _dropped(loss: Loss) -> Finding:
         problem += ", as the chart no longer renders it."
     if loss.changes:
         problem += f" The edit is to {listing(change.where for change in loss.changes)}."
-    return Finding(loss.urn, problem + operators_delete(loss), _KEEP_THE_NAME if renames else _LET_GO, loss=loss)
+    return Finding(loss.urn, problem + what_is_lost(loss), _KEEP_THE_NAME if renames else _LET_GO, loss=loss)
 
 
 def _default_pool(loss: Loss) -> Finding:

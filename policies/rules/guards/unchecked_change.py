@@ -64,6 +64,7 @@ _REASONS = {
     DoubtCause.UNKNOWN_VALUE: "The new {fields} of {cause} is not known yet, and another value would replace it",
     DoubtCause.UNKNOWN_SWITCH: "The {fields} of {cause} changes, "
     "and the setting that decides whether that replaces it is not known yet",
+    DoubtCause.MAY_ERASE: "The pack cannot read the {fields} of {cause}, and an edit there can delete {detail}",
     DoubtCause.KUBECONFIG_FILE: "The {fields} of {cause} changes, "
     "and the kubeconfig is a file that the pack does not read, so it may now point at another cluster",
     DoubtCause.UNLISTED_TYPE: "The {fields} of {cause} changes, "
@@ -155,7 +156,11 @@ def check(plan: Plan) -> Iterator[Finding]:
         cause = doubt.cause.label if doubt.cause.release else label(doubt.urn)
         reason = _REASONS[doubt.why].format(cause=cause, fields=fields_of(doubt), detail=doubt.detail)
         at_risk = listing((named(resource, doubt.cause) for resource in doubt.at_risk), MAX_NAMED)
-        risk = "That concerns" if doubt.why is DoubtCause.LEFT_TO_THE_CLUSTER else "This run may lose"
+        risk = (
+            "That concerns"
+            if doubt.why in (DoubtCause.LEFT_TO_THE_CLUSTER, DoubtCause.MAY_ERASE)
+            else "This run may lose"
+        )
         yield Finding(
             plan.stack_urn if plan.stack_urn and doubt.has_left else doubt.urn,
             f"{reason}. {risk} {at_risk or 'StatefulSets, claims or databases'}.",

@@ -10,6 +10,7 @@ from ...model.prior import Deployed
 from ...model.text import listing
 from ...model.urn import label, type_in
 from ...model.value import HIDDEN
+from .data_wording import loses_data, what_is_lost
 
 REPLACEMENT, DELETION = "unapproved-replacement", "unapproved-deletion"
 MAX_NAMED = 20
@@ -27,9 +28,9 @@ RESTORE = Fix(
     "if this was a mistake, restore its data from a backup. Only a preview stops this, so turn on previewFirst.",
     when="After the update",
 )
-_RESTORE_A_RELEASE = Fix(
-    "if this was a mistake, undo the change. A StatefulSet that comes back under its old name finds its old claims, "
-    "if they are still there. Restore anything else from a backup."
+BRING_BACK = Fix(
+    "if this was a mistake, undo the change. Only a preview stops this, so turn on previewFirst.",
+    when="After an update that deleted no data",
 )
 STATE_FIXES = {
     Fault.REFRESHED: Fix(
@@ -52,7 +53,7 @@ STATE_FIXES = {
 
 def takes_with_it(loss: Loss, verb: str = "takes") -> str:
     """Sentences to append, or nothing."""
-    return (f" It {verb} with it {victims_of(loss)}." if loss.victims else "") + operators_delete(loss)
+    return (f" It {verb} with it {victims_of(loss)}." if loss.victims else "") + what_is_lost(loss)
 
 
 def victims_of(loss: Loss) -> str:
@@ -67,18 +68,16 @@ def named(resource: Deployed, subject: Deployed) -> str:
     return resource.label_in_release if resource.release is subject else resource.label
 
 
-def operators_delete(loss: Loss) -> str:
-    resources = (loss.cause, *(victim.resource for victim in loss.victims))
-    kinds = dict.fromkeys(lost.kind for lost in resources if lost.kind.operator_deletes and not lost.retained)
-    return "".join(f" By default, each {kind.noun} takes {kind.operator_deletes} with it." for kind in kinds)
+def after_the_update(loss: Loss) -> Fix:
+    return RESTORE if loses_data(loss) else BRING_BACK
 
 
 def was_dropped(loss: Loss, repeats: str | None) -> Finding:
     return Finding(
         loss.urn,
         f"After this update, {label(loss.urn)} no longer has {victims_of(loss)}. Helm deletes what an upgrade drops, "
-        f"unless it has the annotation helm.sh/resource-policy: keep.{operators_delete(loss)}",
-        _RESTORE_A_RELEASE,
+        f"unless it has the annotation helm.sh/resource-policy: keep.{what_is_lost(loss)}",
+        after_the_update(loss),
         loss=loss,
         repeats=repeats,
     )
@@ -111,7 +110,7 @@ def created_anew(plan: Plan, loss: Loss, repeats: str | None) -> Finding:
     name = label(loss.urn)
     if not plan.engine.preview:
         problem = f"This update replaced {name}.{takes_with_it(loss, 'took')}"
-        return Finding(loss.urn, problem, RESTORE, loss=loss, repeats=repeats)
+        return Finding(loss.urn, problem, after_the_update(loss), loss=loss, repeats=repeats)
     problem, fix = (
         f"The preview creates the deployed {name} anew.{origin_of(loss)}{takes_with_it(loss)}",
         FIND_THE_CAUSE,
@@ -134,7 +133,8 @@ def state_fault(fault: StateFault, loss_of: str, repeats: str | None = None) -> 
     """`loss_of` says what the guard would have looked for."""
     if fault.fault is Fault.REFRESHED:
         problem = (
-            "Drift may replace a cluster or a pool unchecked. This update refreshes the state and has no preview. "
+            f"Drift may replace {'a data store' if fault.is_of_data else 'a cluster or a pool'} unchecked. "
+            "This update refreshes the state and has no preview. "
             "Pulumi does not save a refresh before its first step, so the pack cannot see what it found."
         )
     elif fault.fault is Fault.CONTRADICTED:

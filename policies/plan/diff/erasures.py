@@ -1,0 +1,81 @@
+"""The edits in place that destroy data, as a type's record lists them."""
+
+from collections.abc import Iterator
+
+from ...facts.kinds import Kind
+from ...facts.traits import Erasure
+from ...model.change import Change
+from ...model.value import Value
+
+_Sides = tuple[Value, Value, Value]
+"""(the old input, what is deployed, the new input)"""
+
+
+def erasures(kind: Kind, old: Value, live: Value, new: Value) -> Iterator[tuple[Erasure, Change]]:
+    """A change that is not certain may destroy nothing."""
+    for erasure in kind.erasures:
+        if erasure.needs and old.dotted(erasure.needs).empty:
+            continue
+        for was, deployed, now in _at(erasure.path.split("."), (old, live, new)):
+            before = was if deployed.absent or deployed.unknown else deployed
+            # To leave a field out resets it, unless something else has taken it over.
+            if now.absent and (was.absent or was.plain() != before.plain()):
+                continue
+            for holder, certain in _judged(erasure, before, now, new):
+                applies = _applies(erasure, holder)
+                if applies is not False:
+                    drifted = certain and was.plain() == now.plain()
+                    yield erasure, Change(before, now, certain and bool(applies), drifted)
+
+
+def _at(path: list[str], sides: _Sides) -> Iterator[_Sides]:
+    if not path:
+        yield sides
+    elif path[0] != "*" or any(side.unknown for side in (sides[0], sides[2])):
+        yield from _at(path[1:], (sides[0][path[0]], sides[1][path[0]], sides[2][path[0]]))
+    else:
+        for index, item in enumerate(sides[0].elements()):
+            live, new = (_counterpart(item, index, side) for side in sides[1:])
+            if not new.absent:  # An item that goes is for an erasure of the list itself.
+                yield from _at(path[1:], (item, live, new))
+
+
+def _counterpart(item: Value, index: int, items: Value) -> Value:
+    if not item["name"].text:
+        return items[index]
+    return next((other for other in items.elements() if other["name"].text == item["name"].text), Value())
+
+
+def _judged(erasure: Erasure, old: Value, new: Value, whole: Value) -> Iterator[tuple[Value, bool]]:
+    """For each way in which it may happen: what `only_if` is about, and whether it is certain to."""
+    if erasure.when == "becomes":
+        if (new.unknown or new.text == erasure.value) and old.text != erasure.value:
+            yield whole, not (new.unknown or old.unknown)
+    elif old.unknown or new.unknown:
+        yield old if erasure.when == "loses an item" else whole, False
+    elif erasure.when == "loses an item":
+        staying = [item.dotted(erasure.value) for item in new.elements()]
+        for item in old.elements():
+            if (key := item.dotted(erasure.value)).plain() not in [other.plain() for other in staying]:
+                yield item, all(other.fully_known for other in (key, *staying))
+    else:
+        before, after = (_size(side, erasure.default) for side in (old, new))
+        if (
+            before is not None
+            and after is not None
+            and (after < before if erasure.when == "shrinks" else after != before)
+        ):
+            yield whole, True
+
+
+def _size(value: Value, default: int | None) -> float | None:
+    if value.is_list:
+        return len(value.elements())
+    return default if value.absent else value.number
+
+
+def _applies(erasure: Erasure, holder: Value) -> bool | None:
+    if erasure.only_if is None:
+        return True
+    setting = holder.dotted(erasure.only_if[0])
+    return None if setting.unknown else bool(setting.plain() == erasure.only_if[1])

@@ -1,0 +1,121 @@
+"""Whether the data of a lost StatefulSet or claim goes with it."""
+
+from collections.abc import Container, Iterable, Iterator, Mapping
+from functools import cached_property
+
+from ..facts.kinds import CLAIM, KUBERNETES_PROVIDER, STATEFUL_SET, VOLUME
+from ..model.change import Change
+from ..model.loss import LossKind
+from ..model.path import Path
+from ..model.prior import Deployed
+from ..model.release import address_of
+from ..model.resource import generated_kubernetes_name
+from ..model.value import UNKNOWN, Value
+from ..model.volumes import DataFate, Volumes
+from .causes import Cause
+from .situation import Situation
+
+MAX_PODS = 1000
+_NOT_REPLACED = (LossKind.DELETED, LossKind.LEFTOVER_DELETED, LossKind.DROPPED, LossKind.WAS_DROPPED)
+
+
+class VolumeFinder:
+    def __init__(self, situation: Situation) -> None:
+        self._situation = situation
+
+    def of(self, cause: Cause, lost: Iterable[Deployed], destroyed: Container[Deployed]) -> Iterator[Volumes]:
+        """`destroyed` has whatever the cause deletes, guarded or not."""
+        if cause.erasure and cause.old.kind is STATEFUL_SET:
+            yield self._of_a_scale_down(cause.old, cause.changes[0])
+        for old in lost:
+            if old.kind is STATEFUL_SET and (old in destroyed or not old.retained):
+                is_emptied = any(holder in destroyed for holder in self._situation.graph.holders_of(old))
+                yield self._of_a_set(cause, old, is_emptied)
+            elif old.kind is CLAIM and (volume := self._retained_volume(old)) and volume not in destroyed:
+                yield Volumes(old, DataFate.VOLUME_RETAINED, _public([volume.stored("metadata", "name")]))
+
+    def _of_a_scale_down(self, old: Deployed, change: Change) -> Volumes:
+        name, spec = self._stored(old, "metadata")["name"], self._stored(old, "spec")
+        before, after = (claims_of(name, spec, {change.path: side}) for side in (change.old, change.new))
+        staying = set(after)
+        return Volumes(old, DataFate.CLAIMS_DELETED, tuple(claim for claim in before if claim not in staying))
+
+    def _of_a_set(self, cause: Cause, old: Deployed, is_emptied: bool) -> Volumes:
+        spec, metadata = self._stored(old, "spec"), self._stored(old, "metadata")
+        templates, policy = spec["volumeClaimTemplates"], spec["persistentVolumeClaimRetentionPolicy"]["whenDeleted"]
+        if templates.unknown or (policy.unknown and not is_emptied):
+            return Volumes(old, DataFate.UNKNOWN)
+        if templates.empty:
+            volumes = spec["template"]["spec"]["volumes"]
+            mounted = [volume["persistentVolumeClaim"]["claimName"] for volume in volumes.elements() or [volumes]]
+            if not (mounted := [name for name in mounted if not name.absent]):
+                return Volumes(old, DataFate.NO_VOLUME)
+            return Volumes(old, DataFate.CLAIMS_DELETED if is_emptied else DataFate.MOUNTS_CLAIMS, _public(mounted))
+        names = claims_of(metadata["name"], spec)
+        orphans = (metadata["annotations"]["pulumi.com/deletionPropagationPolicy"].text or "").lower() == "orphan"
+        if is_emptied or (policy.text == "Delete" and not (orphans and not old.release)):
+            return Volumes(old, DataFate.CLAIMS_DELETED, names)
+        return Volumes(old, _with_its_successor(cause, old), names)
+
+    def _stored(self, old: Deployed, field: str) -> Value:
+        if not old.release:
+            return old.stored(field)
+        rendered = self._situation.progress.rendered.get(old.release)
+        return (rendered.before if rendered else {}).get(address_of(old), Value(UNKNOWN))[field]
+
+    def _retained_volume(self, claim: Deployed) -> Deployed | None:
+        return self._retained.get(self._stored(claim, "spec")["volumeName"].text or "") if self._retained else None
+
+    @cached_property
+    def _retained(self) -> dict[str | None, Deployed]:
+        """By name. One that two volumes have, on two clusters, proves nothing."""
+        found: dict[str | None, list[Deployed]] = {}
+        for volume in (entry for entry in self._situation.prior.entries if entry.kind is VOLUME):
+            found.setdefault(volume.stored("metadata", "name").text, []).append(volume)
+        only = ((name, volumes[0]) for name, volumes in found.items() if len(volumes) == 1)
+        return {
+            name: old
+            for name, old in only
+            if self._stored(old, "spec")["persistentVolumeReclaimPolicy"].text == "Retain"
+        }
+
+
+def claims_of(name: Value, spec: Value, edited: Mapping[Path, Value] | None = None) -> tuple[str, ...]:
+    """The claims of a StatefulSet's pods."""
+    start, replicas = ((edited or {}).get(value.path, value) for value in (spec["ordinals"]["start"], spec["replicas"]))
+    stems = _public([name, *(template["metadata"]["name"] for template in spec["volumeClaimTemplates"].elements())])
+    if not stems or any(value.unknown or value.secret for value in (start, replicas)):
+        return ()
+    first, count = int(start.number or 0), 1 if replicas.number is None else int(min(replicas.number, MAX_PODS))
+    return tuple(f"{template}-{stems[0]}-{pod}" for pod in range(first, first + count) for template in stems[1:])
+
+
+def _with_its_successor(cause: Cause, old: Deployed) -> DataFate:
+    """A pod's claim is named for its template and its StatefulSet, so only the same names find it."""
+    if cause.renames.get(old):
+        return DataFate.CLAIMS_ORPHANED
+    if cause.how in _NOT_REPLACED or old.release:
+        return DataFate.CLAIMS_STAY
+    moves = cause.old.kind is KUBERNETES_PROVIDER or any(change.path == ("provider",) for change in cause.changes)
+    if generated_kubernetes_name(old.inputs):
+        return DataFate.CLAIMS_ORPHANED
+    if moves or old is not cause.old or cause.declared is None:
+        return DataFate.CLAIMS_STAY
+    sides = [_claim_key(inputs) for inputs in (old.inputs, cause.declared.inputs)]
+    if not all(part.fully_known for side in sides for part in side):
+        return DataFate.CLAIMS_STAY
+    was, now = ([part.text for part in side] for side in sides)
+    is_moved = any(change.path[0] == "metadata" for change in cause.changes)
+    return DataFate.CLAIMS_FOUND if not is_moved and set(was) <= set(now) else DataFate.CLAIMS_ORPHANED
+
+
+def _claim_key(inputs: Value) -> list[Value]:
+    templates = inputs["spec"]["volumeClaimTemplates"]
+    names = (template["metadata"]["name"] for template in templates.elements() or [templates])
+    return [inputs["metadata"]["name"], *names]
+
+
+def _public(names: list[Value]) -> tuple[str, ...]:
+    """Nothing, if any of them cannot be printed."""
+    texts = tuple(name.text for name in names if name.text and not name.secret)
+    return texts if len(texts) == len(names) else ()

@@ -1,0 +1,46 @@
+"""The answer to a reader's first question: do I lose data?"""
+
+from collections import defaultdict
+
+from ...facts.kinds import NATIVE_POOL, NODE_POOL
+from ...model.loss import Loss
+from ...model.text import listing, quote
+from ...model.volumes import DataFate, Volumes
+
+_SENTENCES = {
+    DataFate.CLAIMS_DELETED: "The claims of {owners} are deleted, with their data{names}.",
+    DataFate.CLAIMS_FOUND: "The claims of {owners} stay, and the new one will find them.",
+    DataFate.CLAIMS_ORPHANED: "The claims of {owners} stay, but the new one will not find them, and starts empty.",
+    DataFate.CLAIMS_STAY: "The claims of {owners} stay. "
+    "A StatefulSet finds them again only under the same name, in the same namespace.",
+    DataFate.MOUNTS_CLAIMS: "The claims that {owners} mounts are not its own, so it does not delete them{names}.",
+    DataFate.NO_VOLUME: "There is no volume behind {owners}, so the cost there is downtime.",
+    DataFate.VOLUME_RETAINED: "The data of {owners} stays, as its volume is set to Retain{names}.",
+    DataFate.UNKNOWN: "The pack cannot tell whether the claims of {owners} stay.",
+}
+
+
+def what_is_lost(loss: Loss) -> str:
+    """Sentences to append, or nothing."""
+    by_fate: dict[DataFate, list[Volumes]] = defaultdict(list)
+    for volumes in loss.volumes:
+        by_fate[volumes.fate].append(volumes)
+    sentences = [_sentence(fate, by_fate[fate]) for fate in DataFate if fate in by_fate]
+    kinds = dict.fromkeys(old.kind for old in loss.destroyed if old.kind.operator_deletes and not old.retained)
+    sentences += (f"By default, each {kind.noun} takes {kind.operator_deletes} with it." for kind in kinds)
+    if loss.takes_workloads and not loss.is_of_data:
+        sentences.append("Whatever other stacks run in it goes too.")
+    return "".join(f" {sentence}" for sentence in sentences)
+
+
+def loses_data(loss: Loss) -> bool:
+    surviving = {volumes.owner for volumes in loss.volumes if volumes.survive}
+    return any(old not in surviving and old.kind not in (NODE_POOL, NATIVE_POOL) for old in loss.destroyed)
+
+
+def _sentence(fate: DataFate, group: list[Volumes]) -> str:
+    owners = listing(
+        volumes.owner.label_in_release if volumes.owner.release else volumes.owner.label for volumes in group
+    )
+    names = listing(quote(name) for volumes in group for name in volumes.names)
+    return _SENTENCES[fate].format(owners=owners, names=f": {names}" if names else "")
