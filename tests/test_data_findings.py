@@ -1,0 +1,106 @@
+"""A finding says whether data is lost, and each guard keeps to its own resources."""
+
+import pytest
+
+from .builders import ENCRYPTED, cluster, core, pool, stateful_set, template, uid, waived
+from .cases.data import RULE, key, project, scaled
+from .replay import GUARDS, replay
+
+REPLACEMENT, DELETION = GUARDS
+DELETES = {"persistentVolumeClaimRetentionPolicy": {"whenDeleted": "Delete"}, "replicas": 2}
+NEW_SERVICE = {"serviceName": "other"}
+ORPHANING = {"name": "redis", "annotations": {"pulumi.com/deletionPropagationPolicy": "orphan"}}
+MOUNTING = {
+    "volumeClaimTemplates": [],
+    "template": {"spec": {"volumes": [{"persistentVolumeClaim": {"claimName": "files"}}]}},
+}
+MANDATORY = {"enforcementLevel": "mandatory"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "says"),
+    [
+        (
+            {"spec": DELETES},
+            {"spec": DELETES | NEW_SERVICE},
+            'are deleted, with their data: "data-redis-0" and "data-redis-1"',
+        ),
+        ({"spec": DELETES, "metadata": ORPHANING}, {"spec": NEW_SERVICE, "metadata": ORPHANING}, "will find them"),
+        ({}, {"spec": NEW_SERVICE}, "stay, and the new one will find them"),
+        ({}, {"spec": {"volumeClaimTemplates": [template("2Gi")]}}, "stay, and the new one will find them"),
+        ({}, {"metadata": {"name": "cache"}}, "the new one will not find them"),
+        ({}, {"metadata": {"name": "redis", "namespace": "other"}}, "the new one will not find them"),
+        ({}, {"spec": {"volumeClaimTemplates": [{"metadata": {"name": "files"}}]}}, "the new one will not find them"),
+        ({"metadata": None}, {"metadata": None, "spec": NEW_SERVICE}, "the new one will not find them"),
+        ({"spec": {"volumeClaimTemplates": []}}, {"spec": {"volumeClaimTemplates": []} | NEW_SERVICE}, "is downtime"),
+        ({"spec": MOUNTING}, {"spec": MOUNTING | NEW_SERVICE}, 'does not delete them: "files"'),
+        ({"spec": {"volumeClaimTemplates": ENCRYPTED}}, {"spec": NEW_SERVICE}, "cannot tell whether the claims"),
+    ],
+)
+def test_a_replaced_stateful_set_says_what_becomes_of_its_claims(old, new, says):
+    assert says in replay(stateful_set(**new), before=[stateful_set(**old)]).text(REPLACEMENT)
+
+
+@pytest.mark.parametrize(
+    ("deployed", "restores"), [(stateful_set(), False), (stateful_set(spec=DELETES), True), (pool(), False)]
+)
+def test_a_backup_is_advised_only_when_data_is_gone(deployed, restores):
+    text = replay(before=[deployed], preview=False).text(DELETION)
+    assert ("was deleted" in text, "backup" in text) == (True, restores)
+
+
+def test_a_namespace_takes_the_claims_and_other_stacks_workloads():
+    redis = stateful_set(metadata={"name": "redis", "namespace": "shop"})
+    text = replay(redis, before=[core("Namespace", "shop"), redis]).text(DELETION)
+    assert 'are deleted, with their data: "data-redis-0"' in text
+    assert "other stacks" in text
+
+
+def test_a_cluster_takes_other_stacks_workloads_and_a_pool_does_not():
+    assert ["other stacks" in replay(before=[lost]).text(DELETION) for lost in (cluster(), pool())] == [True, False]
+
+
+@pytest.mark.parametrize(("policy", "survives"), [("Retain", True), ("Delete", False)])
+def test_a_claim_says_when_its_volume_is_retained(policy, survives):
+    volume = core("PersistentVolume", "pv-1", spec={"persistentVolumeReclaimPolicy": policy}, live=uid())
+    claim = core("PersistentVolumeClaim", "disk", live={"spec": {"volumeName": "pv-1"}})
+    text = replay(volume, before=[volume, claim], preview=False).text(DELETION)
+    assert ('set to Retain: "pv-1"' in text, "backup" in text) == (survives, not survives)
+
+
+@pytest.mark.parametrize(
+    ("config", "open_findings"),
+    [
+        ({}, [REPLACEMENT, RULE]),
+        (waived(REPLACEMENT, "workers"), [RULE]),
+        (waived(REPLACEMENT, "disks"), [RULE]),
+        (waived(RULE, "disks"), [REPLACEMENT]),
+    ],
+)
+def test_a_cause_that_takes_both_kinds_needs_each_guards_approval(config, open_findings):
+    workers = pool(maxPodsPerNode=8, uses={"maxPodsPerNode": [key()]}, live={})
+    outcome = replay(key(purpose="MAC"), workers, before=[key(), workers], config=config, preview=False)
+    assert [found.rule for found in outcome.of(*GUARDS, RULE)] == open_findings
+
+
+def test_a_project_takes_its_cluster():
+    prod = cluster(project="shop", live={})
+    outcome = replay(prod, before=[project(), prod])
+    assert 'cluster "prod"' in outcome.text(DELETION)
+    assert 'project "shop"' in outcome.text(RULE)
+
+
+def test_approving_a_scale_down_does_not_approve_a_replacement():
+    outcome = replay(scaled(2, spec=NEW_SERVICE), before=[scaled(3)], config=waived(RULE, "redis"), preview=False)
+    assert outcome.names(REPLACEMENT) == ["redis"]
+
+
+@pytest.mark.parametrize("command", ["up --skip-preview", "up --skip-preview --refresh"])
+def test_a_saved_configuration_blocks_nothing_new(command):
+    outcome = replay(before=[key()], command=command, preview=False)
+    assert {found.level for found in outcome.findings} == {"advisory"}
+
+
+def test_alone_it_blocks_on_a_state_that_cannot_be_read():
+    config = {guard: {"priorState": "missing.json"} for guard in GUARDS} | {RULE: MANDATORY}
+    assert {found.level for found in replay(key(), config=config).of(RULE)} == {"mandatory"}
