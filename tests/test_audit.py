@@ -326,3 +326,8 @@ def test_explain_lists_the_rules_and_prints_each_page():
 
 def test_a_finding_points_to_its_page():
     assert f"gke-drift-guard explain {RULE}" in replay(scoped_autopilot()).text()
+
+
+def test_a_backends_file_is_read_after_an_import_has_capitalised_it(tmp_path):
+    checkpoint = {"version": 3, "checkpoint": {"Latest": export([scoped_autopilot()])["deployment"]}}
+    assert run("audit", saved(tmp_path / "dev.json", checkpoint), "--format=json").of("autopilot-node-config")
