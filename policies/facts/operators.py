@@ -22,6 +22,17 @@ _CLAIMS = "its claims"
 
 OPERATED = (
     Operated("CloudNativePG cluster", "postgresql.cnpg.io", "Cluster", "cloudnative-pg/cloudnative-pg", _CLAIMS),
+    Operated(
+        "CloudNativePG database",
+        "postgresql.cnpg.io",
+        "Database",
+        "cloudnative-pg/cloudnative-pg",
+        kept_by=(
+            Protection("spec.databaseReclaimPolicy", on=None),
+            Protection("spec.databaseReclaimPolicy", on="retain"),
+            Protection("spec.ensure", on="absent"),  # It is dropped already.
+        ),
+    ),
     Operated("Zalando Postgres cluster", "acid.zalan.do", "postgresql", "zalando/postgres-operator", _CLAIMS),
     Operated(
         "Crunchy Postgres cluster",
@@ -40,11 +51,42 @@ OPERATED = (
     ),
     Operated("MongoDB replica set", "mongodbcommunity.mongodb.com", "MongoDBCommunity", "mongodb/mongodb-kubernetes"),
     Operated("MariaDB server", "k8s.mariadb.com", "MariaDB", "mariadb-operator/mariadb-operator"),
+    Operated(
+        "MariaDB database",
+        "k8s.mariadb.com",
+        "Database",
+        "mariadb-operator/mariadb-operator",
+        "its tables",
+        kept_by=(Protection("spec.cleanupPolicy", on="Skip"),),
+    ),
     Operated("MySQL InnoDB cluster", "mysql.oracle.com", "InnoDBCluster", "mysql/mysql-operator"),
     Operated("Kafka cluster", "kafka.strimzi.io", "Kafka", "strimzi/strimzi-kafka-operator"),
     Operated("Kafka node pool", "kafka.strimzi.io", "KafkaNodePool", "strimzi/strimzi-kafka-operator"),
     Operated("Kafka topic", "kafka.strimzi.io", "KafkaTopic", "strimzi/strimzi-kafka-operator", "its messages"),
     Operated("RabbitMQ cluster", "rabbitmq.com", "RabbitmqCluster", "rabbitmq/cluster-operator", _CLAIMS),
+    Operated(
+        "RabbitMQ queue",
+        "rabbitmq.com",
+        "Queue",
+        "rabbitmq/messaging-topology-operator",
+        "its messages",
+        kept_by=(Protection("spec.deletionPolicy", on="retain"), Protection("spec.deleteIfEmpty")),
+    ),
+    *(
+        Operated(
+            noun,
+            "redis.redis.opstreelabs.in",
+            kind,
+            "OT-CONTAINER-KIT/redis-operator",
+            _CLAIMS,
+            kept_by=(Protection("spec.storage.keepAfterDelete"),),
+        )
+        for noun, kind in (
+            ("Redis server", "Redis"),
+            ("Redis cluster", "RedisCluster"),
+            ("Redis replication group", "RedisReplication"),
+        )
+    ),
     Operated("Elasticsearch cluster", "elasticsearch.k8s.elastic.co", "Elasticsearch", "elastic/cloud-on-k8s", _CLAIMS),
     *(
         Operated("OpenSearch cluster", group, "OpenSearchCluster", "opensearch-project/opensearch-k8s-operator")
@@ -60,9 +102,23 @@ OPERATED = (
     Operated(
         "Cassandra datacenter", "cassandra.datastax.com", "CassandraDatacenter", "k8ssandra/cass-operator", _CLAIMS
     ),
+    Operated("K8ssandra cluster", "k8ssandra.io", "K8ssandraCluster", "k8ssandra/k8ssandra-operator", _CLAIMS),
     Operated("Prometheus server", "monitoring.coreos.com", "Prometheus", "prometheus-operator/prometheus-operator"),
+    Operated("Alertmanager", "monitoring.coreos.com", "Alertmanager", "prometheus-operator/prometheus-operator"),
     Operated("VictoriaMetrics cluster", "operator.victoriametrics.com", "VMCluster", "VictoriaMetrics/operator"),
     Operated("VictoriaMetrics server", "operator.victoriametrics.com", "VMSingle", "VictoriaMetrics/operator"),
     Operated("Ceph cluster", "ceph.rook.io", "CephCluster", "rook/rook", _CLAIMS),
+    Operated(
+        "Ceph filesystem",
+        "ceph.rook.io",
+        "CephFilesystem",
+        "rook/rook",
+        "its pools",
+        kept_by=(
+            Protection("spec.preserveFilesystemOnDelete"),
+            Protection("spec.preservePoolsOnDelete"),
+            Protection("spec.dataPools", on=None),  # Rook removes only a filesystem that it made.
+        ),
+    ),
     Operated("MinIO tenant", "minio.min.io", "Tenant", "minio/operator"),
 )

@@ -7,6 +7,8 @@ from .case import fires, leaves, silent
 
 CNPG = "kubernetes:postgresql.cnpg.io/v1:Cluster"
 DEFINITIONS = "CustomResourceDefinition.apiextensions.k8s.io/apiextensions.k8s.io/v1"
+CNPG_DATABASE = "kubernetes:postgresql.cnpg.io/v1:Database"
+K8SSANDRA = "kubernetes:k8ssandra.io/v1alpha1:K8ssandraCluster"
 # As each operator's own definition spells its group and kind.
 DATA_TYPES = [
     CNPG,
@@ -20,6 +22,36 @@ DATA_TYPES = [
     "kubernetes:elasticsearch.k8s.elastic.co/v1:Elasticsearch",
     "kubernetes:rabbitmq.com/v1beta1:RabbitmqCluster",
     "kubernetes:monitoring.coreos.com/v1:Prometheus",
+    "kubernetes:monitoring.coreos.com/v1:Alertmanager",
+    K8SSANDRA,
+]
+POOLS = {"dataPools": [{"name": "replicated"}]}
+# (type, the specs under which its operator deletes the data with it, those under which it does not)
+RECLAIMED = [
+    (
+        CNPG_DATABASE,
+        [{"databaseReclaimPolicy": "delete"}],
+        [{}, {"databaseReclaimPolicy": "retain"}, {"databaseReclaimPolicy": "delete", "ensure": "absent"}],
+    ),
+    ("kubernetes:k8s.mariadb.com/v1alpha1:Database", [{}, {"cleanupPolicy": "Delete"}], [{"cleanupPolicy": "Skip"}]),
+    (
+        "kubernetes:rabbitmq.com/v1beta1:Queue",
+        [{}, {"deletionPolicy": "delete", "deleteIfUnused": True}],
+        [{"deletionPolicy": "retain"}, {"deleteIfEmpty": True}],
+    ),
+    *(
+        (
+            f"kubernetes:redis.redis.opstreelabs.in/v1beta2:{kind}",
+            [{}, {"storage": {"keepAfterDelete": False}}],
+            [{"storage": {"keepAfterDelete": True}}],
+        )
+        for kind in ("Redis", "RedisCluster", "RedisReplication")
+    ),
+    (
+        "kubernetes:ceph.rook.io/v1:CephFilesystem",
+        [POOLS, POOLS | {"preserveFilesystemOnDelete": False}],
+        [POOLS | {"preserveFilesystemOnDelete": True}, POOLS | {"preservePoolsOnDelete": True}, {}],
+    ),
 ]
 SQL = "gcp:sql/databaseInstance:DatabaseInstance"
 
@@ -57,6 +89,21 @@ ON_STACK = {"on": "demo-dev"}
 CASES = {
     "unapproved-deletion": [
         *(fires(f"a {one}", before=[custom(one)], says='"orders"', **ON_STACK) for one in DATA_TYPES),
+        *(
+            fires(f"a {token} with {spec}", before=[custom(token, spec=spec)], says='"orders"', **ON_STACK)
+            for token, deleting, _ in RECLAIMED
+            for spec in deleting
+        ),
+        *(
+            silent(f"a {token} with {spec}", before=[custom(token, spec=spec)])
+            for token, _, keeping in RECLAIMED
+            for spec in keeping
+        ),
+        silent(
+            "an Alertmanager's routes", before=[custom("kubernetes:monitoring.coreos.com/v1alpha1:AlertmanagerConfig")]
+        ),
+        silent("a K8ssandra cluster that stays", custom(K8SSANDRA, live={}), before=[custom(K8SSANDRA)]),
+        silent("a Redis sentinel", before=[custom("kubernetes:redis.redis.opstreelabs.in/v1beta2:RedisSentinel")]),
         fires("what the operator takes", before=[ORDERS], says="takes its claims with it", **ON_STACK),
         fires("a database's Namespace", ORDERS, before=[SHOP, ORDERS], says='"orders"', **ON_STACK),
         fires("a database's definition", ORDERS, before=[definition(), ORDERS], says='"orders"', **ON_STACK),

@@ -1,6 +1,8 @@
 """The page that lists the operators' objects that are guarded."""
 
-from policies.facts.operators import OPERATED
+import json
+
+from policies.facts.operators import OPERATED, Operated
 
 from .rule_pages import NOTICE
 
@@ -12,10 +14,19 @@ leaves the program, gets another name or namespace, or its Namespace, definition
 [inside a Helm Release](helm.md). An edit to its `spec` is the operator's business, and is not checked.
 
 Each row is read in the operator's own definition, docs or source; no operator was run. Where the last column is empty,
-the claims stay by default or that was not confirmed, but what runs on them is still deleted.
+the data stays by default or that was not confirmed. A server is reported even so, as what runs is still deleted.
 
 | Kind | API group | Operator | Deleted with it by default |
 |---|---|---|---|"""
+
+_KEPT = """
+## Fields that keep the data
+
+Deleting one of these objects is not reported while its deployed `spec` has any of these settings. So deploy the setting
+first, and remove the object in a later update.
+
+| Kind | API group | Not reported with |
+|---|---|---|"""
 
 _OTHERS = """
 ## google-native
@@ -43,9 +54,30 @@ shows that it is created anew. The pack does not know which of its fields replac
 """
 
 
+def _kind_row(operated: Operated) -> str:
+    link = f"[{operated.source}](https://github.com/{operated.source})"
+    return f"| `{operated.kind}` | `{operated.group}` | {link} | {operated.takes.capitalize()} |"
+
+
+def _setting(path: str, value: bool | str | None) -> str:
+    if value is None:
+        return f"no `{path}`"
+    return f"`{path}: {value if isinstance(value, str) else json.dumps(value)}`"
+
+
+def _kept_row(operated: Operated) -> str:
+    settings = ", or ".join(_setting(switch.path, switch.on) for switch in operated.kept_by)
+    return f"| `{operated.kind}` | `{operated.group}` | {settings} |"
+
+
 def generated() -> dict[str, str]:
-    rows = (
-        f"| `{one.kind}` | `{one.group}` | [{one.source}](https://github.com/{one.source}) | {one.takes.capitalize()} |"
-        for one in OPERATED
-    )
-    return {"docs/operators.md": "\n".join([NOTICE, "", _INTRODUCTION, *rows, _OTHERS])}
+    lines = [
+        NOTICE,
+        "",
+        _INTRODUCTION,
+        *map(_kind_row, OPERATED),
+        _KEPT,
+        *(_kept_row(operated) for operated in OPERATED if operated.kept_by),
+        _OTHERS,
+    ]
+    return {"docs/operators.md": "\n".join(lines)}
