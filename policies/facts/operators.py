@@ -19,6 +19,7 @@ class Operated(NamedTuple):
 
 
 _CLAIMS = "its claims"
+_UNLESS_RETAINED = "with their claims unless the installation retains them"
 
 OPERATED = (
     Operated("CloudNativePG cluster", "postgresql.cnpg.io", "Cluster", "cloudnative-pg/cloudnative-pg", _CLAIMS),
@@ -27,6 +28,8 @@ OPERATED = (
         "postgresql.cnpg.io",
         "Database",
         "cloudnative-pg/cloudnative-pg",
+        # Not a schema's `ensure`: DROP SCHEMA is run without CASCADE, so it fails unless the schema is empty.
+        erasures=(Erasure("spec.ensure", "becomes", "the database", "absent"),),
         kept_by=(
             Protection("spec.databaseReclaimPolicy", on=None),
             Protection("spec.databaseReclaimPolicy", on="retain"),
@@ -60,8 +63,23 @@ OPERATED = (
         kept_by=(Protection("spec.cleanupPolicy", on="Skip"),),
     ),
     Operated("MySQL InnoDB cluster", "mysql.oracle.com", "InnoDBCluster", "mysql/mysql-operator"),
+    # No erasure: beside node pools `spec.kafka.storage` is ignored, and Strimzi's docs say to remove it.
     Operated("Kafka cluster", "kafka.strimzi.io", "Kafka", "strimzi/strimzi-kafka-operator"),
-    Operated("Kafka node pool", "kafka.strimzi.io", "KafkaNodePool", "strimzi/strimzi-kafka-operator"),
+    Operated(
+        "Kafka node pool",
+        "kafka.strimzi.io",
+        "KafkaNodePool",
+        "strimzi/strimzi-kafka-operator",
+        erasures=(
+            Erasure(
+                "spec.storage.volumes",
+                "loses an item",
+                "every node's claim for the volume that goes",
+                "id",
+                only_if=("deleteClaim", True),
+            ),
+        ),
+    ),
     Operated("Kafka topic", "kafka.strimzi.io", "KafkaTopic", "strimzi/strimzi-kafka-operator", "its messages"),
     Operated("RabbitMQ cluster", "rabbitmq.com", "RabbitmqCluster", "rabbitmq/cluster-operator", _CLAIMS),
     Operated(
@@ -98,11 +116,38 @@ OPERATED = (
         "ClickHouseInstallation",
         "Altinity/clickhouse-operator",
         _CLAIMS,
+        erasures=(
+            Erasure(
+                "spec.configuration.clusters",
+                "loses an item",
+                f"the shards of the cluster that goes, {_UNLESS_RETAINED}",
+                "name",
+            ),
+            # A layout has as many shards as the larger of `shardsCount` and `shards` says. So the count has no
+            # default, and a shorter list may only have lost one shard's own settings.
+            Erasure(
+                "spec.configuration.clusters.*.layout.shardsCount", "shrinks", f"the shards that go, {_UNLESS_RETAINED}"
+            ),
+        ),
     ),
     Operated(
         "Cassandra datacenter", "cassandra.datastax.com", "CassandraDatacenter", "k8ssandra/cass-operator", _CLAIMS
     ),
-    Operated("K8ssandra cluster", "k8ssandra.io", "K8ssandraCluster", "k8ssandra/k8ssandra-operator", _CLAIMS),
+    Operated(
+        "K8ssandra cluster",
+        "k8ssandra.io",
+        "K8ssandraCluster",
+        "k8ssandra/k8ssandra-operator",
+        _CLAIMS,
+        erasures=(
+            Erasure(
+                "spec.cassandra.datacenters",
+                "loses an item",
+                "the datacenter that goes and by default its claims, once no user keyspace replicates to it",
+                "metadata.name",
+            ),
+        ),
+    ),
     Operated("Prometheus server", "monitoring.coreos.com", "Prometheus", "prometheus-operator/prometheus-operator"),
     Operated("Alertmanager", "monitoring.coreos.com", "Alertmanager", "prometheus-operator/prometheus-operator"),
     Operated("VictoriaMetrics cluster", "operator.victoriametrics.com", "VMCluster", "VictoriaMetrics/operator"),

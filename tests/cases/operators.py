@@ -3,7 +3,7 @@
 from sandbox.wire import UNKNOWN
 
 from ..builders import core, declare, kubeconfig, kubernetes_provider, release, stateful_set, uid
-from .case import fires, leaves, silent
+from .case import fires, leaves, safe_edit, silent
 
 CNPG = "kubernetes:postgresql.cnpg.io/v1:Cluster"
 DEFINITIONS = "CustomResourceDefinition.apiextensions.k8s.io/apiextensions.k8s.io/v1"
@@ -60,6 +60,35 @@ def custom(resource_type=CNPG, name="orders", /, **fields):
     return declare(resource_type, name, {"metadata": {"name": name, "namespace": "shop"}}, **fields)
 
 
+def database(**spec):
+    return custom(CNPG_DATABASE, spec={"name": "orders", "cluster": {"name": "main"}, **spec}, live={})
+
+
+def clickhouse(**layouts):
+    clusters = [{"name": name, "layout": layout} for name, layout in layouts.items()]
+    token = "kubernetes:clickhouse.altinity.com/v1:ClickHouseInstallation"
+    return custom(token, spec={"configuration": {"clusters": clusters}}, live={})
+
+
+def k8ssandra(*names, size=3):
+    datacenters = [{"metadata": {"name": name}, "size": size} for name in names]
+    return custom(K8SSANDRA, spec={"cassandra": {"datacenters": datacenters}}, live={})
+
+
+def jbod(*ids, **settings):
+    return {"type": "jbod", "volumes": [{"id": number, "type": "persistent-claim", **settings} for number in ids]}
+
+
+def kafka_pool(*ids, **settings):
+    return custom("kubernetes:kafka.strimzi.io/v1:KafkaNodePool", spec={"storage": jbod(*ids, **settings)}, live={})
+
+
+def kafka(**settings):
+    return custom(
+        "kubernetes:kafka.strimzi.io/v1beta2:Kafka", spec={"kafka": {"version": "3.9.0", **settings}}, live={}
+    )
+
+
 def definition(plural="clusters", kind="Cluster", group="postgresql.cnpg.io", **fields):
     inputs = {"metadata": {"name": f"{plural}.{group}"}, "spec": {"group": group, "names": {"kind": kind}}}
     return declare("kubernetes:apiextensions.k8s.io/v1:CustomResourceDefinition", "definition", inputs, **fields)
@@ -84,6 +113,7 @@ ELSEWHERE = kubernetes_provider("other", kubeconfig=kubeconfig("https://192.0.2.
 NATIVE = native()
 NATIVE_POOL = native("NodePool", "workers", clusterId="prod", uses={"clusterId": [NATIVE]})
 ON_NATIVE = kubernetes_provider(uses={"kubeconfig": [NATIVE]})
+TWO_SHARDS, THREE_SHARDS = {"shardsCount": 2}, {"shardsCount": 3}
 ON_STACK = {"on": "demo-dev"}
 
 CASES = {
@@ -211,6 +241,78 @@ CASES = {
             native(project="acme"),
             before=[NATIVE],
             to={"unchecked-change": "prod"},
+        ),
+    ],
+    "unapproved-data-loss": [
+        fires(
+            "a database is to be absent",
+            database(ensure="absent"),
+            before=[database()],
+            says=("spec.ensure", "deletes the database"),
+        ),
+        fires(
+            "a database that is retained is to be absent",
+            database(ensure="absent", databaseReclaimPolicy="retain"),
+            before=[database(ensure="present", databaseReclaimPolicy="retain")],
+        ),
+        safe_edit("a database is said to be present", database(ensure="present"), before=[database()]),
+        safe_edit(
+            "a database stays absent", database(ensure="absent", owner="app"), before=[database(ensure="absent")]
+        ),
+        safe_edit(
+            "a schema is to be absent",
+            database(schemas=[{"name": "old", "ensure": "absent"}]),
+            before=[database(schemas=[{"name": "old"}])],
+        ),
+        fires(
+            "fewer ClickHouse shards",
+            clickhouse(main=TWO_SHARDS),
+            before=[clickhouse(main=THREE_SHARDS)],
+            says="shardsCount",
+        ),
+        safe_edit("more ClickHouse shards", clickhouse(main=THREE_SHARDS), before=[clickhouse(main=TWO_SHARDS)]),
+        safe_edit(
+            "ClickHouse shards are listed, not counted",
+            clickhouse(main={"shards": [{"name": "0"}, {"name": "1"}]}),
+            before=[clickhouse(main=TWO_SHARDS)],
+        ),
+        safe_edit(
+            "a counted ClickHouse shard loses its own settings",
+            clickhouse(main=THREE_SHARDS | {"shards": [{"weight": 2}]}),
+            before=[clickhouse(main=THREE_SHARDS | {"shards": [{"weight": 2}, {"weight": 2}]})],
+        ),
+        fires(
+            "a ClickHouse cluster goes",
+            clickhouse(logs=TWO_SHARDS),
+            before=[clickhouse(main=THREE_SHARDS, logs=TWO_SHARDS)],
+            says="the shards of the cluster that goes",
+        ),
+        fires("a ClickHouse cluster is renamed", clickhouse(next=TWO_SHARDS), before=[clickhouse(main=TWO_SHARDS)]),
+        safe_edit(
+            "ClickHouse clusters change places",
+            clickhouse(logs=TWO_SHARDS, main=THREE_SHARDS),
+            before=[clickhouse(main=THREE_SHARDS, logs=TWO_SHARDS)],
+        ),
+        fires(
+            "a datacenter goes", k8ssandra("west"), before=[k8ssandra("east", "west")], says="the datacenter that goes"
+        ),
+        safe_edit("a datacenter is put first", k8ssandra("east", "west"), before=[k8ssandra("west")]),
+        safe_edit("a datacenter has fewer nodes", k8ssandra("west"), before=[k8ssandra("west", size=6)]),
+        fires(
+            "a JBOD volume goes with its claims",
+            kafka_pool(1, deleteClaim=True),
+            before=[kafka_pool(0, 1, deleteClaim=True)],
+            says="spec.storage.volumes",
+        ),
+        fires(
+            "a JBOD volume gets another id", kafka_pool(1, deleteClaim=True), before=[kafka_pool(0, deleteClaim=True)]
+        ),
+        safe_edit("a JBOD volume goes and leaves its claims", kafka_pool(0), before=[kafka_pool(0, 1)]),
+        safe_edit(
+            "a JBOD volume is added", kafka_pool(0, 1, deleteClaim=True), before=[kafka_pool(0, deleteClaim=True)]
+        ),
+        safe_edit(
+            "a Kafka's storage is left to its node pools", kafka(), before=[kafka(storage=jbod(0, deleteClaim=True))]
         ),
     ],
     "unchecked-change": [

@@ -3,6 +3,7 @@
 import json
 
 from policies.facts.operators import OPERATED, Operated
+from policies.facts.traits import Erasure
 
 from .rule_pages import NOTICE
 
@@ -11,7 +12,7 @@ _INTRODUCTION = """\
 
 The [guards](guards.md) treat these objects as they do a StatefulSet, in any version of their API. One is lost when it
 leaves the program, gets another name or namespace, or its Namespace, definition or cluster is deleted. The same holds
-[inside a Helm Release](helm.md). An edit to its `spec` is the operator's business, and is not checked.
+[inside a Helm Release](helm.md). An edit to its `spec` is checked against [a list](#edits-that-destroy-data).
 
 Each row is read in the operator's own definition, docs or source; no operator was run. Where the last column is empty,
 the data stays by default or that was not confirmed. A server is reported even so, as what runs is still deleted.
@@ -23,10 +24,34 @@ _KEPT = """
 ## Fields that keep the data
 
 Deleting one of these objects is not reported while its deployed `spec` has any of these settings. So deploy the setting
-first, and remove the object in a later update.
+first, and remove the object in a later update. Inside a Helm Release only a render shows the `spec`, so without one the
+deletion is reported. The claims that a Redis object leaves are still deleted with their Namespace, and that is not
+reported.
 
 | Kind | API group | Not reported with |
 |---|---|---|"""
+
+_EDITS = """
+## Edits that destroy data
+
+Pulumi shows these as plain updates. [unapproved-data-loss](rules/unapproved-data-loss.md) reports them. Each is read in
+the operator's source.
+
+| Kind | API group | Edit | What it deletes |
+|---|---|---|---|"""
+
+_LIMITS = """
+No other edit is reported. In particular:
+
+- `ensure: absent` on a CloudNativePG schema. The operator runs `DROP SCHEMA` without `CASCADE`, which fails unless the
+  schema is empty.
+- A shorter ClickHouse `shards` list, or a `shardsCount` that is taken out. Either can delete shards, but the larger of
+  the two decides, and the pack does not compare them.
+- A JBOD volume that leaves `spec.kafka.storage` of a `Kafka`. That can delete claims up to Strimzi 0.45, but the field
+  is ignored beside node pools, and always from 0.46.
+
+ClickHouse's edits are reported even where a `reclaimPolicy: Retain` keeps the claims. A lower `shardsCount` is reported
+even where `shards` or `replicas` still lists every shard."""
 
 _OTHERS = """
 ## google-native
@@ -70,6 +95,17 @@ def _kept_row(operated: Operated) -> str:
     return f"| `{operated.kind}` | `{operated.group}` | {settings} |"
 
 
+def _edit_row(operated: Operated, erasure: Erasure) -> str:
+    edit = f"`{erasure.path}` {erasure.when}"
+    if erasure.when == "becomes":
+        edit += f" `{erasure.value}`"
+    elif erasure.when == "loses an item":
+        edit += f" (by `{erasure.value}`)"
+    if erasure.only_if:
+        edit += f" with {_setting(*erasure.only_if)}"
+    return f"| `{operated.kind}` | `{operated.group}` | {edit} | {erasure.deletes.capitalize()} |"
+
+
 def generated() -> dict[str, str]:
     lines = [
         NOTICE,
@@ -78,6 +114,9 @@ def generated() -> dict[str, str]:
         *map(_kind_row, OPERATED),
         _KEPT,
         *(_kept_row(operated) for operated in OPERATED if operated.kept_by),
+        _EDITS,
+        *(_edit_row(operated, erasure) for operated in OPERATED for erasure in operated.erasures),
+        _LIMITS,
         _OTHERS,
     ]
     return {"docs/operators.md": "\n".join(lines)}
