@@ -53,7 +53,7 @@ RECLAIMED = [
         [POOLS | {"preserveFilesystemOnDelete": True}, POOLS | {"preservePoolsOnDelete": True}, {}],
     ),
 ]
-SQL = "gcp:sql/databaseInstance:DatabaseInstance"
+SUBSCRIPTION = "gcp:pubsub/subscription:Subscription"
 
 
 def custom(resource_type=CNPG, name="orders", /, **fields):
@@ -200,18 +200,18 @@ CASES = {
         ),
         fires(
             "a listed type that is created anew",
-            declare(SQL, "db", {"region": "b"}),
-            before=[declare(SQL, "db", {"region": "a"})],
-            config=listing(SQL),
+            declare(SUBSCRIPTION, "events", {"topic": "b"}),
+            before=[declare(SUBSCRIPTION, "events", {"topic": "a"})],
+            config=listing(SUBSCRIPTION),
             says="anew",
         ),
         silent(
             "a listed type that is updated",
-            declare(SQL, "db", {"tier": "b"}, live={}),
-            before=[declare(SQL, "db", {"tier": "a"})],
-            config=listing(SQL),
+            declare(SUBSCRIPTION, "events", {"messageRetentionDuration": "900s"}, live={}),
+            before=[declare(SUBSCRIPTION, "events", {"messageRetentionDuration": "600s"})],
+            config=listing(SUBSCRIPTION),
         ),
-        silent("a type that is not listed", before=[LEDGER], config=listing(SQL)),
+        silent("a type that is not listed", before=[LEDGER], config=listing(SUBSCRIPTION)),
         silent("another operator's Cluster", before=[custom("kubernetes:cluster.x-k8s.io/v1beta1:Cluster")]),
         silent("a patch of a database", before=[custom(f"{CNPG}Patch")]),
         silent("a definition with no database", before=[definition(), OPERATOR]),
@@ -319,9 +319,9 @@ CASES = {
         fires("an edit to a google-native cluster", native(network="b"), before=[native(network="a")]),
         fires(
             "an edit to a listed type, with no preview",
-            declare(SQL, "db", {"region": "b"}, live={}),
-            before=[declare(SQL, "db", {"region": "a"})],
-            config=listing(SQL),
+            declare(SUBSCRIPTION, "events", {"topic": "b"}, live={}),
+            before=[declare(SUBSCRIPTION, "events", {"topic": "a"})],
+            config=listing(SUBSCRIPTION),
             preview=False,
         ),
         fires("a database's name is unknown", custom(metadata={"name": UNKNOWN, "namespace": "shop"}), before=[ORDERS]),

@@ -68,7 +68,7 @@ List it in `guardedTypes`, as a case-sensitive glob on its type token. Either gu
 {
   "unapproved-deletion": {
     "enforcementLevel": "mandatory",
-    "guardedTypes": ["gcp:sql/databaseInstance:DatabaseInstance", "kubernetes:acme.example/*:Ledger"]
+    "guardedTypes": ["gcp:pubsub/subscription:Subscription", "kubernetes:acme.example/*:Ledger"]
   }
 }
 ```
