@@ -27,7 +27,7 @@ ENFORCE = ROOT / "config" / "enforce.json"
 
 
 def test_every_example_is_tested():
-    assert set(example_names()) == {*STORIES, "guarded-replacement", "helm-release", "production"}
+    assert set(example_names()) == {*STORIES, "guarded-replacement", "helm-release", "production", "saved-disk"}
 
 
 @pytest.mark.parametrize("story", STORIES)

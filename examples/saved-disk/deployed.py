@@ -1,0 +1,5 @@
+"""What is running."""
+
+import pulumi_gcp as gcp
+
+gcp.compute.Disk("ledger", name="ledger", zone="us-central1-a", size=100)
