@@ -9,9 +9,7 @@ RULE = "unapproved-data-loss"
 
 
 def store(token, name, defaults):
-    return lambda logical=name, **fields: declare(
-        f"gcp:{token}", logical, {"name": name, **defaults}, **{"live": {}} | fields
-    )
+    return lambda logical=name, **fields: declare(f"gcp:{token}", logical, defaults, **{"live": {}} | fields)
 
 
 key = store("kms/cryptoKey:CryptoKey", "disks", {"keyRing": "ring"})

@@ -50,8 +50,8 @@ def job(**fields):
     return declare("kubernetes:batch/v1:Job", "job", {"metadata": metadata}, **fields)
 
 
-def database(**fields):
-    return declare("gcp:sql/databaseInstance:DatabaseInstance", "sql", {"tier": "a"}, **fields)
+def topic(**fields):
+    return declare("gcp:pubsub/topic:Topic", "topic", {"tier": "a"}, **fields)
 
 
 def by_file(path):
@@ -149,8 +149,8 @@ CASES = {
         ),
         fires(
             "an unlisted GCP type with a name",
-            database(name="a", tier="b"),
-            before=[database(name="a"), on(database())],
+            topic(name="a", tier="b"),
+            before=[topic(name="a"), on(topic())],
             **UPDATE,
         ),
         fires(
@@ -161,7 +161,7 @@ CASES = {
             **UPDATE,
         ),
         fires("an unlisted type that is given a name", token(name="a"), before=[token(), on(token())], **UPDATE),
-        fires("a name in place of a generated one", database(name="a"), before=[database(), on(database())], **UPDATE),
+        fires("a name in place of a generated one", topic(name="a"), before=[topic(), on(topic())], **UPDATE),
         fires("an unlisted type in a chain", EDITED, before=[SETTINGS, BETWEEN, on(BETWEEN)], says="how far", **UPDATE),
         fires(
             "the same in a preview",
@@ -350,9 +350,7 @@ CASES = {
         ),
         safe_edit("an unlisted type, unedited", token(delete_first=True), before=[token(), on(token())], **UPDATE),
         safe_edit("an unlisted type with no name", token(length=9), before=[token(), on(token())], **UPDATE),
-        safe_edit(
-            "an unlisted type with a generated name", database(tier="b"), before=[database(), on(database())], **UPDATE
-        ),
+        safe_edit("an unlisted type with a generated name", topic(tier="b"), before=[topic(), on(topic())], **UPDATE),
         safe_edit(
             "an unlisted type that is created first",
             token(name="a", length=9, delete_first=False),
