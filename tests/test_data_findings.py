@@ -2,7 +2,7 @@
 
 import pytest
 
-from .builders import ENCRYPTED, cluster, core, pool, stateful_set, template, uid, waived
+from .builders import ENCRYPTED, cluster, core, declare, pool, stateful_set, template, uid, waived
 from .cases.data import RULE, key, project, scaled
 from .replay import GUARDS, replay
 
@@ -81,6 +81,13 @@ def test_a_cause_that_takes_both_kinds_needs_each_guards_approval(config, open_f
     workers = pool(maxPodsPerNode=8, uses={"maxPodsPerNode": [key()]}, live={})
     outcome = replay(key(purpose="MAC"), workers, before=[key(), workers], config=config, preview=False)
     assert [found.rule for found in outcome.of(*GUARDS, RULE)] == open_findings
+
+
+def test_an_object_that_leaves_its_claims_still_loses_them_with_its_namespace():
+    metadata, spec = {"name": "cache", "namespace": "shop"}, {"storage": {"keepAfterDelete": True}}
+    cache = declare("kubernetes:redis.redis.opstreelabs.in/v1beta2:Redis", "cache", {}, metadata=metadata, spec=spec)
+    assert not replay(before=[cache]).of(DELETION)
+    assert '"cache"' in replay(before=[core("Namespace", "shop"), cache]).text(DELETION)
 
 
 def test_a_project_takes_its_cluster():

@@ -68,8 +68,6 @@ class Deployed:
     def guarded(self) -> bool:
         if self.kind.family.installs_objects:  # Its objects are guarded in its place, if the state shows them.
             return self.is_listed or self.hides_its_objects
-        if self.kind.kept_by and not (self.is_listed or self.release):  # Of a Release's object only a render tells.
-            return not any(self.stored(*switch.path.split(".")).plain() == switch.on for switch in self.kind.kept_by)
         return self.kind.guarded or self.is_listed or self.is_data
 
     @property
@@ -96,9 +94,15 @@ class Deployed:
         return inert(f"{noun} {quote(self.inputs['metadata']['name'].text or '')}")
 
     @property
+    def leaves_its_data(self) -> bool:
+        """Its operator does not delete the data with it. Of a Release's object only a render tells."""
+        switches = () if self.is_listed or self.release else self.kind.kept_by
+        return any(self.stored(*switch.path.split(".")).plain() == switch.on for switch in switches)
+
+    @property
     def retained(self) -> bool:
         """Deleting it only takes it out of the state."""
-        if self.retain_on_delete:
+        if self.retain_on_delete or self.leaves_its_data:
             return True
         return self.kind.family.is_bridged and self.stored("deletionPolicy").text == "ABANDON"
 

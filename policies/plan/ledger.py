@@ -70,7 +70,8 @@ class Ledger:
             victims = [victim for victim in victims if victim.resource not in self._earlier]
             cause = cause._replace(follows_from=(Approvable(earlier.urn),))
         is_there = cause.old in self._graph.guarded and not self._situation.was_gone_before(cause.old)
-        self._write(cause, how, effects, victims, is_itself_lost and (is_there or bool(cause.erasure)) and not earlier)
+        is_news = bool(cause.erasure) or (is_itself_lost and is_there and not cause.old.leaves_its_data)
+        self._write(cause, how, effects, victims, is_news and not earlier)
 
     def _enter_departure(self, cause: Cause, how: LossKind) -> None:
         """These come outermost first, and what goes inside another is told there."""

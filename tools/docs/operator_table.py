@@ -25,8 +25,7 @@ _KEPT = """
 
 Deleting one of these objects is not reported while its deployed `spec` has any of these settings. So deploy the setting
 first, and remove the object in a later update. Inside a Helm Release only a render shows the `spec`, so without one the
-deletion is reported. The claims that a Redis object leaves are still deleted with their Namespace, and that is not
-reported.
+deletion is reported. The loss of its Namespace or cluster is still reported, as that takes what it leaves.
 
 | Kind | API group | Not reported with |
 |---|---|---|"""

@@ -39,7 +39,7 @@ class Graph:
         self.below: dict[Deployed, list[Link]] = defaultdict(list)
         self.inside: dict[Deployed, list[Deployed]] = defaultdict(list)
         """resource -> the clusters, Namespaces or definitions that it is directly in"""
-        queue = [entry for entry in prior.entries if entry in self.guarded or entry.kind.erasures]
+        queue = [entry for entry in prior.entries if entry in self.guarded]
         self.members = set(queue)
         for resource in queue:
             for link in self._links_to(resource):

@@ -46,7 +46,9 @@ class Holders:
         elif kind.family.namespace_path and not kind.cluster_scoped:
             sources = used(self._prior, resource.owner, (NAMESPACE,), "metadata", "namespace")
             yield from self._named(resource, _Name(NAMESPACE, self._namespace_of(resource)), sources)
-            for name in _possible_definitions(resource.type) if resource.guarded else ():
+            for name in (
+                _possible_definitions(resource.type) if resource.guarded and not resource.leaves_its_data else ()
+            ):
                 yield from self._named(resource, _Name(DEFINITION, name), [])
 
     def _by_record(self, resource: Deployed) -> Held:
