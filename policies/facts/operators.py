@@ -19,7 +19,14 @@ class Operated(NamedTuple):
 
 
 _CLAIMS = "its claims"
-_UNLESS_RETAINED = "with their claims unless the installation retains them"
+_JBOD = Erasure(
+    "spec.storage.volumes",
+    "loses an item",
+    "every node's claim for the volume that goes",
+    "id",
+    only_if=("deleteClaim", True),
+)
+_LAYOUT, _SHARDS = "spec.configuration.clusters.*.layout", "the shards that go, with their claims"
 
 OPERATED = (
     Operated("CloudNativePG cluster", "postgresql.cnpg.io", "Cluster", "cloudnative-pg/cloudnative-pg", _CLAIMS),
@@ -63,22 +70,20 @@ OPERATED = (
         kept_by=(Protection("spec.cleanupPolicy", on="Skip"),),
     ),
     Operated("MySQL InnoDB cluster", "mysql.oracle.com", "InnoDBCluster", "mysql/mysql-operator"),
-    # No erasure: beside node pools `spec.kafka.storage` is ignored, and Strimzi's docs say to remove it.
-    Operated("Kafka cluster", "kafka.strimzi.io", "Kafka", "strimzi/strimzi-kafka-operator"),
+    Operated(
+        "Kafka cluster",
+        "kafka.strimzi.io",
+        "Kafka",
+        "strimzi/strimzi-kafka-operator",
+        # Beside node pools that field is ignored.
+        erasures=(_JBOD._replace(path="spec.kafka.storage.volumes", doubtful_with=("strimzi.io/node-pools",)),),
+    ),
     Operated(
         "Kafka node pool",
         "kafka.strimzi.io",
         "KafkaNodePool",
         "strimzi/strimzi-kafka-operator",
-        erasures=(
-            Erasure(
-                "spec.storage.volumes",
-                "loses an item",
-                "every node's claim for the volume that goes",
-                "id",
-                only_if=("deleteClaim", True),
-            ),
-        ),
+        erasures=(_JBOD,),
     ),
     Operated("Kafka topic", "kafka.strimzi.io", "KafkaTopic", "strimzi/strimzi-kafka-operator", "its messages"),
     Operated("RabbitMQ cluster", "rabbitmq.com", "RabbitmqCluster", "rabbitmq/cluster-operator", _CLAIMS),
@@ -120,14 +125,13 @@ OPERATED = (
             Erasure(
                 "spec.configuration.clusters",
                 "loses an item",
-                f"the shards of the cluster that goes, {_UNLESS_RETAINED}",
+                "the shards of the cluster that goes, with their claims",
                 "name",
+                doubtful_with=("Retain",),
             ),
-            # A layout has as many shards as the larger of `shardsCount` and `shards` says. So the count has no
-            # default, and a shorter list may only have lost one shard's own settings.
-            Erasure(
-                "spec.configuration.clusters.*.layout.shardsCount", "shrinks", f"the shards that go, {_UNLESS_RETAINED}"
-            ),
+            # A layout has as many shards as the largest of `shardsCount`, `shards` and its replicas' own counts says.
+            Erasure(f"{_LAYOUT}.shardsCount", "shrinks", _SHARDS, doubtful_with=("Retain", "shards", "replicas")),
+            Erasure(f"{_LAYOUT}.shards", "shrinks", _SHARDS, doubtful_with=("Retain", "shardsCount", "replicas")),
         ),
     ),
     Operated(

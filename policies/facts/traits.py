@@ -28,5 +28,7 @@ class Erasure(NamedTuple):
     """What a number is when it is left out."""
     only_if: tuple[str, bool | str] | None = None
     """A dotted path and its value: in the new object or, for a lost item, in that item."""
+    doubtful_with: tuple[str, ...] = ()
+    """Keys and values that can make it harmless. With one anywhere in the object, it is only a doubt."""
     needs: str = ""
     """A dotted path without which the object has no such data."""

@@ -276,10 +276,10 @@ CASES = {
             clickhouse(main={"shards": [{"name": "0"}, {"name": "1"}]}),
             before=[clickhouse(main=TWO_SHARDS)],
         ),
-        safe_edit(
-            "a counted ClickHouse shard loses its own settings",
-            clickhouse(main=THREE_SHARDS | {"shards": [{"weight": 2}]}),
-            before=[clickhouse(main=THREE_SHARDS | {"shards": [{"weight": 2}, {"weight": 2}]})],
+        fires(
+            "a shorter list of ClickHouse shards",
+            clickhouse(main={"shards": [{"name": "0"}]}),
+            before=[clickhouse(main={"shards": [{"name": "0"}, {"name": "1"}]})],
         ),
         fires(
             "a ClickHouse cluster goes",
@@ -311,11 +311,28 @@ CASES = {
         safe_edit(
             "a JBOD volume is added", kafka_pool(0, 1, deleteClaim=True), before=[kafka_pool(0, deleteClaim=True)]
         ),
-        safe_edit(
-            "a Kafka's storage is left to its node pools", kafka(), before=[kafka(storage=jbod(0, deleteClaim=True))]
+        fires(
+            "a Kafka's own JBOD volume goes",
+            kafka(storage=jbod(0, deleteClaim=True)),
+            before=[kafka(storage=jbod(0, 1, deleteClaim=True))],
         ),
     ],
     "unchecked-change": [
+        fires(
+            "a Kafka's storage may be left to its node pools",
+            kafka(),
+            before=[kafka(storage=jbod(0, deleteClaim=True))],
+        ),
+        fires(
+            "a counted ClickHouse shard may only lose its own settings",
+            clickhouse(main=THREE_SHARDS | {"shards": [{"weight": 2}]}),
+            before=[clickhouse(main=THREE_SHARDS | {"shards": [{"weight": 2}, {"weight": 2}]})],
+        ),
+        fires(
+            "ClickHouse may retain the claims",
+            clickhouse(main=TWO_SHARDS | {"reclaimPolicy": "Retain"}),
+            before=[clickhouse(main=THREE_SHARDS)],
+        ),
         fires("an edit to a google-native cluster", native(network="b"), before=[native(network="a")]),
         fires(
             "an edit to a listed type, with no preview",

@@ -44,13 +44,7 @@ No other edit is reported. In particular:
 
 - `ensure: absent` on a CloudNativePG schema. The operator runs `DROP SCHEMA` without `CASCADE`, which fails unless the
   schema is empty.
-- A shorter ClickHouse `shards` list, or a `shardsCount` that is taken out. Either can delete shards, but the larger of
-  the two decides, and the pack does not compare them.
-- A JBOD volume that leaves `spec.kafka.storage` of a `Kafka`. That can delete claims up to Strimzi 0.45, but the field
-  is ignored beside node pools, and always from 0.46.
-
-ClickHouse's edits are reported even where a `reclaimPolicy: Retain` keeps the claims. A lower `shardsCount` is reported
-even where `shards` or `replicas` still lists every shard."""
+- A ClickHouse `shardsCount` or `shards` that is taken out altogether, as the other may take its place."""
 
 _OTHERS = """
 ## google-native
@@ -102,6 +96,9 @@ def _edit_row(operated: Operated, erasure: Erasure) -> str:
         edit += f" (by `{erasure.value}`)"
     if erasure.only_if:
         edit += f" with {_setting(*erasure.only_if)}"
+    if erasure.doubtful_with:
+        words = " or ".join(f"`{word}`" for word in erasure.doubtful_with)
+        edit += f". Only `unchecked-change` if the object has {words}"
     return f"| `{operated.kind}` | `{operated.group}` | {edit} | {erasure.deletes.capitalize()} |"
 
 

@@ -24,8 +24,8 @@ def erasures(kind: Kind, old: Value, live: Value, new: Value) -> Iterator[tuple[
             for holder, certain in _judged(erasure, before, now, new):
                 applies = _applies(erasure, holder)
                 if applies is not False:
-                    drifted = certain and was.plain() == now.plain()
-                    yield erasure, Change(before, now, certain and bool(applies), drifted)
+                    certain = certain and bool(applies) and not _mentions(new, erasure.doubtful_with)
+                    yield erasure, Change(before, now, certain, drifted=certain and was.plain() == now.plain())
 
 
 def _at(path: list[str], sides: _Sides) -> Iterator[_Sides]:
@@ -57,7 +57,8 @@ def _judged(erasure: Erasure, old: Value, new: Value, whole: Value) -> Iterator[
         staying = [item.dotted(erasure.value) for item in new.elements()]
         for item in old.elements():
             if (key := item.dotted(erasure.value)).plain() not in [other.plain() for other in staying]:
-                yield item, all(other.fully_known for other in (key, *staying))
+                # A list that goes altogether may have moved to another object.
+                yield item, new.is_list and all(other.fully_known for other in (key, *staying))
     else:
         before, after = (_size(side, erasure.default) for side in (old, new))
         if (
@@ -66,6 +67,10 @@ def _judged(erasure: Erasure, old: Value, new: Value, whole: Value) -> Iterator[
             and (after < before if erasure.when == "shrinks" else after != before)
         ):
             yield whole, True
+
+
+def _mentions(document: Value, words: tuple[str, ...]) -> bool:
+    return bool(words) and any(part.text in words or (part.path and part.path[-1] in words) for part in document.walk())
 
 
 def _size(value: Value, default: int | None) -> float | None:

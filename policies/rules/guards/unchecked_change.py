@@ -64,7 +64,8 @@ _REASONS = {
     DoubtCause.UNKNOWN_VALUE: "The new {fields} of {cause} is not known yet, and another value would replace it",
     DoubtCause.UNKNOWN_SWITCH: "The {fields} of {cause} changes, "
     "and the setting that decides whether that replaces it is not known yet",
-    DoubtCause.MAY_ERASE: "The pack cannot read the {fields} of {cause}, and an edit there can delete {detail}",
+    DoubtCause.MAY_ERASE: "An edit to the {fields} of {cause} can delete {detail}, "
+    "and the pack cannot tell whether this one does",
     DoubtCause.KUBECONFIG_FILE: "The {fields} of {cause} changes, "
     "and the kubeconfig is a file that the pack does not read, so it may now point at another cluster",
     DoubtCause.UNLISTED_TYPE: "The {fields} of {cause} changes, "
