@@ -78,8 +78,10 @@ def test_a_claim_says_when_its_volume_is_retained(policy, survives):
     ],
 )
 def test_a_cause_that_takes_both_kinds_needs_each_guards_approval(config, open_findings):
-    workers = pool(maxPodsPerNode=8, uses={"maxPodsPerNode": [key()]}, live={})
-    outcome = replay(key(purpose="MAC"), workers, before=[key(), workers], config=config, preview=False)
+    workers = pool(maxPodsPerNode=8, uses={"maxPodsPerNode": [key(name="disks")]}, live={})
+    outcome = replay(
+        key(name="disks", purpose="MAC"), workers, before=[key(name="disks"), workers], config=config, preview=False
+    )
     assert [found.rule for found in outcome.of(*GUARDS, RULE)] == open_findings
 
 
