@@ -9,8 +9,7 @@ import yaml
 from ..model.chart import PLACEHOLDER_MARK, Manifest, RenderError
 from ..model.release import address, type_of
 from ..model.value import UNKNOWN, Value
-
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+from . import helm_yaml
 
 
 def read_manifest(text: str, namespace: str, kinds: Collection[str]) -> Manifest:
@@ -19,7 +18,7 @@ def read_manifest(text: str, namespace: str, kinds: Collection[str]) -> Manifest
     manifest: Manifest = {}
     try:
         for document in filter(is_wanted, re.split(r"^---", text, flags=re.MULTILINE)):
-            for found in _objects(Value(yaml.load(document, _LOADER))):
+            for found in _objects(Value(helm_yaml.load(document))):
                 metadata, kind = found["metadata"], found["kind"].text or ""
                 if kind in kinds:
                     resource_type = type_of(found["apiVersion"].text or "", kind)
@@ -38,9 +37,9 @@ def _objects(document: Value) -> Iterator[Value]:
 
 def _wire_form(node: Any) -> Any:
     if isinstance(node, dict):
-        return {str(key): _wire_form(item) for key, item in node.items()}
+        return {key: _wire_form(item) for key, item in node.items()}
     if isinstance(node, list):
         return [_wire_form(item) for item in node]
     if isinstance(node, int | float | None):
         return node
-    return UNKNOWN if PLACEHOLDER_MARK in str(node).lower() else str(node)
+    return UNKNOWN if PLACEHOLDER_MARK in node.lower() else node
