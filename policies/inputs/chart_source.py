@@ -1,13 +1,13 @@
 """Finds a Release's chart as pulumi-kubernetes does (read in 4.32.0), with no credential on a command line."""
 
 import base64
-import json
 import os
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from ..model.chart import ChartInputs, RenderError
+from .scratch import Scratch
 
 _ALIAS = "release"
 _TLS_FLAGS = {"caFile": "--ca-file", "certFile": "--cert-file", "keyFile": "--key-file"}
@@ -42,11 +42,11 @@ def local_chart(inputs: ChartInputs, program: Path | None) -> Path | None:
     return None
 
 
-def chart_source(inputs: ChartInputs, program: Path | None, scratch: Path) -> ChartSource:
+def chart_source(inputs: ChartInputs, program: Path | None, scratch: Scratch) -> ChartSource:
     """`program` is the program's folder, if it is known. Credentials are written to files in `scratch`."""
     if path := local_chart(inputs, program):
         return ChartSource(str(path), [], {})
-    (url, name), options, folder = _resolved(inputs), inputs.repository, program or scratch
+    (url, name), options, folder = _resolved(inputs), inputs.repository, program or scratch.folder
     if _may_hold_credentials(name):
         raise RenderError("its chart's URL may hold a credential, which the pack will not put on a command line")
     tls = {key: str(folder / options[key]) for key in _TLS_FLAGS if options.get(key)}
@@ -57,7 +57,7 @@ def chart_source(inputs: ChartInputs, program: Path | None, scratch: Path) -> Ch
     if name.startswith("oci://") and len(login) == 2:
         token = base64.b64encode(":".join(login.values()).encode()).decode()
         logins = {"auths": {urlsplit(name).netloc: {"auth": token}}}
-        environment["HELM_REGISTRY_CONFIG"] = written(scratch / "registry.json", logins)
+        environment["HELM_REGISTRY_CONFIG"] = scratch.write("registry.json", logins)
     elif url and (login or inputs.is_repository_secret or _may_hold_credentials(url)):
         environment |= _only_repository({"url": url, **login, **tls}, scratch)
         return ChartSource(f"{_ALIAS}/{name}", flags, environment, needs_index=True)
@@ -67,13 +67,13 @@ def chart_source(inputs: ChartInputs, program: Path | None, scratch: Path) -> Ch
         # For a chart's URL, Helm uses the login of a repository whose index lists it.
         environment |= _only_repository({"url": name, **login, **tls}, scratch)
         entry = {"name": _ALIAS, "version": "0.0.0", "urls": [name]}
-        written(scratch / f"{_ALIAS}-index.yaml", {"apiVersion": "v1", "entries": {_ALIAS: [entry]}})
+        scratch.write(f"{_ALIAS}-index.yaml", {"apiVersion": "v1", "entries": {_ALIAS: [entry]}})
     return ChartSource(name, flags, environment)
 
 
-def _only_repository(entry: dict[str, str], scratch: Path) -> dict[str, str]:
-    config = written(scratch / "repositories.yaml", {"repositories": [{"name": _ALIAS, **entry}]})
-    return {"HELM_REPOSITORY_CONFIG": config, "HELM_REPOSITORY_CACHE": str(scratch)}
+def _only_repository(entry: dict[str, str], scratch: Scratch) -> dict[str, str]:
+    config = scratch.write("repositories.yaml", {"repositories": [{"name": _ALIAS, **entry}]})
+    return {"HELM_REPOSITORY_CONFIG": config, "HELM_REPOSITORY_CACHE": str(scratch.folder)}
 
 
 def _resolved(inputs: ChartInputs) -> tuple[str, str]:
@@ -96,8 +96,3 @@ def _helm_settings(inputs: ChartInputs, folder: Path) -> dict[str, str]:
         ours: inputs.helm_settings[key].text or os.environ.get(theirs) for key, (theirs, ours) in _SETTINGS.items()
     }
     return {name: str(folder / path) for name, path in paths.items() if path}
-
-
-def written(file: Path, content: object) -> str:
-    file.write_text(json.dumps(content, ensure_ascii=False), encoding="utf-8")
-    return str(file)

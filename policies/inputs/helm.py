@@ -2,14 +2,14 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Collection
 from pathlib import Path
 
 from ..model.chart import ChartInputs, Manifest, RenderError
-from .chart_source import chart_source, written
+from .chart_source import chart_source
 from .manifest import read_manifest
 from .program import ProgramError, inherited_environment, running
+from .scratch import Scratch, scratch_folder
 
 TIMEOUT_SECONDS = 60
 MAX_MANIFEST_BYTES = 32 * 1024 * 1024
@@ -32,15 +32,15 @@ def render(inputs: ChartInputs, program: Path | None, kinds: Collection[str]) ->
     """The objects of these kinds. `program` is the program's folder, if it is known."""
     try:
         # An empty folder to run in, as Helm would take a folder of the chart's name for the chart.
-        with tempfile.TemporaryDirectory(prefix="gke-drift-guard-") as scratch:
-            return read_manifest(_template(inputs, program, Path(scratch)), inputs.namespace, kinds)
+        with scratch_folder() as scratch:
+            return read_manifest(_template(inputs, program, scratch), inputs.namespace, kinds)
     except ProgramError as error:
         raise RenderError(f"`helm` failed: {error}") from None
     except (OSError, ValueError) as error:
         raise RenderError(f"`helm` could not be run on these inputs ({type(error).__name__})") from None
 
 
-def _template(inputs: ChartInputs, program: Path | None, scratch: Path) -> str:
+def _template(inputs: ChartInputs, program: Path | None, scratch: Scratch) -> str:
     if (helm := shutil.which("helm")) is None:
         raise RenderError("there is no `helm` on PATH")
     executable, source = str(Path(helm).absolute()), chart_source(inputs, program, scratch)
@@ -49,7 +49,7 @@ def _template(inputs: ChartInputs, program: Path | None, scratch: Path) -> str:
 
     def run(*arguments: str) -> str:
         command, is_update = [executable, *arguments], arguments[0] == "repo"
-        with running(command, scratch, environment, TIMEOUT_SECONDS, _CAUSES, complains_on_stdout=is_update) as output:
+        with running(command, scratch.folder, environment, TIMEOUT_SECONDS, _CAUSES, is_update) as output:
             if os.fstat(output.fileno()).st_size > MAX_MANIFEST_BYTES:
                 raise RenderError(f"the chart renders more than the limit of {MAX_MANIFEST_BYTES // 2**20} MB")
             return output.read().decode(errors="replace")
@@ -57,7 +57,7 @@ def _template(inputs: ChartInputs, program: Path | None, scratch: Path) -> str:
     if source.needs_index and "Unable to get an update" in run("repo", "update"):
         run("repo", "update", "--fail-on-repo-update-fail")  # Helm 3 exits with 0 otherwise. Helm 4 has no such flag.
     flags = ["--no-hooks", f"--namespace={inputs.namespace}", *source.flags]
-    written(scratch / "values.json", inputs.values)
+    scratch.write("values.json", inputs.values)
     flags += ("--values=values.json", *(f"--api-versions={api}" for api in inputs.apis))
     subject = ("--", inputs.name, source.reference)
     if inputs.is_upgrade:

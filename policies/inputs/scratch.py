@@ -1,0 +1,54 @@
+"""A private folder for files that may hold a credential. They do not outlive the pack, however it ends."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from . import janitor
+
+# Helm reads JSON as YAML, which refuses these or takes them for the end of a line.
+_NEEDS_ESCAPE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+
+
+class Scratch:
+    def __init__(self, folder: Path, open_files: ExitStack) -> None:
+        self.folder, self._open_files = folder, open_files
+
+    def write(self, name: str, content: object) -> str:
+        """Writes JSON, and returns the file's path."""
+        file = self.folder / name
+        file.unlink(missing_ok=True)
+        self._link_to_memory(file)
+        text = _NEEDS_ESCAPE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(content, ensure_ascii=False))
+        file.write_text(text, encoding="utf-8")
+        return str(file)
+
+    def _link_to_memory(self, file: Path) -> None:
+        """Where Linux allows it. Then nothing is left even if the janitor is killed too."""
+        if sys.platform == "linux":
+            with suppress(OSError, AttributeError):  # Some builds of Python lack the call.
+                descriptor = os.memfd_create(file.name)
+                self._open_files.callback(os.close, descriptor)
+                in_memory = Path("/proc/self").resolve() / "fd" / str(descriptor)
+                if os.path.samestat(in_memory.stat(), os.fstat(descriptor)):
+                    file.symlink_to(in_memory)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Scratch]:
+    command = [sys.executable, "-I", "-S", janitor.__file__, tempfile.gettempdir()]
+    pipe, silent = subprocess.PIPE, subprocess.DEVNULL
+    with (
+        subprocess.Popen(command, bufsize=0, stdin=pipe, stdout=pipe, stderr=silent, start_new_session=True) as child,
+        ExitStack() as open_files,
+    ):
+        folder, is_whole, _ = (child.stdout.read(4096) if child.stdout else b"").partition(b"\0")
+        if not is_whole:
+            raise OSError("no temporary folder could be made")
+        yield Scratch(Path(os.fsdecode(folder)), open_files)
