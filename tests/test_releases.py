@@ -206,6 +206,13 @@ def test_the_limits_of_time_and_size(monkeypatch, tmp_path):
     assert "timed out" in upgrade({}, {"image": "b"}).text(UNCHECKED)
 
 
+@pytest.mark.parametrize("stream", [1, 2])
+def test_a_helm_that_prints_too_much_is_stopped_while_it_runs(monkeypatch, tmp_path, stream):
+    monkeypatch.setattr(helm, "MAX_MANIFEST_BYTES", 10)
+    (tmp_path / "helm").write_text(f"#!/bin/sh\necho more than ten bytes >&{stream}\nexec sleep 600\n")
+    assert "more than the limit" in upgrade({}, {"image": "b"}).text(UNCHECKED)
+
+
 def test_the_providers_unknown_settings_do_not_hide_an_upgrade():
     known, unknown = (kubernetes_provider(clusterIdentifier="a", context=one) for one in ("a", UNKNOWN))
     assert rules(replay(store({"size": "2Gi"}, provider=unknown), before=[store(provider=known)])) == [REFUSED]

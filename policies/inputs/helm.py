@@ -49,9 +49,9 @@ def _template(inputs: ChartInputs, program: Path | None, scratch: Scratch) -> st
 
     def run(*arguments: str) -> str:
         command, is_update = [executable, *arguments], arguments[0] == "repo"
-        with running(command, scratch.folder, environment, TIMEOUT_SECONDS, _CAUSES, is_update) as output:
-            if os.fstat(output.fileno()).st_size > MAX_MANIFEST_BYTES:
-                raise RenderError(f"the chart renders more than the limit of {MAX_MANIFEST_BYTES // 2**20} MB")
+        with running(
+            command, scratch.folder, environment, TIMEOUT_SECONDS, _CAUSES, is_update, max_bytes=MAX_MANIFEST_BYTES
+        ) as output:
             return output.read().decode(errors="replace")
 
     if source.needs_index and "Unable to get an update" in run("repo", "update"):

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ from typing import IO
 from . import tether
 
 MAX_COMPLAINT_BYTES = 64 * 1024
+_SECONDS_BETWEEN_LOOKS = 0.02
 
 
 class ProgramError(Exception):
@@ -38,10 +40,12 @@ def running(
     causes: dict[str, str],
     complains_on_stdout: bool = False,
     reports_failure: bool = False,
+    max_bytes: int | None = None,
 ) -> Iterator[IO[bytes]]:
     """Yields what the program printed, in a temporary file.
 
     `causes` puts patterns in its errors into our own words. With `reports_failure`, whatever it prints is its answer.
+    It is stopped once it has printed more than `max_bytes`, errors included.
     """
     # Files, because a pipe stays open for as long as any process that the program started.
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as complaint:
@@ -54,11 +58,7 @@ def running(
             stderr=complaint,
             start_new_session=True,
         ) as child:
-            waiting = threading.Thread(target=child.wait, daemon=True)  # wait() polls when it is given a time limit.
-            waiting.start()
-            waiting.join(seconds)
-            if (status := child.returncode) is None:
-                raise ProgramError(f"it timed out after {seconds} seconds")
+            status = _wait(child, seconds, (output, complaint), max_bytes)
         has_printed = os.fstat(output.fileno()).st_size > 0
         if status and not (reports_failure and has_printed):
             said = output if complains_on_stdout and has_printed else complaint
@@ -66,6 +66,21 @@ def running(
             raise ProgramError(_cause(status, said.read(MAX_COMPLAINT_BYTES).decode(errors="replace"), causes))
         output.seek(0)
         yield output
+
+
+def _wait(child: "subprocess.Popen[bytes]", seconds: float, files: Sequence[IO[bytes]], max_bytes: int | None) -> int:
+    waiting = threading.Thread(target=child.wait, daemon=True)  # wait() is late when it is given a time limit.
+    waiting.start()
+    deadline = time.monotonic() + seconds
+    while True:
+        waiting.join(seconds if max_bytes is None else _SECONDS_BETWEEN_LOOKS)
+        status: int | None = child.returncode
+        if max_bytes is not None and sum(os.fstat(file.fileno()).st_size for file in files) > max_bytes:
+            raise ProgramError(f"it printed more than the limit of {max_bytes // 2**20} MB")
+        if status is not None:
+            return status
+        if time.monotonic() >= deadline:
+            raise ProgramError(f"it timed out after {seconds} seconds")
 
 
 def _cause(status: int, complaint: str, causes: dict[str, str]) -> str:
