@@ -16,6 +16,7 @@ from .builders import ENCRYPTED, kubernetes_provider, release, secret
 from .replay import replay
 
 STORE = Path(__file__).parent / "evidence" / "charts" / "store"
+FUSSY = Path(__file__).parent / "charts" / "fussy"
 USER, PASSWORD, WRONG = "reader", "hunter2-sesame", "hunter3-barley"
 LOGIN = f"{USER}:{PASSWORD}"
 LIVE = {"resourceNames": {"StatefulSet.apps/apps/v1": ["db-store"]}, "status": {"status": "deployed", "revision": 1}}
@@ -47,10 +48,10 @@ def rename(request, installed, monkeypatch, tmp_path):
     wrapper.write_text(f'#!/bin/sh\necho "$@" >> {shlex.quote(str(log))}\nexec {shlex.quote(str(helm))} "$@"\n')
     wrapper.chmod(0o755)
 
-    def run(was=None, **inputs):
+    def run(was=None, values=None, **inputs):
         inputs = {"name": "db", "chart": "store", "version": "1.0.0", "live": LIVE} | inputs
         outcome = replay(
-            release(**inputs, values={"fullnameOverride": "other"}), before=[release(**inputs | (was or {}))]
+            release(**inputs, values=values or {"fullnameOverride": "other"}), before=[release(**inputs | (was or {}))]
         )
         shown = log.read_text() + outcome.text()
         for password in (PASSWORD, WRONG):
@@ -158,3 +159,14 @@ def test_a_registry_with_a_login(rename, packer):
 def test_a_local_archive(rename, packer, tmp_path):
     package(packer, [STORE], tmp_path)
     assert_found(rename(chart=str(tmp_path / "store-1.0.0.tgz")))
+
+
+def test_a_chart_that_insists_on_an_api_is_fetched_to_be_read(rename, packer):
+    live = LIVE | {"resourceNames": {"StatefulSet.apps/apps/v1": ["fussy"]}}
+    inputs = {"live": live, "values": {"monitor": True, "name": "other"}}
+    with http_repository(packer, [FUSSY], LOGIN) as url, oci_registry(packer, [FUSSY], LOGIN) as (registry, authority):
+        outcomes = [
+            rename(chart="fussy", **inputs, **with_login(repo=url)),
+            rename(chart=f"{registry}/fussy", **inputs, **with_login(caFile=str(authority))),
+        ]
+    assert all('deletes StatefulSet "fussy"' in outcome.text("unapproved-replacement") for outcome in outcomes)

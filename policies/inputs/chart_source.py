@@ -45,7 +45,7 @@ def local_chart(inputs: ChartInputs, program: Path | None) -> Path | None:
 def chart_source(inputs: ChartInputs, program: Path | None, scratch: Scratch) -> ChartSource:
     """`program` is the program's folder, if it is known. Credentials are written to files in `scratch`."""
     if path := local_chart(inputs, program):
-        return ChartSource(str(path), [], {})
+        return ChartSource(str(path.absolute()), [], {})
     (url, name), options, folder = _resolved(inputs), inputs.repository, program or scratch.folder
     if _may_hold_credentials(name):
         raise RenderError("its chart's URL may hold a credential, which the pack will not put on a command line")

@@ -1,19 +1,23 @@
 """Reads what `helm template` prints."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 import yaml
 
-from ..model.chart import PLACEHOLDER_MARK, Manifest, RenderError
-from ..model.release import address, type_of
+from ..model.chart import PLACEHOLDER, PLACEHOLDER_MARK, Manifest, RenderError
+from ..model.release import RESOURCE_POLICY, address, type_of
 from ..model.value import UNKNOWN, Value
 from . import helm_yaml
 
 
-def read_manifest(text: str, namespace: str, kinds: Collection[str]) -> Manifest:
-    """The objects of these kinds. The others are not parsed, as that can take longer than the render."""
+def read_manifest(text: str, namespace: str, kinds: Collection[str], hidden: Collection[str] = ()) -> Manifest:
+    """The objects of these kinds. The others are not parsed, as that can take longer than the render.
+
+    The `hidden` words were given to Helm in the place of placeholders, and are read as placeholders again.
+    """
+    hide = _hiding(hidden)
     is_wanted = re.compile(rf"""kind["']?\s*:\s*["']?({"|".join(map(re.escape, kinds))})\b""").search
     manifest: Manifest = {}
     try:
@@ -22,8 +26,9 @@ def read_manifest(text: str, namespace: str, kinds: Collection[str]) -> Manifest
                 metadata, kind = found["metadata"], found["kind"].text or ""
                 if kind in kinds:
                     resource_type = type_of(found["apiVersion"].text or "", kind)
-                    where = address(resource_type, metadata["namespace"].text or namespace, metadata["name"].text or "")
-                    manifest[where] = Value(_wire_form(dict(found.raw_map)))
+                    own_namespace, name = (hide(metadata[key].text or "") for key in ("namespace", "name"))
+                    where = address(resource_type, own_namespace or namespace, name)
+                    manifest[where] = Value(_wire_form(dict(found.raw_map), hide))
     except (yaml.YAMLError, ValueError, RecursionError):
         raise RenderError("what the chart renders is not valid YAML") from None
     return manifest
@@ -35,11 +40,15 @@ def _objects(document: Value) -> Iterator[Value]:
     yield document
 
 
-def _wire_form(node: Any) -> Any:
+def _hiding(words: Collection[str]) -> Callable[[str], str]:
+    pattern = re.compile(rf"(?<![A-Za-z0-9])({'|'.join(map(re.escape, words))})(?![A-Za-z0-9])")
+    return (lambda text: pattern.sub(PLACEHOLDER, text)) if words else str
+
+
+def _wire_form(node: Any, hide: Callable[[str], str]) -> Any:
     if isinstance(node, dict):
-        return {key: _wire_form(item) for key, item in node.items()}
+        # A hidden word can be "keep" by chance, and Helm keeps the object all the same.
+        return {key: _wire_form(item, str if key == RESOURCE_POLICY else hide) for key, item in node.items()}
     if isinstance(node, list):
-        return [_wire_form(item) for item in node]
-    if isinstance(node, int | float | None):
-        return node
-    return UNKNOWN if PLACEHOLDER_MARK in node.lower() else node
+        return [_wire_form(item, hide) for item in node]
+    return UNKNOWN if PLACEHOLDER_MARK in hide(str(node)).lower() else node

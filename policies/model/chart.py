@@ -11,10 +11,28 @@ from .value import Value
 PLACEHOLDER_MARK = "gkedriftguard"
 PLACEHOLDER = f"{PLACEHOLDER_MARK}placeholder00000000"
 """Stands for a secret or an unknown value. It is a valid name, and long enough for a password."""
+PLACEHOLDER_NUMBER = 48611
+"""Stands for a secret number, if the chart insists on a number. It is a valid port."""
+
+
+class ListedSecret(str):
+    """The placeholder for an entry of a secret list. One secret makes its whole list secret, so this may be none."""
+
+    text: str | None
+    """None for a number."""
+
+    def __new__(cls, text: str | None) -> "ListedSecret":
+        placeholder = super().__new__(cls, PLACEHOLDER)
+        placeholder.text = text
+        return placeholder
 
 
 class RenderError(Exception):
     """The chart could not be rendered. The message names the cause."""
+
+
+class ValuesRefusedError(RenderError):
+    """The chart's templates or its schema stopped the render."""
 
 
 class ChartInputs(NamedTuple):
@@ -31,6 +49,10 @@ class ChartInputs(NamedTuple):
     """The APIs that the cluster is known to have, as `--api-versions` spells them."""
     helm_settings: Value
     """The provider's helmReleaseSettings."""
+
+    @property
+    def has_placeholders(self) -> bool:
+        return PLACEHOLDER in repr(self.values)
 
 
 Manifest = dict[Address, Value]

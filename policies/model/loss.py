@@ -63,6 +63,7 @@ class DoubtCause(Enum):
     RENDER_FAILED = auto()
     HIDDEN_INPUTS = auto()
     HIDDEN_VALUE = auto()
+    PLACEHOLDERS_REFUSED = auto()
     LAST_UPGRADE_FAILED = auto()
     LOCAL_CHART_CHANGED = auto()
     REUSED_DEFAULTS = auto()

@@ -8,6 +8,9 @@ from .guarded_types import GuardedTypes
 from .prior import Deployed, pack
 from .value import UNKNOWN, Value
 
+RESOURCE_POLICY = "helm.sh/resource-policy"
+"""Helm does not delete an object that has this annotation, set to `keep`."""
+
 
 class Address(NamedTuple):
     """What Helm tells one object from another by. The version of its API is no part of that."""

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
 from ..inputs.chart_source import local_chart
-from ..model.chart import Manifest, Rendered, RenderError, RenderRequest
+from ..model.chart import ChartInputs, Manifest, Rendered, RenderError, RenderRequest, ValuesRefusedError
 from ..model.loss import DoubtCause
 from ..plan.situation import Outcome, Situation
 
@@ -22,22 +23,48 @@ def with_renders(situation: Situation, ask: Callable[[], MaybeOutcome], program:
 
 
 def _rendered(request: RenderRequest, program: Path | None) -> Rendered:
-    from ..inputs.helm import render  # Only a changed Release pays for the YAML parser.
+    if _is_changed_on_disk(request, program):
+        return Rendered(obstacle=DoubtCause.LOCAL_CHART_CHANGED)
+    sides = [side for side in (request.before, request.after) if side]
+    results = _render_alike(sides, program, request.kinds)
+    before, after = results[0], results[-1]
+    if isinstance(after, RenderError):  # The deployed side alone still shows what Helm keeps.
+        return Rendered({} if isinstance(before, RenderError) else before, {}, _why(after, sides[-1]), str(after))
+    if isinstance(before, RenderError):
+        return Rendered(obstacle=_why(before, sides[0]), error=f"{before}. That is the old chart, which is deployed")
+    return Rendered(before, after)
 
-    manifests: list[Manifest] = []
-    try:
-        if _is_changed_on_disk(request, program):
-            return Rendered(obstacle=DoubtCause.LOCAL_CHART_CHANGED)
-        sides = filter(None, (request.before, request.after))
-        with ThreadPoolExecutor() as threads:
-            for manifest in threads.map(lambda side: render(side, program, request.kinds), sides):
-                manifests.append(manifest)
-    except RenderError as error:  # The deployed side alone still shows what Helm keeps.
-        return Rendered(manifests[0] if manifests else {}, {}, DoubtCause.RENDER_FAILED, str(error))
-    return Rendered(manifests[0], manifests[-1])
+
+def _render_alike(
+    sides: list[ChartInputs], program: Path | None, kinds: frozenset[str]
+) -> list[Manifest | RenderError]:
+    """What one side insists on is given to both, so that they differ by the edit alone."""
+    from ..inputs.demands import Demands
+    from ..inputs.helm import Render, render  # Only a changed Release pays for the YAML parser.
+
+    def attempt(side: ChartInputs, met: Demands | None = None) -> Render | RenderError:
+        try:
+            return render(side, program, kinds, met)
+        except RenderError as error:
+            return error
+
+    with ThreadPoolExecutor() as threads:
+        results = list(threads.map(attempt, sides))
+    met = frozenset(demand for result in results if isinstance(result, Render) for demand in result.demands)
+    for index, result in enumerate(results):
+        if isinstance(result, Render) and result.demands != met:
+            results[index] = attempt(sides[index], met)
+    return [result.manifest if isinstance(result, Render) else result for result in results]
+
+
+def _why(error: RenderError, side: ChartInputs) -> DoubtCause:
+    may_be_the_packs_doing = isinstance(error, ValuesRefusedError) and side.has_placeholders
+    return DoubtCause.PLACEHOLDERS_REFUSED if may_be_the_packs_doing else DoubtCause.RENDER_FAILED
 
 
 def _is_changed_on_disk(request: RenderRequest, program: Path | None) -> bool:
     before, after = request.before, request.after
-    path = local_chart(after, program) if after and request.is_resolved and before.version != after.version else None
-    return path is not None and path == local_chart(before, program)
+    if after and request.is_resolved and before.version != after.version:
+        with suppress(RenderError):  # The render says which side is missing.
+            return (path := local_chart(after, program)) is not None and path == local_chart(before, program)
+    return False

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...model.chart import PLACEHOLDER
+from ...model.chart import PLACEHOLDER, ListedSecret
 from ...model.value import Value
 
 
@@ -20,11 +20,13 @@ def masked(own: Value, old: Value, new: Value) -> Any:
     return own.plain()
 
 
-def _disguised(value: Value) -> Any:
+def _disguised(value: Value, is_listed: bool = False) -> Any:
     """It keeps its shape, and its switches, so that the chart still renders."""
     if value.is_map:
-        return {key: None if value[key].absent else _disguised(value[key]) for key in value.raw_map}
+        return {key: None if value[key].absent else _disguised(value[key], is_listed) for key in value.raw_map}
     if value.is_list:
-        return [_disguised(item) for item in value.elements()]
+        return [_disguised(item, is_listed=True) for item in value.elements()]
     is_switch = value.flag is not None and value.text is None
-    return value.plain() if is_switch or (value.number is not None and not value.secret) else PLACEHOLDER
+    if is_switch or (value.number is not None and not value.secret):
+        return value.plain()
+    return ListedSecret(value.text) if is_listed and not (value.unknown or value.absent) else PLACEHOLDER

@@ -88,6 +88,8 @@ _REASONS = {
     "so the pack cannot render its upgrade",
     DoubtCause.HIDDEN_VALUE: "A value of {cause} that is secret or not known yet decides an object's name, "
     "or a field that cannot be changed",
+    DoubtCause.PLACEHOLDERS_REFUSED: "The chart of {cause} does not render with placeholders in the place of its "
+    "secret or unknown values. One secret in a list makes the whole list secret",
     DoubtCause.LAST_UPGRADE_FAILED: "The last upgrade of {cause} failed, so the state does not say what is deployed",
     DoubtCause.LOCAL_CHART_CHANGED: "The local chart of {cause} has a new version, "
     "and the deployed one is no longer on disk",
@@ -130,6 +132,10 @@ _WAYS = {
     ),
     DoubtCause.HIDDEN_VALUE: Fix(
         f"{_COMPARE} To have it checked, give that value as plain text.", when="For one secret or unknown value"
+    ),
+    DoubtCause.PLACEHOLDERS_REFUSED: Fix(
+        f"{_COMPARE} To have it checked, put the secret in a Kubernetes Secret, and give the chart that Secret's name.",
+        when="For a chart that refuses placeholders",
     ),
     DoubtCause.LAST_UPGRADE_FAILED: Fix(
         "go back to the last inputs that worked, waive this rule for that one update, and then make the change.",

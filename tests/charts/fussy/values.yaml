@@ -1,0 +1,3 @@
+size: 1Gi
+issuer:
+  api: cert-manager.io/v1
