@@ -21,6 +21,7 @@ REFUSED, UNCHECKED = "release-upgrade-refused", "unchecked-change"
 CHART = Path(__file__).parent / "charts" / "vault"
 SET = {"StatefulSet.apps/apps/v1": ["vault"]}
 CLAIM = SET | {"PersistentVolumeClaim/v1": ["files"]}
+VOLUME = SET | {"PersistentVolume/v1": ["disk"]}
 DEFINITION = {"CustomResourceDefinition.apiextensions.k8s.io/apiextensions.k8s.io/v1": ["clusters.postgresql.cnpg.io"]}
 KEEP = {"annotations": {"helm.sh/resource-policy": "keep"}}
 ORDERS = declare("kubernetes:postgresql.cnpg.io/v1:Cluster", "orders", {"metadata": {"name": "orders"}})
@@ -60,6 +61,8 @@ def sized(size, **spec):
         (sized("1Gi", storageClassName="a"), sized("1Gi", storageClassName="b"), CLAIM, REFUSED, "copy the data"),
         (sized("1Gi"), sized("1Gi", storageClassName="b"), CLAIM, UNCHECKED, "which the cluster chose"),
         (sized("1Gi"), sized("2Gi", volumeMode="Filesystem"), CLAIM, None, ""),
+        ({"volume": {"nfs": {"path": "/a"}}}, {"volume": {"nfs": {"path": "/b"}}}, VOLUME, REFUSED, "a second volume"),
+        ({"volume": {"nfs": {}}}, {"volume": {"nfs": {}, "nodeAffinity": {"required": {"a": 1}}}}, VOLUME, None, ""),
         ({}, {"size": "1024Mi", "image": "b"}, SET, None, ""),
         ({"name": "safe"}, {}, {"StatefulSet.apps/apps/v1": ["shop/safe"]}, None, ""),
         ({"failsUpgrades": True}, {"failsUpgrades": True, "size": "2Gi"}, SET, REFUSED, "2Gi"),

@@ -184,16 +184,18 @@ CLAIM = Kind(
     replaced_by=_under("spec", "accessModes selector storageClassName volumeName"),
     immutable=_under("spec", "accessModes dataSource dataSourceRef selector storageClassName volumeMode volumeName"),
 )
+_VOLUME_SOURCES = _under(
+    "spec",
+    "awsElasticBlockStore azureDisk azureFile cephfs cinder csi fc flexVolume flocker gcePersistentDisk glusterfs "
+    "hostPath iscsi local nfs photonPersistentDisk portworxVolume quobyte rbd scaleIO storageos vsphereVolume",
+)
 VOLUME = Kind(
     "PersistentVolume",
     OBJECT,
     _kubernetes("PersistentVolume", "core/v1"),
     guarded=True,
-    replaced_by=_under(
-        "spec",
-        "awsElasticBlockStore azureDisk azureFile cephfs cinder csi fc flexVolume flocker gcePersistentDisk glusterfs "
-        "hostPath iscsi local nfs photonPersistentDisk portworxVolume quobyte rbd scaleIO storageos vsphereVolume",
-    ),
+    replaced_by=_VOLUME_SOURCES,
+    immutable=_VOLUME_SOURCES + _under("spec", "nodeAffinity volumeMode"),
     cluster_scoped=True,
 )
 NAMESPACE = Kind("Namespace", OBJECT, _kubernetes("Namespace", "core/v1"), cluster_scoped=True)

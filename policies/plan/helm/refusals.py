@@ -1,17 +1,35 @@
-"""The changes to a StatefulSet or a claim that the API server refuses to make in place."""
+"""The changes to a StatefulSet, a claim or a volume that the API server refuses to make in place."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from ...facts.kinds import CLAIM, STATEFUL_SET, Kind
+from ...facts.kinds import CLAIM, STATEFUL_SET, VOLUME, Kind
 from ...facts.quantity import amount
 from ...model.change import Change
+from ...model.path import covers
 from ...model.value import Value
 from ..diff.objects import differences
 
 _SIZE = ("spec", "resources", "requests", "storage")
 # The cluster fills these into a claim that leaves them out, and setting one to what it chose is no change.
 _LEFT_TO_THE_CLUSTER = (("spec", "storageClassName"), ("spec", "volumeName"))
+_VOLUME_DEFAULTS: dict[str, dict[str, Any]] = {
+    "awsElasticBlockStore": {"partition": 0},
+    "azureDisk": {"cachingMode": "ReadWrite", "fsType": "ext4", "kind": "Shared"},
+    "gcePersistentDisk": {"partition": 0},
+    "iscsi": {"iscsiInterface": "default", "lun": 0},
+    "rbd": {"keyring": "/etc/ceph/keyring", "pool": "rbd", "user": "admin"},
+    "scaleIO": {"fsType": "xfs", "storageMode": "ThinProvisioned"},
+}
+_SET_ONCE = (("spec", "nodeAffinity"), ("spec", "csi", "controllerExpandSecretRef"))
+# A volume's nodeAffinity may go from each of these labels to its successor.
+_RENAMED_LABELS = {
+    "beta.kubernetes.io/arch": "kubernetes.io/arch",
+    "beta.kubernetes.io/instance-type": "node.kubernetes.io/instance-type",
+    "beta.kubernetes.io/os": "kubernetes.io/os",
+    "failure-domain.beta.kubernetes.io/region": "topology.kubernetes.io/region",
+    "failure-domain.beta.kubernetes.io/zone": "topology.kubernetes.io/zone",
+}
 
 
 def refused_changes(kind: Kind, old: Value, new: Value) -> Iterator[Change]:
@@ -23,7 +41,8 @@ def refused_changes(kind: Kind, old: Value, new: Value) -> Iterator[Change]:
         if is_open and not changes and path[-1] in new["spec"].raw_map:
             # Helm sends a null on to the server, where it would remove what the cluster chose.
             changes.append(Change(old.at(path), new.at(path)))
-        for change in changes or _empty_differences(old.at(path), new.at(path)):
+        changes = changes or list(_empty_differences(old.at(path), new.at(path)))
+        for change in (change for change in changes if not (kind is VOLUME and _is_allowed_in_a_volume(change, old))):
             yield change._replace(certain=change.old.fully_known and change.new.fully_known and not is_open)
     if kind is CLAIM:
         sizes = amount(before.at(_SIZE).plain()), amount(after.at(_SIZE).plain())
@@ -31,11 +50,18 @@ def refused_changes(kind: Kind, old: Value, new: Value) -> Iterator[Change]:
             yield Change(before.at(_SIZE), after.at(_SIZE))
 
 
+def _is_allowed_in_a_volume(change: Change, old: Value) -> bool:
+    if any(covers(path, change.path) and old.at(path).absent for path in _SET_ONCE):
+        return True
+    is_label = change.path[1] == "nodeAffinity" and change.path[-1] == "key"
+    return is_label and (change.old.text, change.new.text) in _RENAMED_LABELS.items()
+
+
 def _empty_differences(old: Value, new: Value) -> Iterator[Change]:
     """The server tells an empty selector from none, and a label with no value from no label."""
     if old.path[-1] == "selector" and old.is_map != new.is_map:
         yield Change(old, new)
-    elif old.path[-1] in ("labels", "annotations", "matchLabels"):
+    elif old.path[-1] in ("labels", "annotations", "matchLabels", "volumeAttributes"):
         keys = sorted(old.raw_map.keys() ^ new.raw_map.keys())
         yield from (Change(old[key], new[key]) for key in keys if "" in (old[key].text, new[key].text))
     else:
@@ -49,13 +75,17 @@ def _as_stored(kind: Kind, manifest: Value) -> Value:
     if kind is STATEFUL_SET:
         spec["podManagementPolicy"] = spec.get("podManagementPolicy") or "OrderedReady"
         spec["volumeClaimTemplates"] = [
-            {"metadata": _as_map(template["metadata"]), "spec": _claim_spec(template["spec"])}
+            {"metadata": _as_map(template["metadata"]), "spec": _with_volume_mode(template["spec"])}
             for template in manifest["spec"]["volumeClaimTemplates"].elements()
         ]
-    return Value({"spec": _claim_spec(manifest["spec"]) if kind is CLAIM else spec}, secret=manifest.secret)
+    elif kind in (CLAIM, VOLUME):
+        spec = _with_volume_mode(manifest["spec"])
+        for source in _VOLUME_DEFAULTS.keys() & spec.keys():
+            spec[source] = _VOLUME_DEFAULTS[source] | _as_map(manifest["spec"][source])
+    return Value({"spec": spec}, secret=manifest.secret)
 
 
-def _claim_spec(spec: Value) -> dict[str, Any]:
+def _with_volume_mode(spec: Value) -> dict[str, Any]:
     return _as_map(spec) | {"volumeMode": spec["volumeMode"].plain() or "Filesystem"}
 
 

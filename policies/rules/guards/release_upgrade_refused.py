@@ -6,6 +6,7 @@ what is deployed. The pack [renders the chart](../helm.md) before and after, and
 |---|---|
 | StatefulSet | `volumeClaimTemplates` (even the size, or a label), `selector`, `serviceName`, `podManagementPolicy` |
 | PersistentVolumeClaim | Anything in `spec` but a larger size and `volumeAttributesClassName` |
+| PersistentVolume | Its source, such as `csi` or `nfs`, `volumeMode`, and `nodeAffinity` once that is set |
 
 ## Example
 
@@ -40,7 +41,7 @@ Real `helm upgrade` runs on the real API server, over seeded changes of values.
 
 from collections.abc import Iterator
 
-from ...facts.kinds import CLAIM
+from ...facts.kinds import CLAIM, VOLUME
 from ...model.finding import Finding
 from ...model.fix import Fix
 from ...model.loss import Plan, Refusal
@@ -69,6 +70,10 @@ _RECREATE = Fix(("undo the change. To make it anyway:", *_STEPS), when="For anot
 _COPY = Fix(
     "undo the change. To move to other storage, create a second claim and copy the data to it.", when="For a claim"
 )
+_NEW_VOLUME = Fix(
+    "undo the change. To move to other storage, create a second volume with its own claim, and copy the data to it.",
+    when="For a volume",
+)
 
 
 def check(plan: Plan) -> Iterator[Finding]:
@@ -86,6 +91,8 @@ def _safe_way(refusal: Refusal) -> Fix:
     paths = [change.path for change in refusal.changes]
     if refusal.installed.kind is CLAIM:
         return _COPY
+    if refusal.installed.kind is VOLUME:
+        return _NEW_VOLUME
     if any("selector" in path[:2] for path in paths):
         return _RESELECT
     return _GROW if any(path[-1] == "storage" for path in paths) else _RECREATE
@@ -101,6 +108,7 @@ RULE = PlanRule(
         _RESELECT,
         _RECREATE,
         _COPY,
+        _NEW_VOLUME,
     ),
     check=check,
 )

@@ -42,3 +42,10 @@ apiVersion: postgresql.cnpg.io/v1
 kind: Cluster
 metadata: {name: {{ .Values.database }}}
 {{- end }}
+{{- with .Values.volume }}
+---
+apiVersion: v1
+kind: PersistentVolume
+metadata: {name: disk}
+spec: {{ toJson . }}
+{{- end }}
