@@ -118,6 +118,20 @@ def test_reused_values_stay(flags, found):
     assert rules(replay(store({"image": "b"}, **flags), before=before)) == found
 
 
+@pytest.mark.parametrize(
+    ("old", "found"),
+    [
+        pytest.param(store({"name": "vault"}), [], id="a deployed value stays"),
+        pytest.param(store({"image": "a"}), [REPLACEMENT], id="a default goes"),
+        pytest.param(
+            store({"name": None}, status={"revision": 2}, reuseValues=True), [UNCHECKED], id="it may have stayed"
+        ),
+    ],
+)
+def test_a_null_among_reused_values(old, found):
+    assert rules(replay(store({"name": None, "image": "b"}, UNKNOWN, reuseValues=True), before=[old])) == found
+
+
 def test_the_offered_approval_names_the_edit_and_covers_no_other():
     waiver = json.loads(re.search(r"waivers: (\{.*\})", upgrade({}, {"name": "safe"}).text())[1])
     config = {REPLACEMENT: {"waivers": [waiver]}}

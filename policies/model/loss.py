@@ -67,6 +67,7 @@ class DoubtCause(Enum):
     LAST_UPGRADE_FAILED = auto()
     LOCAL_CHART_CHANGED = auto()
     REUSED_DEFAULTS = auto()
+    REUSED_NULL = auto()
     NOT_REPRODUCED = auto()
     POST_RENDERED = auto()
     LEFT_TO_THE_CLUSTER = auto()

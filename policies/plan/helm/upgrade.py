@@ -93,7 +93,7 @@ def _sides(old: Deployed, inputs: Value, release: Resource) -> tuple[ChartInputs
     was, now = old.stored("values"), inputs["values"]
     before, after = _as_map(masked(was, was, now)), _as_map(masked(now, was, now))
     if not inputs["resetValues"].flag and (inputs["reuseValues"].flag or not after):
-        after = _merged(before, after)  # Given no values at all, Helm keeps the deployed ones.
+        after = _merged(before, after, keeps_nulls=False)  # Given no values at all, Helm keeps the deployed ones.
     upgraded = deployed._replace(
         chart=_public(inputs["chart"]),
         version=_public(inputs["version"]) or (">0.0.0-0" if inputs["devel"].flag else ""),
@@ -118,6 +118,9 @@ def _obstacle(old: Deployed, inputs: Value, before: ChartInputs, after: ChartInp
         return DoubtCause.LAST_UPGRADE_FAILED
     if inputs["reuseValues"].flag and not inputs["resetValues"].flag and _source(before) != _source(after):
         return DoubtCause.REUSED_DEFAULTS
+    has_reused = before.is_upgrade and old.stored("reuseValues").flag and not old.stored("resetValues").flag
+    if has_reused and _holds_null(before.values):
+        return DoubtCause.REUSED_NULL
     return None
 
 
@@ -129,9 +132,15 @@ def _place(inputs: ChartInputs) -> tuple[str, list[str]]:
     return inputs.repository.get("repo", ""), inputs.chart.split("/")[:3] if "://" in inputs.chart else []
 
 
-def _merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+def _merged(base: Mapping[str, Any], over: Mapping[str, Any], keeps_nulls: bool = True) -> dict[str, Any]:
+    """Under reuseValues a null cannot remove a deployed value, which Helm has made one of the chart's defaults."""
+    over = {key: item for key, item in over.items() if keeps_nulls or item is not None or key not in base}
     both = (key for key, item in over.items() if isinstance(item, dict) and isinstance(base.get(key), dict))
-    return {**base, **over, **{key: _merged(base[key], over[key]) for key in both}}
+    return {**base, **over, **{key: _merged(base[key], over[key], keeps_nulls) for key in both}}
+
+
+def _holds_null(values: Mapping[str, Any]) -> bool:
+    return any(item is None or (isinstance(item, dict) and _holds_null(item)) for item in values.values())
 
 
 def _public(value: Value) -> str:

@@ -95,6 +95,8 @@ _REASONS = {
     "and the deployed one is no longer on disk",
     DoubtCause.REUSED_DEFAULTS: "With reuseValues, Helm gives the new chart of {cause} the old chart's defaults, "
     "which `helm template` cannot do",
+    DoubtCause.REUSED_NULL: "The last upgrade of {cause} had reuseValues and a null. "
+    "Helm may have kept the value from before the null, so the state does not say what is deployed",
     DoubtCause.NOT_REPRODUCED: "The deployed inputs of {cause} do not render the objects that it has. "
     "Its chart was edited, or looks things up in the cluster",
     DoubtCause.POST_RENDERED: "The objects of {cause} pass through a post-renderer, which the pack never runs",
@@ -106,6 +108,9 @@ _TARGET = Fix(
     "deploy what the unknown value comes from first, with --target, and preview again.", when="For an unknown value"
 )
 _BY_HAND = Fix(_COMPARE, when="For a chart that uses lookup, or a post-renderer")
+_STOP_REUSING = Fix(
+    f"{_COMPARE} To have it checked, write the values into the program and remove reuseValues.", when="For reuseValues"
+)
 _WAYS = {
     DoubtCause.UNKNOWN_VALUE: _TARGET,
     DoubtCause.UNRENDERED: _TARGET,
@@ -144,10 +149,8 @@ _WAYS = {
     DoubtCause.LOCAL_CHART_CHANGED: Fix(
         f"{_COMPARE} To have it checked, keep each version at a path of its own.", when="For a local chart"
     ),
-    DoubtCause.REUSED_DEFAULTS: Fix(
-        f"{_COMPARE} To have it checked, write the values into the program and remove reuseValues.",
-        when="For reuseValues",
-    ),
+    DoubtCause.REUSED_DEFAULTS: _STOP_REUSING,
+    DoubtCause.REUSED_NULL: _STOP_REUSING,
     DoubtCause.NOT_REPRODUCED: _BY_HAND,
     DoubtCause.POST_RENDERED: _BY_HAND,
     DoubtCause.LEFT_TO_THE_CLUSTER: Fix(
