@@ -132,6 +132,31 @@ def test_a_null_among_reused_values(old, found):
     assert rules(replay(store({"name": None, "image": "b"}, UNKNOWN, reuseValues=True), before=[old])) == found
 
 
+@pytest.mark.parametrize(
+    ("spec", "was", "found"),
+    [
+        pytest.param({}, {}, [REFUSED], id="the cluster chose both"),
+        pytest.param({"storageClassName": "a"}, {}, [REFUSED], id="Helm waited until it was bound"),
+        pytest.param({}, {"forceUpdate": True, "status": {"revision": 1}}, [REFUSED], id="an install forces nothing"),
+        pytest.param({"storageClassName": "a"}, {"skipAwait": True}, [UNCHECKED], id="it may not be bound"),
+        pytest.param({}, {"forceUpdate": True}, [UNCHECKED], id="it worked the last time"),
+        pytest.param({"volumeName": "a"}, {}, [UNCHECKED], id="the cluster may have a default class"),
+        pytest.param({"volumeName": "a", "storageClassName": ""}, {}, [], id="the chart chose both"),
+    ],
+)
+def test_force_update_overwrites_even_an_unchanged_claim(spec, was, found):
+    old = store(sized("1Gi", **spec), CLAIM, **{"status": {"revision": 2}} | was)
+    outcome = replay(store(sized("1Gi", **spec), UNKNOWN, forceUpdate=True, timeout=9), before=[old])
+    assert rules(outcome) == found
+    assert ("remove forceUpdate" in outcome.text()) == bool(found)
+
+
+def test_force_update_is_silent_with_no_claim_or_no_upgrade():
+    assert not rules(replay(store({"image": "b"}, UNKNOWN, forceUpdate=True), before=[store()]))
+    unchanged = store(sized("1Gi"), CLAIM, forceUpdate=True)
+    assert not rules(replay(unchanged, before=[unchanged]))
+
+
 def test_the_offered_approval_names_the_edit_and_covers_no_other():
     waiver = json.loads(re.search(r"waivers: (\{.*\})", upgrade({}, {"name": "safe"}).text())[1])
     config = {REPLACEMENT: {"waivers": [waiver]}}

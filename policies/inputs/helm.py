@@ -50,6 +50,11 @@ def render(inputs: ChartInputs, program: Path | None, kinds: Collection[str], me
     return Render(read_manifest(text, inputs.namespace, kinds, stand_ins(met)), met)
 
 
+def text_of(inputs: ChartInputs, program: Path | None) -> str:
+    with _helm(inputs, program) as helm:
+        return chart_text(helm.fetch())
+
+
 def _on_its_own_terms(helm: "_Helm", inputs: ChartInputs) -> tuple[str, Demands]:
     def renders(demands: Demands) -> bool:
         with suppress(ValuesRefusedError):

@@ -67,6 +67,7 @@ class RenderRequest(NamedTuple):
     after: ChartInputs | None = None
     is_resolved: bool = False
     """The new version is the chart's own, and not only what the program asks for."""
+    is_forced: bool = False
 
 
 class Rendered(NamedTuple):
@@ -75,3 +76,5 @@ class Rendered(NamedTuple):
     obstacle: DoubtCause | None = None
     """Why these prove nothing of an upgrade."""
     error: str = ""
+    looks_up_claims: bool = False
+    """The new chart reads live claims. This is found out only if the upgrade is forced."""

@@ -71,6 +71,7 @@ class DoubtCause(Enum):
     NOT_REPRODUCED = auto()
     POST_RENDERED = auto()
     LEFT_TO_THE_CLUSTER = auto()
+    FORCED_CLAIM = auto()
 
 
 class Victim(NamedTuple):
@@ -108,6 +109,8 @@ class Refusal(NamedTuple):
     urn: str
     installed: Deployed
     changes: tuple[Change, ...]
+    is_forced: bool = False
+    """forceUpdate sends a claim whole, and so without what the cluster has filled in."""
 
 
 class Loss(NamedTuple):

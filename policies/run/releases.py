@@ -1,17 +1,21 @@
 """Renders the charts that the plan asks for."""
 
+import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
+from ..facts.kinds import CLAIM
 from ..inputs.chart_source import local_chart
 from ..model.chart import ChartInputs, Manifest, Rendered, RenderError, RenderRequest, ValuesRefusedError
 from ..model.loss import DoubtCause
 from ..plan.situation import Outcome, Situation
 
 MaybeOutcome = TypeVar("MaybeOutcome", Outcome, Outcome | None)
+
+_LOOKS_UP_CLAIMS = r'lookup\s+"v1"\s+"PersistentVolumeClaim"'
 
 
 def with_renders(situation: Situation, ask: Callable[[], MaybeOutcome], program: Path | None) -> MaybeOutcome:
@@ -32,7 +36,17 @@ def _rendered(request: RenderRequest, program: Path | None) -> Rendered:
         return Rendered({} if isinstance(before, RenderError) else before, {}, _why(after, sides[-1]), str(after))
     if isinstance(before, RenderError):
         return Rendered(obstacle=_why(before, sides[0]), error=f"{before}. That is the old chart, which is deployed")
-    return Rendered(before, after)
+    is_claim_forced = request.is_forced and CLAIM.noun in request.kinds
+    return Rendered(before, after, looks_up_claims=is_claim_forced and _may_say(_LOOKS_UP_CLAIMS, sides[-1], program))
+
+
+def _may_say(pattern: str, side: ChartInputs, program: Path | None) -> bool:
+    """In its chart or its values."""
+    from ..inputs.helm import text_of
+
+    with suppress(RenderError):
+        return re.search(pattern, f"{text_of(side, program)}\n{side.values}") is not None
+    return True
 
 
 def _render_alike(

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ...facts.kinds import CLAIM
 from ...model.change import Change
 from ...model.chart import PLACEHOLDER_MARK, Manifest, Rendered, RenderRequest
 from ...model.loss import Approvable, DoubtCause, Loss, LossKind, Refusal
@@ -17,7 +18,7 @@ from ..diff.erasures import erasures
 from ..reach.effects import inside
 from ..reach.graph import LinkKind
 from ..situation import Situation
-from .refusals import refused_changes
+from .refusals import is_refused_whole, refused_changes
 from .upgrade import Upgrade, deployed_chart, upgrade_of
 
 
@@ -60,7 +61,8 @@ def upgrade_causes(situation: Situation, old: Deployed, release: Resource, is_co
     if rendered is None:
         # The provider resolves the version from the chart itself, but only once every input is known.
         is_resolved = release.inputs.fully_known and not release.unchecked
-        request = RenderRequest(old, _kinds_in(situation, old), upgrade.before, upgrade.after, is_resolved)
+        is_forced = release.inputs["forceUpdate"].flag is True
+        request = RenderRequest(old, _kinds_in(situation, old), upgrade.before, upgrade.after, is_resolved, is_forced)
         return Causes(to_render=(request,))
     if rendered.obstacle:
         return Causes([Cause(old, release.urn, rendered.obstacle, inside(old, objects, False), detail=rendered.error)])
@@ -68,7 +70,7 @@ def upgrade_causes(situation: Situation, old: Deployed, release: Resource, is_co
 
 
 def _compared(situation: Situation, old: Deployed, release: Resource, upgrade: Upgrade) -> Causes:
-    before, after, *_ = situation.progress.rendered[old]
+    before, after, *_ = rendered = situation.progress.rendered[old]
     renames: dict[Deployed, Change | None] = {}
     refusals: list[Refusal] = []
     erased: list[Cause] = []
@@ -81,6 +83,11 @@ def _compared(situation: Situation, old: Deployed, release: Resource, upgrade: U
             was, now = (_marked_as(release.inputs, side[where]) for side in (before, after))
             changes = list(refused_changes(installed.kind, was, now))
             erased += as_causes(situation, installed, release, list(erasures(installed.kind, was, Value(), now)))
+            if installed.kind is CLAIM and release.inputs["forceUpdate"].flag:
+                is_refused = is_refused_whole(old, now, rendered.looks_up_claims or is_post_rendered)
+                refusals += [Refusal(release.urn, installed, (), is_forced=True)] if is_refused else []
+                if is_refused is None:
+                    unsure[DoubtCause.FORCED_CLAIM].append(installed)
         if certain := tuple(change for change in changes if change.certain):
             refusals.append(Refusal(release.urn, installed, certain))
         elif where not in before and (where not in after or installed.kind.immutable):

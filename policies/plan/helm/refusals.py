@@ -7,6 +7,7 @@ from ...facts.kinds import CLAIM, STATEFUL_SET, VOLUME, Kind
 from ...facts.quantity import amount
 from ...model.change import Change
 from ...model.path import covers
+from ...model.prior import Deployed
 from ...model.value import Value
 from ..diff.objects import differences
 
@@ -48,6 +49,17 @@ def refused_changes(kind: Kind, old: Value, new: Value) -> Iterator[Change]:
         sizes = amount(before.at(_SIZE).plain()), amount(after.at(_SIZE).plain())
         if None not in sizes and sizes[1] < sizes[0]:
             yield Change(before.at(_SIZE), after.at(_SIZE))
+
+
+def is_refused_whole(release: Deployed, claim: Value, looks_up_claims: bool) -> bool | None:
+    """Under forceUpdate, which would remove the class and the volume that the cluster chose. None if it may be."""
+    class_name, volume = (claim.at(path) for path in _LEFT_TO_THE_CLUSTER)
+    if not volume.empty:
+        return None if class_name.absent else False
+    has_worked = release.stored("forceUpdate").flag and (release.outputs["status"]["revision"].number or 1) > 1
+    # Unless it is told not to, Helm waits until its claims are bound.
+    may_be_untouched = release.stored("skipAwait").flag and not class_name.absent
+    return None if has_worked or may_be_untouched or looks_up_claims else True
 
 
 def _is_allowed_in_a_volume(change: Change, old: Value) -> bool:

@@ -58,6 +58,7 @@ def upgrade_of(old: Deployed, release: Resource) -> Upgrade | None:
     differs = _source(before) != _source(after) or before.values != after.values
     # The first upgrade also changes .Release.IsUpgrade.
     differs = differs or not before.is_upgrade or any(edit.path == ("postrender",) for edit in edited)
+    differs = differs or inputs["forceUpdate"].flag is True  # Helm then sends even the objects that are unchanged.
     is_certain = old.failed_to_start or is_unknown or (differs and (bool(edited) or has_drifted))
     is_hidden = any(side[key].holds_secret for side in (was, inputs) for key in ("chart", "version", "values"))
     obstacle = _obstacle(old, inputs, before, after)

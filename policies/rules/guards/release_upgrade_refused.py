@@ -8,6 +8,9 @@ what is deployed. The pack [renders the chart](../helm.md) before and after, and
 | PersistentVolumeClaim | Anything in `spec` but a larger size and `volumeAttributesClassName` |
 | PersistentVolume | Its source, such as `csi` or `nfs`, `volumeMode`, and `nodeAffinity` once that is set |
 
+With `forceUpdate`, Helm sends every object whole. The API server refuses that for a bound claim, even an unchanged one,
+unless the chart names the claim's volume and class.
+
 ## Example
 
 With this deployed:
@@ -74,20 +77,30 @@ _NEW_VOLUME = Fix(
     "undo the change. To move to other storage, create a second volume with its own claim, and copy the data to it.",
     when="For a volume",
 )
+_UNFORCE = Fix("remove forceUpdate. Helm then sends only what has changed.", when="For forceUpdate")
 
 
 def check(plan: Plan) -> Iterator[Finding]:
     for refusal in plan.refusals:
         yield Finding(
             refusal.urn,
-            f"The upgrade of {label(refusal.urn)} will fail halfway. In {refusal.installed.label_in_release}, "
-            f"{listing(map(describe, refusal.changes))}, and the API server does not allow that.",
+            f"The upgrade of {label(refusal.urn)} will fail halfway. {_why(refusal)}, "
+            "and the API server does not allow that.",
             _safe_way(refusal),
-            fields=tuple(change.public_path for change in refusal.changes),
+            fields=tuple(change.public_path for change in refusal.changes) or (("forceUpdate",),),
         )
 
 
+def _why(refusal: Refusal) -> str:
+    name = refusal.installed.label_in_release
+    if refusal.is_forced:
+        return f"With forceUpdate, Helm overwrites {name}, which removes the volume or class that the cluster gave it"
+    return f"In {name}, {listing(map(describe, refusal.changes))}"
+
+
 def _safe_way(refusal: Refusal) -> Fix:
+    if refusal.is_forced:
+        return _UNFORCE
     paths = [change.path for change in refusal.changes]
     if refusal.installed.kind is CLAIM:
         return _COPY
@@ -109,6 +122,7 @@ RULE = PlanRule(
         _RECREATE,
         _COPY,
         _NEW_VOLUME,
+        _UNFORCE,
     ),
     check=check,
 )

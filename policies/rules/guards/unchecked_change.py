@@ -102,6 +102,8 @@ _REASONS = {
     DoubtCause.POST_RENDERED: "The objects of {cause} pass through a post-renderer, which the pack never runs",
     DoubtCause.LEFT_TO_THE_CLUSTER: "The upgrade of {cause} sets a claim's class or volume, "
     "which the cluster chose before. It fails halfway unless the two are the same",
+    DoubtCause.FORCED_CLAIM: "With forceUpdate, the upgrade of {cause} overwrites its claims. "
+    "It fails halfway if the cluster has given a claim a volume or a class that the chart leaves out",
 }
 _COMPARE = "compare `helm get manifest` with what the upgrade renders, and waive this rule if those objects stay."
 _TARGET = Fix(
@@ -156,7 +158,10 @@ _WAYS = {
     DoubtCause.LEFT_TO_THE_CLUSTER: Fix(
         "check with `kubectl get pvc` that the new value is the one that the claim has.", when="For a claim's class"
     ),
+    DoubtCause.FORCED_CLAIM: Fix("remove forceUpdate. Helm then sends only what has changed.", when="For forceUpdate"),
 }
+# What these put at risk is not the resource itself.
+_NOT_OF_A_LOSS = (DoubtCause.LEFT_TO_THE_CLUSTER, DoubtCause.FORCED_CLAIM, DoubtCause.MAY_ERASE)
 
 
 def check(plan: Plan) -> Iterator[Finding]:
@@ -166,11 +171,7 @@ def check(plan: Plan) -> Iterator[Finding]:
         cause = doubt.cause.label if doubt.cause.release else label(doubt.urn)
         reason = _REASONS[doubt.why].format(cause=cause, fields=fields_of(doubt), detail=doubt.detail)
         at_risk = listing((named(resource, doubt.cause) for resource in doubt.at_risk), MAX_NAMED)
-        risk = (
-            "That concerns"
-            if doubt.why in (DoubtCause.LEFT_TO_THE_CLUSTER, DoubtCause.MAY_ERASE)
-            else "This run may lose"
-        )
+        risk = "That concerns" if doubt.why in _NOT_OF_A_LOSS else "This run may lose"
         yield Finding(
             plan.stack_urn if plan.stack_urn and doubt.has_left else doubt.urn,
             f"{reason}. {risk} {at_risk or 'StatefulSets, claims or databases'}.",
