@@ -216,7 +216,8 @@ def test_policies_prints_nothing_that_was_rendered():
         ({"in_state": {"initErrors": ["hush"]}}, {"values": None}, "The last upgrade"),
         ({"version": "0.9.0"}, {}, "no longer on disk"),
         ({"version": "0.9.0"}, {"reuseValues": True}, "the old chart's defaults"),
-        ({"chart": "/nowhere"}, {}, "there is no chart at its path"),
+        ({}, {"chart": "/nowhere"}, "there is no chart at its path"),
+        ({"values": {"fail": "hush"}}, {}, "That is the old chart"),
         ({}, {"chart": "nobody/vault"}, "the chart was not found"),
         ({}, {"chart": "a\0b"}, "could not be run"),
         ({}, {"chart": "https://user:hush@127.0.0.1:1/a.tgz"}, "may hold a credential"),
@@ -227,6 +228,36 @@ def test_policies_prints_nothing_that_was_rendered():
 def test_what_cannot_be_rendered_is_unchecked_with_its_cause(old, new, says, how):
     outcome = replay(store(**{"values": {"image": "b"}} | new), before=[store(**old)], **how)
     assert rules(outcome) == [UNCHECKED]
+    assert says in outcome.text()
+
+
+DATABASE = {"Cluster.postgresql.cnpg.io/postgresql.cnpg.io/v1": ["orders"]}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "holds", "rule", "says"),
+    [
+        ({}, {"image": "b"}, SET, UNCHECKED, "but not their fields"),
+        ({}, {"name": "safe"}, SET, REPLACEMENT, 'metadata.name goes from "vault" to "safe"'),
+        ({}, {"name": secret("hush")}, SET, UNCHECKED, "secret or not known"),
+        (KEEP, {"name": "safe"}, SET, UNCHECKED, "unless the old chart told it to keep them"),
+        ({}, {"name": "safe", **KEEP}, SET, UNCHECKED, "unless the old chart told it to keep them"),
+        (
+            {},
+            {"image": "b"},
+            {"PersistentVolumeClaim/v1": ["files"]},
+            UNCHECKED,
+            'may lose PersistentVolumeClaim "files"',
+        ),
+        ({}, {"database": "orders"}, DATABASE, None, ""),
+        ({}, {"image": "b"}, DATABASE, REPLACEMENT, '"orders"'),
+        ({}, {"image": "b"}, ENCRYPTED, UNCHECKED, "put the old chart back"),
+    ],
+)
+@pytest.mark.parametrize("gone", ["/nowhere/vault-0.9.0.tgz", "charts/vault-0.9.0.tgz"])
+def test_without_the_old_chart_the_names_are_compared(gone, old, new, holds, rule, says):
+    outcome = replay(store(new, UNKNOWN), before=[store(old, holds, chart=gone, version="0.9.0")])
+    assert rules(outcome) == [rule] * bool(rule)
     assert says in outcome.text()
 
 

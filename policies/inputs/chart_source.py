@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from ..model.chart import ChartInputs, RenderError
+from ..model.chart import ChartInputs, NoChartError, RenderError
 from .scratch import Scratch
 
 _ALIAS = "release"
@@ -38,7 +38,7 @@ def local_chart(inputs: ChartInputs, program: Path | None) -> Path | None:
     if path.is_file() or (path / "Chart.yaml").is_file():
         return path
     if name.startswith(".") or Path(name).is_absolute():
-        raise RenderError("there is no chart at its path")
+        raise NoChartError("there is no chart at its path")
     return None
 
 

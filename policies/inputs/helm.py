@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ..model.chart import ChartInputs, Manifest, RenderError, ValuesRefusedError
+from ..model.chart import ChartInputs, Manifest, NoChartError, RenderError, ValuesRefusedError
 from .chart_source import ChartSource, chart_source
 from .chart_text import chart_text
 from .demands import Demands, least_that_renders, meeting, stand_ins
@@ -20,7 +20,12 @@ MAX_MANIFEST_BYTES = 32 * 1024 * 1024
 
 _REFUSES_VALUES = "the chart does not render with these values"
 _SCHEMA_REFUSES = "the chart's schema does not accept these values"
-_ERRORS: dict[str, type[RenderError]] = {_REFUSES_VALUES: ValuesRefusedError, _SCHEMA_REFUSES: ValuesRefusedError}
+_NOT_FOUND = "the chart was not found"
+_ERRORS: dict[str, type[RenderError]] = {
+    _REFUSES_VALUES: ValuesRefusedError,
+    _SCHEMA_REFUSES: ValuesRefusedError,
+    _NOT_FOUND: NoChartError,
+}
 _CAUSES = {
     r"execution error|template:|parse error|error converting YAML": _REFUSES_VALUES,
     r"meet the specifications": _SCHEMA_REFUSES,
@@ -30,7 +35,7 @@ _CAUSES = {
     r"missing in charts/": "the chart's dependencies have not been fetched",
     r"kubeVersion": "the chart does not support the Kubernetes version that this `helm` assumes",
     r"release name": "Helm does not accept the Release's name",
-    r"not found|no cached repo|no chart|could not find|non-absolute URL|not a valid chart": "the chart was not found",
+    r"not found|no cached repo|no chart|could not find|non-absolute URL|not a valid chart": _NOT_FOUND,
 }
 
 

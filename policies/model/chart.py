@@ -31,6 +31,10 @@ class RenderError(Exception):
     """The chart could not be rendered. The message names the cause."""
 
 
+class NoChartError(RenderError):
+    """The chart, or that version of it, is not where the Release says."""
+
+
 class ValuesRefusedError(RenderError):
     """The chart's templates or its schema stopped the render."""
 
@@ -78,3 +82,5 @@ class Rendered(NamedTuple):
     error: str = ""
     looks_up_claims: bool = False
     """The new chart reads live claims. This is found out only if the upgrade is forced."""
+    may_keep: bool = False
+    """The new chart or the values speak of Helm's resource policy. Found out only if the old chart is missing."""

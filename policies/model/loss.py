@@ -66,6 +66,8 @@ class DoubtCause(Enum):
     PLACEHOLDERS_REFUSED = auto()
     LAST_UPGRADE_FAILED = auto()
     LOCAL_CHART_CHANGED = auto()
+    OLD_CHART_MISSING = auto()
+    MAY_BE_KEPT = auto()
     REUSED_DEFAULTS = auto()
     REUSED_NULL = auto()
     NOT_REPRODUCED = auto()

@@ -9,8 +9,9 @@ from typing import TypeVar
 
 from ..facts.kinds import CLAIM
 from ..inputs.chart_source import local_chart
-from ..model.chart import ChartInputs, Manifest, Rendered, RenderError, RenderRequest, ValuesRefusedError
+from ..model.chart import ChartInputs, Manifest, NoChartError, Rendered, RenderError, RenderRequest, ValuesRefusedError
 from ..model.loss import DoubtCause
+from ..model.release import RESOURCE_POLICY
 from ..plan.situation import Outcome, Situation
 
 MaybeOutcome = TypeVar("MaybeOutcome", Outcome, Outcome | None)
@@ -34,6 +35,9 @@ def _rendered(request: RenderRequest, program: Path | None) -> Rendered:
     before, after = results[0], results[-1]
     if isinstance(after, RenderError):  # The deployed side alone still shows what Helm keeps.
         return Rendered({} if isinstance(before, RenderError) else before, {}, _why(after, sides[-1]), str(after))
+    if isinstance(before, NoChartError):
+        may_keep = RESOURCE_POLICY in str(request.before.values) or _may_say(RESOURCE_POLICY, sides[-1], program)
+        return Rendered({}, after, DoubtCause.OLD_CHART_MISSING, may_keep=may_keep)
     if isinstance(before, RenderError):
         return Rendered(obstacle=_why(before, sides[0]), error=f"{before}. That is the old chart, which is deployed")
     is_claim_forced = request.is_forced and CLAIM.noun in request.kinds

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ...facts.kinds import CLAIM
+from ...facts.kinds import CLAIM, VOLUME
 from ...model.change import Change
 from ...model.chart import PLACEHOLDER_MARK, Manifest, Rendered, RenderRequest
 from ...model.loss import Approvable, DoubtCause, Loss, LossKind, Refusal
 from ...model.prior import Deployed
-from ...model.release import Address, address_of, listed_objects, namespace_of_release
+from ...model.release import RESOURCE_POLICY, Address, address_of, listed_objects, namespace_of_release
 from ...model.resource import Resource
 from ...model.value import Value
 from ..causes import Cause, Causes
@@ -33,9 +33,7 @@ def is_kept_by_helm(situation: Situation, installed: Deployed) -> bool:
     """Without a render, nothing is taken to be kept."""
     manifest = situation.progress.rendered.get(installed.owner, Rendered()).before.get(address_of(installed), Value())
     leaves_data = (manifest.dotted(switch.path).plain() == switch.on for switch in installed.kind.kept_by)
-    return manifest["metadata"]["annotations"]["helm.sh/resource-policy"].text == "keep" or (
-        manifest.is_map and any(leaves_data)
-    )
+    return manifest["metadata"]["annotations"][RESOURCE_POLICY].text == "keep" or (manifest.is_map and any(leaves_data))
 
 
 def to_learn_what_is_kept(situation: Situation, losses: list[Loss]) -> tuple[RenderRequest, ...]:
@@ -64,6 +62,8 @@ def upgrade_causes(situation: Situation, old: Deployed, release: Resource, is_co
         is_forced = release.inputs["forceUpdate"].flag is True
         request = RenderRequest(old, _kinds_in(situation, old), upgrade.before, upgrade.after, is_resolved, is_forced)
         return Causes(to_render=(request,))
+    if rendered.obstacle is DoubtCause.OLD_CHART_MISSING:
+        return _compared_by_name(situation, old, release, upgrade)
     if rendered.obstacle:
         return Causes([Cause(old, release.urn, rendered.obstacle, inside(old, objects, False), detail=rendered.error)])
     return _compared(situation, old, release, upgrade)
@@ -75,7 +75,7 @@ def _compared(situation: Situation, old: Deployed, release: Resource, upgrade: U
     refusals: list[Refusal] = []
     erased: list[Cause] = []
     unsure: dict[DoubtCause, list[Deployed]] = defaultdict(list)
-    is_post_rendered = not (old.stored("postrender").empty and release.inputs["postrender"].empty)
+    is_post_rendered = _is_post_rendered(old, release)
     for installed in at_stake(situation, old):
         where = address_of(installed)
         changes = []
@@ -90,7 +90,9 @@ def _compared(situation: Situation, old: Deployed, release: Resource, upgrade: U
                     unsure[DoubtCause.FORCED_CLAIM].append(installed)
         if certain := tuple(change for change in changes if change.certain):
             refusals.append(Refusal(release.urn, installed, certain))
-        elif where not in before and (where not in after or installed.kind.immutable):
+        elif where not in before and (
+            where not in after or (installed.kind.immutable and installed.kind is not VOLUME)
+        ):
             unsure[DoubtCause.HIDDEN_VALUE if upgrade.has_placeholders else DoubtCause.NOT_REPRODUCED].append(installed)
         elif changes:
             is_hidden = not all(change.old.fully_known and change.new.fully_known for change in changes)
@@ -102,12 +104,51 @@ def _compared(situation: Situation, old: Deployed, release: Resource, upgrade: U
                 renames[installed] = _rename(release, where, before, after)
         elif is_post_rendered:
             unsure[DoubtCause.POST_RENDERED].append(installed)
+    return Causes(_as_causes(old, release, upgrade, unsure, renames) + erased, tuple(refusals))
 
+
+def _compared_by_name(situation: Situation, old: Deployed, release: Resource, upgrade: Upgrade) -> Causes:
+    """With no old chart there are only the names in the state, as the provider stores no manifest."""
+    rendered = situation.progress.rendered[old]
+    before, after = {address_of(installed): Value() for installed in _installed(situation, old)}, rendered.after
+    renames: dict[Deployed, Change | None] = {}
+    unsure: dict[DoubtCause, list[Deployed]] = defaultdict(list)
+    for installed in at_stake(situation, old):
+        where, kind = address_of(installed), installed.kind
+        newcomers = _newcomers(where, before, after)
+        # Charts often keep these, and may have done so in order to drop them now.
+        is_often_kept = kind in (CLAIM, VOLUME) or kind.holds_others or bool(kind.kept_by)
+        if _is_post_rendered(old, release):
+            unsure[DoubtCause.POST_RENDERED].append(installed)
+        elif installed is old or (where in after and (kind.immutable or kind.erasures)):
+            unsure[DoubtCause.OLD_CHART_MISSING].append(installed)
+        elif where in after:
+            continue
+        elif any(PLACEHOLDER_MARK in new.name + new.namespace for new in newcomers):
+            unsure[DoubtCause.HIDDEN_VALUE].append(installed)
+        elif rendered.may_keep or is_often_kept or (upgrade.has_placeholders and not newcomers):
+            unsure[DoubtCause.MAY_BE_KEPT].append(installed)
+        else:
+            renames[installed] = _rename(release, where, before, after)
+    return Causes(_as_causes(old, release, upgrade, unsure, renames))
+
+
+def _is_post_rendered(old: Deployed, release: Resource) -> bool:
+    return not (old.stored("postrender").empty and release.inputs["postrender"].empty)
+
+
+def _as_causes(
+    old: Deployed,
+    release: Resource,
+    upgrade: Upgrade,
+    unsure: dict[DoubtCause, list[Deployed]],
+    renames: dict[Deployed, Change | None],
+) -> list[Cause]:
     causes = [Cause(old, release.urn, why, inside(old, objects, certain=False)) for why, objects in unsure.items()]
     if renames:
         starts = inside(old, renames)
         causes.append(Cause(old, release.urn, LossKind.DROPPED, starts, upgrade.edits, (), release, renames=renames))
-    return Causes(causes + erased, tuple(refusals))
+    return causes
 
 
 def dropped_in_the_update(situation: Situation, outputs: Outputs) -> Iterator[Cause]:

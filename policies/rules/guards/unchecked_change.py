@@ -92,7 +92,11 @@ _REASONS = {
     "secret or unknown values. One secret in a list makes the whole list secret",
     DoubtCause.LAST_UPGRADE_FAILED: "The last upgrade of {cause} failed, so the state does not say what is deployed",
     DoubtCause.LOCAL_CHART_CHANGED: "The local chart of {cause} has a new version, "
-    "and the deployed one is no longer on disk",
+    "and the old chart, which is deployed, is no longer on disk",
+    DoubtCause.OLD_CHART_MISSING: "The old chart of {cause}, which is deployed, is no longer where the state says. "
+    "So the pack can compare the names of its objects, but not their fields",
+    DoubtCause.MAY_BE_KEPT: "The new chart of {cause} does not render all of its objects. Helm deletes the others, "
+    "unless the old chart told it to keep them, and the old chart is no longer where the state says",
     DoubtCause.REUSED_DEFAULTS: "With reuseValues, Helm gives the new chart of {cause} the old chart's defaults, "
     "which `helm template` cannot do",
     DoubtCause.REUSED_NULL: "The last upgrade of {cause} had reuseValues and a null. "
@@ -110,6 +114,11 @@ _TARGET = Fix(
     "deploy what the unknown value comes from first, with --target, and preview again.", when="For an unknown value"
 )
 _BY_HAND = Fix(_COMPARE, when="For a chart that uses lookup, or a post-renderer")
+_RESTORE = Fix(
+    "put the old chart back where it was, until every stack has been upgraded. `pulumi stack export` shows its path "
+    f"and version. If it cannot be had, {_COMPARE}",
+    when="For an old chart that is gone",
+)
 _STOP_REUSING = Fix(
     f"{_COMPARE} To have it checked, write the values into the program and remove reuseValues.", when="For reuseValues"
 )
@@ -149,8 +158,12 @@ _WAYS = {
         when="After an upgrade that failed",
     ),
     DoubtCause.LOCAL_CHART_CHANGED: Fix(
-        f"{_COMPARE} To have it checked, keep each version at a path of its own.", when="For a local chart"
+        "put the old chart back at that path, from version control, and give the new version a path of its own. "
+        "Delete the old one once every stack has been upgraded.",
+        when="For a local chart that was overwritten",
     ),
+    DoubtCause.OLD_CHART_MISSING: _RESTORE,
+    DoubtCause.MAY_BE_KEPT: _RESTORE,
     DoubtCause.REUSED_DEFAULTS: _STOP_REUSING,
     DoubtCause.REUSED_NULL: _STOP_REUSING,
     DoubtCause.NOT_REPRODUCED: _BY_HAND,
@@ -161,7 +174,12 @@ _WAYS = {
     DoubtCause.FORCED_CLAIM: Fix("remove forceUpdate. Helm then sends only what has changed.", when="For forceUpdate"),
 }
 # What these put at risk is not the resource itself.
-_NOT_OF_A_LOSS = (DoubtCause.LEFT_TO_THE_CLUSTER, DoubtCause.FORCED_CLAIM, DoubtCause.MAY_ERASE)
+_NOT_OF_A_LOSS = (
+    DoubtCause.LEFT_TO_THE_CLUSTER,
+    DoubtCause.FORCED_CLAIM,
+    DoubtCause.OLD_CHART_MISSING,
+    DoubtCause.MAY_ERASE,
+)
 
 
 def check(plan: Plan) -> Iterator[Finding]:
