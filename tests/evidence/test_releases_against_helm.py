@@ -16,7 +16,7 @@ from sandbox import toolchain
 from sandbox.api_server import api_server, eventually, programs
 from sandbox.chart_repository import helm_environment, http_repository
 
-from ..builders import release
+from ..builders import ENCRYPTED, release, secret
 from ..replay import replay
 
 CASES = int(os.environ.get("HELM_CASES", 400))
@@ -27,6 +27,7 @@ DEFINITION = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/clusters.p
 WATCHED = {
     "StatefulSet": "/apis/apps/v1/namespaces/{}/statefulsets",
     "PersistentVolumeClaim": "/api/v1/namespaces/{}/persistentvolumeclaims",
+    "PersistentVolume": "/api/v1/persistentvolumes",
     "CloudNativePG cluster": "/apis/postgresql.cnpg.io/v1/namespaces/{}/clusters",
 }
 
@@ -86,6 +87,10 @@ class Case(NamedTuple):
     is_local: bool = False
     revision: int = 1
     renderer: str = "4.2.0"
+    secret_list: str = ""
+    """The value that the pack sees as a secret."""
+    is_old_chart_gone: bool = False
+    is_bound: bool = True
 
 
 def seeded(seed):
@@ -142,11 +147,13 @@ class Cluster:
         flags = [f"--version={inputs['version']}", "--values=-", "--disable-openapi-validation"]
         flags += [f"--repo={self._url}"] * ("repositoryOpts" in inputs)
         flags += (f"--{word}-values" for word in ("reuse", "reset") if f"{word}Values" in inputs)
+        flags += ["--force"] * ("forceUpdate" in inputs)
         return self.helm(inputs, verb, inputs["name"], inputs["chart"], *flags)
 
     def resource_names(self, inputs):
         names = {}
-        for one in filter(None, yaml.safe_load_all(self.helm(inputs, "get", "manifest", inputs["name"]).stdout)):
+        manifest = self.helm(inputs, "get", "manifest", inputs["name"]).stdout
+        for one in filter(None, yaml.load_all(manifest, yaml.BaseLoader)):
             kind = ".".join(filter(None, (one["kind"], one["apiVersion"].rpartition("/")[0])))
             name = "/".join(filter(None, map(one["metadata"].get, ("namespace", "name"))))
             names.setdefault(f"{kind}/{one['apiVersion']}", []).append(name)
@@ -161,6 +168,17 @@ class Cluster:
             for one in self.server.call("GET", path.format(namespace))[1]["items"]
             if "deletionTimestamp" not in one["metadata"]
         }
+
+    def give_volumes(self, namespace):
+        """As the volume controller does when it binds a claim."""
+        claims = WATCHED["PersistentVolumeClaim"].format(namespace)
+        for claim in self.server.call("GET", claims)[1]["items"]:
+            if "volumeName" not in claim["spec"]:
+                path, patch = (
+                    f"{claims}/{claim['metadata']['name']}",
+                    {"spec": {"volumeName": claim["metadata"]["uid"]}},
+                )
+                assert self.server.call("PATCH", path, patch, "merge-patch+json")[0] == 200
 
     def has_definition(self):
         def settled():
@@ -190,6 +208,21 @@ def cluster(installed, tmp_path_factory):
         yield Cluster(server, helm, env | {"KUBECONFIG": str(folder / "kubeconfig")}, folder, url)
 
 
+def as_the_pack_sees(case, old, new):
+    if key := case.secret_list:
+        old = old | {"values": old["values"] | {key: ENCRYPTED}}
+        new = new | {"values": new["values"] | {key: secret(new["values"][key])}}
+    if case.is_old_chart_gone:
+        old = old | {"chart": f"{old['chart']}-deleted.tgz"}
+    return old | ({} if case.is_bound else {"skipAwait": True}), new
+
+
+def refused_in(complaint):
+    patched = re.findall(r'cannot patch "([^"]+)" with kind (\w+): [^&]*? is (?:invalid|forbidden)', complaint)
+    replaced = re.findall(r'failed to replace object: (\w+)[\w.]* "([^"]+)" is invalid', complaint)
+    return {(kind, name) for name, kind in patched} | set(replaced)
+
+
 def named_in(text):
     return set(re.findall(rf'({"|".join(WATCHED)}) "(?:[^"/]+/)?([^"]+)"', text))
 
@@ -210,18 +243,20 @@ def compare(cluster, installed, monkeypatch, record_property, request):
         if revision > 1:
             done = cluster.deploy("upgrade", old)
             assert done.returncode == 0, done.stderr
-        cluster.server.bind_claims(namespace)
+        if case.is_bound:
+            cluster.give_volumes(namespace)
+            cluster.server.bind_claims(namespace)
         live = {"resourceNames": cluster.resource_names(old), "status": {"status": "deployed", "revision": revision}}
 
         with helm_environment(installed(toolchain.helm, case.renderer)) as env, monkeypatch.context() as patched:
             for name, value in env.items():
                 patched.setenv(name, value)
-            said = replay(release(live=live, **new), before=[release(live=live, **old)])
+            was, now = (release(live=live, **side) for side in as_the_pack_sees(case, old, new))
+            said = replay(now, before=[was])
 
         uids, done = cluster.uids(namespace), cluster.deploy("upgrade", new)
         lost = {where for where, _ in uids.items() - cluster.uids(namespace).items()}
-        refusals = re.findall(r'cannot patch "([^"]+)" with kind (\w+): [^&]*? is (?:invalid|forbidden)', done.stderr)
-        refused = {(kind, name) for name, kind in refusals}
+        refused = refused_in(done.stderr)
         # Helm's own refusal, before it changes anything. The pack cannot see an object that no Release lists.
         is_not_adopted = "cannot be imported into the current release" in done.stderr
         assert bool(refused or is_not_adopted) == bool(done.returncode), done.stderr
@@ -229,7 +264,7 @@ def compare(cluster, installed, monkeypatch, record_property, request):
         said_lost = named_in(said.text("unapproved-replacement", "unapproved-deletion"))
         said_refused, unchecked = (named_in(said.text(one)) for one in ("release-upgrade-refused", "unchecked-change"))
         missed = ((lost - said_lost) | (refused - said_refused)) - unchecked
-        # Helm deletes nothing in an upgrade that fails.
+        # Helm stops at a refusal, before it deletes what the chart has dropped.
         false = (said_refused - refused) | (set() if done.returncode else said_lost - lost)
         counts = {"lost": lost, "refused": refused, "unchecked": unchecked, "missed": missed, "false": false}
         for name, found in {"cases": 1, "not adopted": is_not_adopted, **counts}.items():
@@ -297,6 +332,108 @@ RARE = {
 @pytest.mark.parametrize("name", RARE)
 def test_a_rare_case(compare, name):
     compare(RARE[name])
+
+
+def stored(before, after, **how):
+    return Case("store", before, after, **how)
+
+
+def labelled(before, after):
+    return stored(*({"disk.metadata.annotations": f"{{at: {text} }}"} for text in (before, after)))
+
+
+def forced(before, after=None, **how):
+    """Version 2 has one claim."""
+    return Case("shop", before, before | (after or {}), ("2.0.0", "2.0.0"), "forceUpdate", **how)
+
+
+def reused(before, after):
+    return stored(before, after, flag="reuseValues")
+
+
+def sourced(before, after):
+    return Case("disk", {"source": before}, {"source": after})
+
+
+def csi(more=""):
+    return f"csi: {{driver: disks.example.com, volumeHandle: a, {more}}}"
+
+
+def affinity(label, zone="a"):
+    term = {"matchExpressions": [{"key": label, "operator": "In", "values": [zone]}]}
+    return {"spec.nodeAffinity": json.dumps({"required": {"nodeSelectorTerms": [term]}})}
+
+
+def vendored(chart, values, version):
+    return Case(chart, values, values, ("1.0.0", version), is_local=True, is_old_chart_gone=True)
+
+
+SAFE, LOST, REFUSED, UNCHECKED = set(), {"lost"}, {"refused"}, {"unchecked"}
+GROWN, RENAMED, CLASS = {"disk.size": "2Gi"}, {"fullnameOverride": "other"}, {"uploads.spec.storageClassName": "fast"}
+API = {"needs": "apps/v1/Deployment"}  # The server has it, and `helm template` does not assume so.
+USERS = {"users": [{"role": "reader", "password": "hush"}]}
+ZONE, BETA_ZONE = "topology.kubernetes.io/zone", "failure-domain.beta.kubernetes.io/zone"
+EXPANDS = "controllerExpandSecretRef: {name: a, namespace: a}"
+DISK, RBD = "gcePersistentDisk: {pdName: a%s}", "rbd: {monitors: [a], image: a%s}"
+# What the server shows, and whether the pack may leave it unchecked.
+AS_REAL_CHARTS_DO = {
+    "api safe": (stored({}, API), SAFE),
+    "api refused": (stored({}, API | GROWN), REFUSED),
+    "api lost": (stored(API, API | RENAMED, is_local=True, renderer="3.19.0"), LOST),
+    "secret list safe": (stored(USERS, USERS | {"image": "store:2"}, secret_list="users"), SAFE),
+    "secret list refused": (stored(USERS, USERS | GROWN, secret_list="users"), REFUSED),
+    "secret list lost": (stored(USERS, USERS | RENAMED, secret_list="users"), LOST),
+    "equals sign": (stored({"argument": "="}, {"argument": "="} | GROWN), REFUSED),
+    "time in quotes": (labelled("12:30", '"12:30"'), SAFE),
+    "timestamp in quotes": (labelled("2024-01-01T00:00:00Z", '"2024-01-01T00:00:00Z"'), SAFE),
+    "timestamp respelt": (labelled("2024-01-01T00:00:00Z", "2024-01-01T00:00:00+00:00"), REFUSED),
+    "forced": (forced({}), REFUSED),
+    "forced with class": (forced(CLASS, revision=2), REFUSED),
+    "forced with both": (forced(CLASS | {"uploads.spec.volumeName": "a"}), SAFE),
+    "forced with volume": (forced({"uploads.spec.volumeName": "a"}), REFUSED | UNCHECKED),
+    "forced unbound": (forced(CLASS, is_bound=False), UNCHECKED),
+    "forced unbound default": (forced({}, is_bound=False), REFUSED),
+    "forced no claim": (stored({}, {"image": "store:2"}, flag="forceUpdate"), SAFE),
+    "null name": (reused(RENAMED, {"fullnameOverride": None}), SAFE),
+    "null size": (reused(GROWN, {"disk.size": None}), SAFE),
+    "null map": (reused({"selector.tier": "a"}, {"selector": None}), SAFE),
+    "null default": (reused({"image": "store:2"}, {"enabled": None}), LOST),
+    "null inner default": (reused({"spec.revisionHistoryLimit": "3"}, {"spec.serviceName": None}), REFUSED),
+    "volume grows": (Case("disk", {}, {"spec.capacity": "{storage: 2Gi}", "spec.storageClassName": "a"}), SAFE),
+    "volume source": (sourced(csi(), DISK % ""), REFUSED),
+    "volume attribute": (sourced(csi(), csi("volumeAttributes: {a: ''}")), REFUSED),
+    "volume type": (sourced(csi(), csi("fsType: ext4")), REFUSED),
+    "volume empty fields": (sourced(csi(), csi("readOnly: false, fsType: '', volumeAttributes: {}")), SAFE),
+    "volume first secret": (sourced(csi(), csi(EXPANDS)), SAFE),
+    "volume no secret": (sourced(csi(EXPANDS), csi()), REFUSED),
+    "volume partition": (sourced(DISK % "", DISK % ", partition: 0"), SAFE),
+    "volume defaults": (sourced(RBD % "", RBD % ", pool: rbd, user: admin, keyring: /etc/ceph/keyring"), SAFE),
+    "volume mode": (Case("disk", {}, {"spec.volumeMode": "Block"}), REFUSED),
+    "volume default mode": (Case("disk", {}, {"spec.volumeMode": "Filesystem"}), SAFE),
+    "volume first zone": (Case("disk", {}, affinity(ZONE)), SAFE),
+    "volume other zone": (Case("disk", affinity(ZONE), affinity(ZONE, "b")), REFUSED),
+    "volume from beta": (Case("disk", affinity(BETA_ZONE), affinity(ZONE)), SAFE),
+    "volume to beta": (Case("disk", affinity(ZONE), affinity(BETA_ZONE)), REFUSED),
+    "vendored": (vendored("store", {}, "1.1.0"), UNCHECKED),
+    "vendored renamed": (vendored("store", {}, "2.0.0"), LOST | UNCHECKED),  # The chart can keep its StatefulSet.
+    "vendored kept": (vendored("store", {"policy": "keep"}, "2.0.0"), UNCHECKED),
+}
+
+
+@pytest.mark.parametrize("name", AS_REAL_CHARTS_DO)
+def test_usage(compare, name):
+    case, expected = AS_REAL_CHARTS_DO[name]
+    found = zip(("lost", "refused", "unchecked"), compare(case), strict=True)
+    assert {answer for answer, objects in found if objects} == expected
+
+
+def test_an_upgrade_that_times_out_has_already_deleted_what_it_drops(cluster):
+    assert cluster.server.call("POST", "/api/v1/namespaces", {"metadata": {"name": "late"}})[0] == 201
+    old, new = (cluster.inputs(stored({}, {}, is_local=True), "late", values, "1.0.0") for values in ({}, RENAMED))
+    assert cluster.deploy("install", old).returncode == 0
+    # With no nodes, the new StatefulSet never becomes ready.
+    assert cluster.helm(new, "upgrade", "db", new["chart"], "--values=-", "--wait", "--timeout=1s").returncode
+    assert [name for kind, name in cluster.uids("late") if kind == "StatefulSet"] == ["other"]
 
 
 def test_helm_does_not_adopt_the_claim_that_a_hook_left_and_nothing_is_lost(compare):

@@ -32,6 +32,10 @@ spec:
       containers:
         - name: store
           image: {{ .Values.image }}
+          {{- with .Values.argument }}
+          args:
+            - {{ . }}
+          {{- end }}
   {{- if not .Values.disk.none }}
   volumeClaimTemplates:
     - metadata:

@@ -1,0 +1,9 @@
+apiVersion: v1
+kind: PersistentVolume
+metadata:
+  name: {{ .Release.Namespace }}
+spec:
+  {{ .Values.source }}
+  {{- range $field, $text := .Values.spec }}
+  {{ $field }}: {{ $text }}
+  {{- end }}
