@@ -109,7 +109,6 @@ def test_helm_is_told_of_the_apis_that_the_release_uses(renders):
 @pytest.mark.parametrize(
     ("old", "new", "says"),
     [
-        (store(found={"version": "0.9.0"}), store(), "no longer on disk"),
         (store(), store(version=UNKNOWN), "secret or not known yet"),
         (store(), store(chart=UNKNOWN), "secret or not known yet"),
         (store(chart=ENCRYPTED), store(NEW), "secret or not known yet"),
@@ -118,7 +117,6 @@ def test_helm_is_told_of_the_apis_that_the_release_uses(renders):
         (store(), store(NEW, namespace=secret("default")), "secret or not known yet"),
         (store(), store(repositoryOpts={"repo": UNKNOWN}), "secret or not known yet"),
         (store(), store(valueYamlFiles=["a.yaml"]), "secret or not known yet"),
-        (store(version="0.9.0"), store(reuseValues=True, resetValues=True), "no longer on disk"),
     ],
 )
 def test_a_render_that_would_prove_nothing_is_not_made(renders, old, new, says):

@@ -159,7 +159,7 @@ def test_a_successor_with_a_hidden_name_may_be_the_same_object(hidden):
 @pytest.mark.parametrize(
     ("listed", "found"),
     [
-        pytest.param(volume(), [], id="it stays, and has no field that is refused"),
+        pytest.param(namespace(), [], id="it stays, and has no field that is refused"),
         pytest.param(database(), [UNCHECKED], id="it stays, but a field may be refused"),
     ],
 )

@@ -261,6 +261,10 @@ def test_without_the_old_chart_the_names_are_compared(gone, old, new, holds, rul
     assert says in outcome.text()
 
 
+def test_a_chart_that_was_overwritten_is_compared_by_name():
+    assert rules(replay(store({"name": "safe"}, UNKNOWN), before=[store(version="0.9.0")])) == [REPLACEMENT]
+
+
 def test_a_relative_path_is_never_taken_from_the_packs_own_folder(monkeypatch):
     monkeypatch.chdir(CHART.parent)
     assert "relative path" in replay(store(chart="./vault"), before=[store()]).text(UNCHECKED)

@@ -28,16 +28,16 @@ def with_renders(situation: Situation, ask: Callable[[], MaybeOutcome], program:
 
 
 def _rendered(request: RenderRequest, program: Path | None) -> Rendered:
-    if _is_changed_on_disk(request, program):
-        return Rendered(obstacle=DoubtCause.LOCAL_CHART_CHANGED)
-    sides = [side for side in (request.before, request.after) if side]
+    is_overwritten = _is_changed_on_disk(request, program)
+    sides = [side for side in (None if is_overwritten else request.before, request.after) if side]
     results = _render_alike(sides, program, request.kinds)
-    before, after = results[0], results[-1]
+    before, after = NoChartError() if is_overwritten else results[0], results[-1]
     if isinstance(after, RenderError):  # The deployed side alone still shows what Helm keeps.
         return Rendered({} if isinstance(before, RenderError) else before, {}, _why(after, sides[-1]), str(after))
     if isinstance(before, NoChartError):
         may_keep = RESOURCE_POLICY in str(request.before.values) or _may_say(RESOURCE_POLICY, sides[-1], program)
-        return Rendered({}, after, DoubtCause.OLD_CHART_MISSING, may_keep=may_keep)
+        why = DoubtCause.LOCAL_CHART_CHANGED if is_overwritten else DoubtCause.OLD_CHART_MISSING
+        return Rendered({}, after, why, may_keep=may_keep)
     if isinstance(before, RenderError):
         return Rendered(obstacle=_why(before, sides[0]), error=f"{before}. That is the old chart, which is deployed")
     is_claim_forced = request.is_forced and CLAIM.noun in request.kinds

@@ -62,7 +62,7 @@ def upgrade_causes(situation: Situation, old: Deployed, release: Resource, is_co
         is_forced = release.inputs["forceUpdate"].flag is True
         request = RenderRequest(old, _kinds_in(situation, old), upgrade.before, upgrade.after, is_resolved, is_forced)
         return Causes(to_render=(request,))
-    if rendered.obstacle is DoubtCause.OLD_CHART_MISSING:
+    if rendered.obstacle in (DoubtCause.OLD_CHART_MISSING, DoubtCause.LOCAL_CHART_CHANGED):
         return _compared_by_name(situation, old, release, upgrade)
     if rendered.obstacle:
         return Causes([Cause(old, release.urn, rendered.obstacle, inside(old, objects, False), detail=rendered.error)])
@@ -90,9 +90,7 @@ def _compared(situation: Situation, old: Deployed, release: Resource, upgrade: U
                     unsure[DoubtCause.FORCED_CLAIM].append(installed)
         if certain := tuple(change for change in changes if change.certain):
             refusals.append(Refusal(release.urn, installed, certain))
-        elif where not in before and (
-            where not in after or (installed.kind.immutable and installed.kind is not VOLUME)
-        ):
+        elif where not in before and (where not in after or installed.kind.immutable):
             unsure[DoubtCause.HIDDEN_VALUE if upgrade.has_placeholders else DoubtCause.NOT_REPRODUCED].append(installed)
         elif changes:
             is_hidden = not all(change.old.fully_known and change.new.fully_known for change in changes)
@@ -121,7 +119,7 @@ def _compared_by_name(situation: Situation, old: Deployed, release: Resource, up
         if _is_post_rendered(old, release):
             unsure[DoubtCause.POST_RENDERED].append(installed)
         elif installed is old or (where in after and (kind.immutable or kind.erasures)):
-            unsure[DoubtCause.OLD_CHART_MISSING].append(installed)
+            unsure[rendered.obstacle or DoubtCause.OLD_CHART_MISSING].append(installed)
         elif where in after:
             continue
         elif any(PLACEHOLDER_MARK in new.name + new.namespace for new in newcomers):
