@@ -217,7 +217,7 @@ def test_the_export_does_not_outlive_a_pack_that_is_killed(fake_cli):
 def test_a_large_export_that_names_no_guarded_type_is_not_parsed(fake_cli, monkeypatch):
     monkeypatch.setattr(source, "SEARCHED_FIRST_BYTES", 10)
     monkeypatch.setattr(source, "read_export", lambda *_: pytest.fail("It was parsed."))
-    logs = declare("gcp:storage/bucket:Bucket", "logs", {})
+    logs = declare("gcp:pubsub/topic:Topic", "logs", {})
     fake_cli(printing(logs))
     assert not replay(logs, config=MANDATORY).findings
 
