@@ -21,6 +21,7 @@ from .toolchain import ROOT
 
 PROJECT, STACK = "demo", "dev"
 _INHERITED = ("PATH", "LANG", "LC_ALL", "TERM", "LD_LIBRARY_PATH")
+_CHANGED_BY_A_RUN = ("project", "state", "cloud")
 
 
 class Result(NamedTuple):
@@ -32,10 +33,10 @@ class Workspace:
     def __init__(self, folder: Path, cli: Path, planner: Path | None, refusing_server: str) -> None:
         self.folder = folder
         self.project = folder / "project"
-        for name in ("project", "state", "cloud", "tmp"):
+        for name in (*_CHANGED_BY_A_RUN, "tmp"):
             (folder / name).mkdir()
         self.cloud = Cloud(folder / "cloud")
-        self._cli = cli
+        self.cli = cli
         self.env = {
             **{name: os.environ[name] for name in _INHERITED if name in os.environ},
             **loopback.confinement(refusing_server),
@@ -76,8 +77,12 @@ class Workspace:
         self.env["PATH"] = os.pathsep.join([str(helm.parent), self.env["PATH"]])
 
     def run(self, *arguments: str, cwd: Path | None = None) -> Result:
+        return self.execute(str(self.cli), *arguments, "--non-interactive", cwd=cwd)
+
+    def execute(self, *command: str, cwd: Path | None = None) -> Result:
+        """Any program, with the CLI's environment and nothing more."""
         done = subprocess.run(
-            [str(self._cli), *arguments, "--non-interactive"],
+            command,
             cwd=cwd or self.project,
             env=self.env,
             stdin=subprocess.DEVNULL,
@@ -100,17 +105,47 @@ class Workspace:
     def with_pack(
         self, *arguments: str, config: dict[str, Any] | Path | None = None, pack: Path = ROOT, cwd: Path | None = None
     ) -> Result:
-        if isinstance(config, dict):
-            file = self.folder / "policy-config.json"
-            file.write_text(json.dumps(config))
-            config = file
-        configured = ("--policy-pack-config", str(config)) if config else ()
+        configured = ("--policy-pack-config", self._file_of(config)) if config is not None else ()
         return self.run(*arguments, "--policy-pack", str(pack), *configured, cwd=cwd)
+
+    def automate(
+        self,
+        method: str,
+        config: dict[str, Any] | Path,
+        is_inline: bool = False,
+        flags: dict[str, list[str]] | None = None,
+        **options: Any,
+    ) -> Result:
+        """Calls a method of the Automation API's Stack, with the pack. `flags` has further ones, by CLI command."""
+        options |= {"policy_packs": [str(ROOT)], "policy_pack_configs": [self._file_of(config)]}
+        call: dict[str, Any] = {"project": str(self.project), "stack": STACK, "method": method, "options": options}
+        call |= {"is_inline": is_inline, "flags": flags or {}}
+        return self.execute(sys.executable, "-m", "sandbox.automation", json.dumps(call), cwd=ROOT)
+
+    def _file_of(self, config: dict[str, Any] | Path) -> str:
+        if isinstance(config, Path):
+            return str(config)
+        file = self.folder / "policy-config.json"
+        file.write_text(json.dumps(config))
+        return str(file)
 
     def deploy(self, program: str) -> None:
         """Bring the stack to this program, with no policy in the way."""
         self.use(program)
         self.must("up", "--yes", "--skip-preview")
+
+    @contextmanager
+    def undoing(self) -> Iterator[None]:
+        """Puts the project, the state and the cloud back afterwards, which is cheaper than deploying again."""
+        with tempfile.TemporaryDirectory() as saved:
+            for name in _CHANGED_BY_A_RUN:
+                shutil.copytree(self.folder / name, Path(saved, name))
+            try:
+                yield
+            finally:
+                for name in _CHANGED_BY_A_RUN:
+                    shutil.rmtree(self.folder / name)
+                    shutil.move(Path(saved, name), self.folder / name)
 
 
 @contextmanager
