@@ -1,6 +1,9 @@
 """A Pulumi program that registers the resources in nodes.json. It needs no provider's SDK, and so starts quickly."""
 
+import asyncio
 import json
+import os
+from itertools import groupby
 from pathlib import Path
 
 import pulumi
@@ -24,7 +27,7 @@ def resolved(value):
     return {key: resolved(item) for key, item in value.items()}
 
 
-for node in json.loads(Path("nodes.json").read_text()):
+def register(node):
     options, package = dict(node["options"]), node["type"].partition(":")[0]
     for name in {"provider", "deleted_with"} & options.keys():
         options[name] = made[options[name]]
@@ -40,3 +43,24 @@ for node in json.loads(Path("nodes.json").read_text()):
         outputs = dict.fromkeys({(node["output"] or "id").partition(".")[0]} - {"id"})
         options = pulumi.ResourceOptions(version=VERSIONS[package], **options)
         made[node["name"]] = pulumi.CustomResource(node["type"], node["name"], outputs | inputs, options)
+
+
+async def one_by_one(nodes):
+    for node in nodes:
+        register(node)
+        await made[node["name"]].urn.future()
+
+
+async def in_order(shared, *nodes):
+    """Each resource waits for the one before it in its case, without depending on it."""
+    await one_by_one([shared])
+    cases = groupby(nodes, lambda node: node["name"].partition("-")[0])
+    await asyncio.gather(*(one_by_one(list(case)) for _, case in cases))
+
+
+declared = json.loads(Path("nodes.json").read_text())
+if os.environ.get("REGISTER_IN_ORDER"):
+    pulumi.export("registered", in_order(*declared))
+else:
+    for node in declared:
+        register(node)

@@ -24,13 +24,16 @@ def cases_in(text):
 class Run:
     """Each step and finding has its place in the engine's log of events."""
 
-    def __init__(self, event_log, is_preview):
-        self.is_preview, self.is_review = is_preview, False
+    def __init__(self, event_log, is_preview, previews_first=False):
+        self.is_preview, self.is_review, self.previews_first = is_preview, False, previews_first
+        self.first_change = inf
         self.steps, self.told, self.doubted, self.failures = {}, {}, {}, []
         self._created = set()
         self.deleted_first = set()
         for place, event in enumerate(map(json.loads, event_log.splitlines())):
             if step := event.get("resourcePreEvent", {}).get("metadata"):
+                if step["op"] != "same" and step["type"] != "pulumi:pulumi:Stack":
+                    self.first_change = min(self.first_change, place)
                 if step["op"] == "create-replacement":
                     self._created.add(name_of(step["old"]["urn"]))
                 elif step["op"] == "delete-replaced" and name_of(step["old"]["urn"]) not in self._created:
@@ -48,9 +51,15 @@ class Run:
             reviewed._read(0, {"policyName": finding["rule"], "message": f"\n{finding['problem']}"})
         return reviewed
 
+    def held_to(self, truth):
+        """The findings of a run that was stopped, with the steps that it would have taken."""
+        held = copy.copy(self)
+        held.steps = truth.steps
+        return held
+
     def _read(self, place, finding):
         rule, (_, problem, *_) = finding["policyName"], finding["message"].splitlines()
-        if re.search("This rule failed|prior state|hush", finding["message"]):
+        if re.search("This rule failed|prior state|could not preview|hush", finding["message"]):
             self.failures.append(f"{rule}: {problem}")
         if rule in GUARDS:
             for name in GUARDED_NAME.findall(problem.partition(", by way")[0]):
@@ -75,8 +84,8 @@ class Run:
     def judge(self, case):
         """The counts for one case, and what went wrong in it."""
         counts, faults, nodes = Counter(), [], {node.name: node for node in case.before}
-        # `review` reads the engine's own steps, so all that it can doubt is what a Namespace holds.
-        may_doubt = not self.is_review or case.twist in (secret_namespace, second_provider)
+        # `review` and previewFirst read the engine's own steps, so all that they can doubt is what a Namespace holds.
+        may_doubt = not (self.is_review or self.previews_first) or hides_a_namespace(case)
         for name, node in nodes.items():
             if not node.shape.guarded:
                 continue
@@ -84,6 +93,8 @@ class Run:
             told, doubted = (found.get(name, (inf, ""))[0] for found in (self.told, self.doubted))
             # Only a preview can tell of a deletion before it happens.
             deadline = inf if loss is None or self.is_preview or loss[1] == "delete" else loss[0]
+            if self.previews_first:
+                deadline = self.first_change
             counts["guarded"] += 1
             if loss is None:
                 counts["kept, unchecked"] += doubted < inf
@@ -95,6 +106,11 @@ class Run:
                 is_late = told < inf or (may_doubt and doubted < inf)
                 faults.append(f"{'told too late of' if is_late else 'missed'} {name}")
         return counts, faults
+
+
+def hides_a_namespace(case):
+    """No step says what goes with a Namespace, so no preview can settle such a case."""
+    return case.twist in (secret_namespace, second_provider)
 
 
 def is_thing(node):
