@@ -5,7 +5,7 @@ import subprocess
 import textwrap
 
 from sandbox.demo import EXAMPLES
-from sandbox.toolchain import TOOLS
+from sandbox.toolchain import ROOT, TOOLS
 
 _PRELUDE = """\
 import pulumi
@@ -24,6 +24,7 @@ def redis(name="redis", /, settings="settings", **options):
 """
 UP = ("up", "--yes", "--skip-preview")
 GUARDED = EXAMPLES / "guarded-replacement" / "guarded.json"
+ENFORCE, SELF_SERVICE = ROOT / "config" / "enforce.json", ROOT / "config" / "self-service.json"
 
 
 def program(body):
@@ -38,6 +39,13 @@ def fired(result, level=r"\w+"):
     """The rules in the CLI's output."""
     assert "Policies:" in result.output, result.output
     return set(re.findall(rf"- \[{level}\] +(?:\[severity: \w+\] +)?([a-z0-9-]+) ", result.output))
+
+
+def paste_the_approval(stack, result):
+    """Adds the one approval that a run printed to the stack's file, unedited."""
+    (approval,) = set(re.findall(r"To approve it, add to gke-drift-guard:waivers .*?: (\{.*\})", result.output))
+    file = stack.project / "Pulumi.dev.yaml"
+    file.write_text(file.read_text().replace("config:\n", f"config:\n  gke-drift-guard:waivers:\n    - {approval}\n"))
 
 
 def pip(venv, *arguments):

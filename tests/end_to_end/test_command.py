@@ -39,7 +39,7 @@ def command(tmp_path_factory):
 
 def findings(ran, *rules):
     assert "hush" not in ran.stdout + ran.stderr
-    return [one for one in json.loads(ran.stdout)["findings"] if not rules or one["rule"] in rules]
+    return [finding for finding in json.loads(ran.stdout)["findings"] if not rules or finding["rule"] in rules]
 
 
 def test_audit_then_baseline_then_a_silent_preview(stack, command):
@@ -50,10 +50,10 @@ def test_audit_then_baseline_then_a_silent_preview(stack, command):
     exported = stack.must("stack", "export", "--show-secrets")
     audited = command("audit", "-", "--format=json", given=exported)
     assert audited.returncode == 1
-    found = {(one["rule"], one["source"]["file"]) for one in findings(audited)}
+    found = {(finding["rule"], finding["source"]["file"]) for finding in findings(audited)}
     assert {("ineffective-ignore-changes", "__main__.py"), ("node-version-drift", "__main__.py")} <= found
     of_the_backend = command("audit", stack.folder / "state", "--format=json")
-    assert {one["rule"] for one in findings(of_the_backend)} == {rule for rule, _ in found}
+    assert {finding["rule"] for finding in findings(of_the_backend)} == {rule for rule, _ in found}
 
     waivers = command("baseline", "-", "--expires=2099-01-01", given=exported).stdout
     assert fired(stack.with_pack("preview"))
@@ -73,7 +73,10 @@ def test_review_sees_an_encrypted_cause_and_a_flag_in_both_forms(stack, command)
         events = stack.must("preview", "--json", flag)
     for preview in (stack.must("preview", *SHOWN, flag), stack.must("preview", "--json", flag), events):
         reviewed = command("review", "-", "--format=json", given=preview)
-        told = {one["urn"].rpartition("::")[2]: one["problem"] for one in findings(reviewed, "unapproved-replacement")}
+        told = {
+            finding["urn"].rpartition("::")[2]: finding["problem"]
+            for finding in findings(reviewed, "unapproved-replacement")
+        }
         assert (reviewed.returncode, sorted(told)) == (1, ["login", "workers"])
         assert re.search('deleted first.* StatefulSet "redis"', told["login"])
         assert "--replace names it" in told["workers"]

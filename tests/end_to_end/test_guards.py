@@ -79,18 +79,20 @@ def test_drift_that_a_refresh_finds_is_stopped_before_any_step(stack):
     assert fired(refreshed, "mandatory") == DELETION
     assert 'creates the deployed cluster "prod" anew' in refreshed.output
 
-    def is_refused(*arguments):
-        output = stack.with_pack(*arguments, config=GUARDED).output
-        return "does not save a refresh" in output and stack.cloud.journal() == deployed
+    def is_stopped(*arguments):
+        """Only the preview that the pack runs can name the field."""
+        result = stack.with_pack(*arguments, config=GUARDED)
+        assert fired(result, "mandatory") == REPLACEMENT, result.output
+        return "the deployed nodePools" in result.output and stack.cloud.journal() == deployed
 
-    assert is_refused(*UP, "--refresh")
-    assert is_refused("up", "-yfr")
+    assert is_stopped(*UP, "--refresh")
+    assert is_stopped("up", "-yfr")
     if stack.cli_version() >= (3, 208):
         with mock.patch.dict(stack.env, PULUMI_OPTION_REFRESH="true", PULUMI_OPTION_SKIP_PREVIEW="true"):
-            assert is_refused("up", "--yes")
+            assert is_stopped("up", "--yes")
     project = stack.project / "Pulumi.yaml"
     project.write_text(json.dumps(json.loads(project.read_text()) | {"options": {"refresh": "always"}}))
-    assert is_refused(*UP)
+    assert is_stopped(*UP)
 
     stack.must("refresh", "--yes", "--skip-preview")
     way_round = stack.with_pack(*UP, "--refresh=false", config=GUARDED)

@@ -7,7 +7,7 @@ import pytest
 from sandbox.demo import example_names
 from sandbox.toolchain import ROOT
 
-from . import UP, example, fired, program
+from . import ENFORCE, UP, example, fired, program
 
 STORIES = {
     "autopilot-scopes": {"autopilot-node-config"},
@@ -23,7 +23,6 @@ STORIES = {
     "preemptible-pool": {"node-pool-replace-outage"},
     "missing-keeper": {"node-pool-missing-keeper"},
 }
-ENFORCE = ROOT / "config" / "enforce.json"
 
 
 def test_every_example_is_tested():
@@ -166,10 +165,23 @@ def test_a_remediation_is_what_gets_deployed(stack):
         ({"autopilot-node-conf": {"enforcementLevel": "mandatory"}}, ('there is no rule "autopilot-node-conf"',)),
     ],
 )
-def test_the_cli_refuses_a_bad_configuration(stack, config, says):
+def test_the_cli_refuses_a_malformed_waiver_or_a_mistake_in_an_entry_that_blocks(stack, config, says):
     stack.use("")
     result = stack.with_pack("preview", config=config)
     assert result.code
+    assert all(part in result.output for part in says), result.output
+
+
+def test_a_mistake_in_an_advisory_entry_is_a_warning_and_the_rest_applies(stack):
+    stack.use(example("autopilot-scopes/broken"))
+    config = {
+        "autopilot-node-config": {"enforcementLevel": "advisory", "waviers": []},
+        "mixed-node-pool": {"enforcementLevel": "advisory"},
+    }
+    result = stack.with_pack("preview", config=config)
+    assert result.code == 0, result.output
+    assert "autopilot-node-config" in fired(result, "advisory")
+    says = ('unknown key "waviers"', 'there is no rule "mixed-node-pool"')
     assert all(part in result.output for part in says), result.output
 
 

@@ -7,9 +7,8 @@ import pytest
 
 from sandbox.toolchain import ROOT
 
-from . import example, fired, program
+from . import ENFORCE, SELF_SERVICE, example, fired, program
 
-SELF_SERVICE = ROOT / "config" / "self-service.json"
 TODAY = datetime.now(timezone.utc).date()
 APPROVAL = """\
   gke-drift-guard:waivers:
@@ -29,10 +28,11 @@ def test_a_replacement_is_blocked_then_approved_by_the_stack_then_blocked_again(
     file = stack.project / "Pulumi.dev.yaml"
     salt = [line for line in file.read_text().splitlines(keepends=True) if line.startswith("encryptionsalt")]
     settings = "".join([*salt, "config:\n  gcp:project: acme\n", APPROVAL])
-    file.write_text(settings.format(TODAY + timedelta(7)))
-    assert stack.with_pack("preview", config=ROOT / "config" / "enforce.json").code
+    file.write_text(settings.format(TODAY + timedelta(3)))
+    assert stack.with_pack("preview", config=ENFORCE).code
     approved = stack.with_pack("up", "--yes", config=SELF_SERVICE)
-    assert (approved.code, fired(approved)) == (0, {"approved-loss"})
+    assert (approved.code, fired(approved)) == (0, {"approved-loss", "ineffective-waiver"})
+    assert "expires within a week" in approved.output
     assert "Rebuilding for the audit" in approved.output
     assert [entry.split()[0] for entry in stack.cloud.journal()] == ["create", "create", "delete"]
 
