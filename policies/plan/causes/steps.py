@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal
 
+from ...model.change import Change
 from ...model.loss import Approvable, DoubtCause, LossKind
 from ...model.prior import Deployed
 from ...model.resource import Resource
@@ -47,7 +48,7 @@ def of_replacements(situation: Situation, replaced: list[Replaced], steps: list[
             tuple(root.changes),
             () if root.changes else (trigger_behind(root.step, root.old),),
             root.step.new,
-            tuple(victims) if len(victims) == 1 and root.old not in guarded else (),
+            tuple(victims) if len(victims) == 1 and root.old not in guarded else _without_unknowns(root),
             is_import=root.step.is_import,
             fed_by=tuple(_fed_by(root, by_urn)),
             has_hindsight=True,
@@ -56,8 +57,18 @@ def of_replacements(situation: Situation, replaced: list[Replaced], steps: list[
     return Causes([cause_of(*chain) for chain in chains.values()])
 
 
+def _is_unknown(change: Change) -> bool:
+    return not change.new.fully_known and not change.new.secret
+
+
+def _without_unknowns(root: Replaced) -> tuple[Approvable, ...]:
+    """In a preview the pack asks an approval only for the fields that are known, and that has to be enough here."""
+    known = tuple(change.path for change in root.changes if not _is_unknown(change))
+    return (Approvable(root.step.urn, known),) if 0 < len(known) < len(root.changes) else ()
+
+
 def _fed_by(root: Replaced, steps: dict[str, EngineStep]) -> Iterator[Approvable]:
-    fields = {str(change.path[0]) for change in root.changes if not change.new.fully_known and not change.new.secret}
+    fields = {str(change.path[0]) for change in root.changes if _is_unknown(change)}
     for urn in sorted({urn for field in fields for urn in root.step.uses.get(field, ())}):
         if urn in steps and steps[urn].op != "same":
             yield Approvable(urn, tuple((field,) for field in steps[urn].changed))
