@@ -5,7 +5,7 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
@@ -17,6 +17,7 @@ from sandbox.workspace import workspace
 
 from . import stacks
 from .audit import audits
+from .preview_first import preview_first
 from .releases import releases
 from .replay import GUARDS, PACKS, Calls, calls_for, guarded_by, measure, medians
 from .report import heading, row
@@ -129,20 +130,26 @@ def real_previews(runs: int) -> None:
 
 
 def main() -> str | None:
+    # Each yields what is over its budget, if it has one.
+    sections: dict[str, Callable[[int], Iterator[str] | None]] = {
+        "rules": lambda runs: rules_alone(runs, not options.no_stock),
+        "guards": with_the_guards,
+        "shapes": shapes,
+        "audit": lambda runs: audits(runs * SHORT_RUN_FACTOR),
+        "releases": lambda runs: releases(runs * 15),
+        "exports": large_exports,
+        "previews": lambda runs: real_previews(runs * 3),
+        "preview-first": lambda runs: preview_first(runs * SHORT_RUN_FACTOR),
+    }
     parser = argparse.ArgumentParser(prog="python -m tools.bench", description="Measure what the pack costs.")
+    parser.add_argument("--only", nargs="+", choices=sections, default=list(sections), help="run only these sections")
     parser.add_argument("--runs", type=int, default=1, help="multiplies the number of runs")
     parser.add_argument("--no-stock", action="store_true", help="skip the stock PolicyPack, which is slow")
     options = parser.parse_args()
-    toolchain.say("Each ratio is of the medians of several alternating runs. Allow twenty minutes.")
-    over_budget = [
-        *rules_alone(options.runs, not options.no_stock),
-        *with_the_guards(options.runs),
-        *shapes(options.runs),
-        *audits(options.runs * SHORT_RUN_FACTOR),
-        *releases(options.runs * 15),
-    ]
-    large_exports(options.runs)
-    real_previews(options.runs * 3)
+    toolchain.say(
+        "Each ratio is of the medians of several alternating runs. Allow twenty minutes for all the sections."
+    )
+    over_budget = [workload for name in options.only for workload in sections[name](options.runs) or ()]
     return f"Over budget: {'; '.join(over_budget)}." if over_budget else None
 
 
