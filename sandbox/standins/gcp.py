@@ -7,13 +7,30 @@ import base64
 from collections.abc import Sequence
 
 from ..fake_gke import DEFAULT_SCOPES
-from ..terraform.provider import RESOURCES
+from ..terraform.resources import TOKENS
 from ..wire import UNKNOWN, Json, laid_over
 from .cloud import Cloud
 from .planner import Planner
 from .plugin import RefusedError, StandIn, Urn, Verdict, refuse
 
-_CLUSTER_DEFAULTS = {"deletionProtection": True, "enableKubernetesAlpha": False, "network": "default"}
+_KINDS = {token: kind for kind, token in TOKENS.items()}
+_DEFAULTS: dict[str, Json] = {
+    "Cluster": {"deletionProtection": True, "enableKubernetesAlpha": False, "network": "default"},
+    "SqlInstance": {"deletionProtection": True},
+    "Bucket": {"forceDestroy": False, "storageClass": "STANDARD"},
+    "Disk": {"type": "pd-standard"},
+}
+_NAME_FIELDS = {
+    "Account": "accountId",
+    "Project": "projectId",
+    "AlloyDbCluster": "clusterId",
+    "BigQueryDataset": "datasetId",
+    "BigQueryTable": "tableId",
+    "MemorystoreInstance": "instanceId",
+    "Secret": "secretId",
+    "RegionalSecret": "secretId",
+    "Repository": "repositoryId",
+}
 _NODE_CONFIG = {
     "diskSizeGb": 100,
     "imageType": "COS_CONTAINERD",
@@ -34,6 +51,7 @@ _CLUSTER_OUTPUTS = {
     "initialNodeCount": 0,
     "ipAllocationPolicy": {"clusterIpv4CidrBlock": "10.28.0.0/14", "stackType": "IPV4"},
 }
+_SQL_OUTPUTS = {"region": "us-central1", "settings": {"diskAutoresize": True, "diskSize": 10, "diskType": "PD_SSD"}}
 
 
 class Gcp(StandIn):
@@ -43,16 +61,16 @@ class Gcp(StandIn):
         self._planner = Planner()
 
     def check(self, urn: Urn, old: Json, new: Json, suffix: str) -> Json:
-        defaults = dict(_CLUSTER_DEFAULTS) if urn.kind == "Cluster" else {}
-        if urn.kind in RESOURCES:
+        defaults = dict(_DEFAULTS.get(_kind(urn), {}))
+        if urn.type in _KINDS:
             name = _name_field(urn)
             defaults[name] = old.get(name) or f"{urn.name}-{suffix[:7]}"  # The bridge keeps any name that it had.
         return defaults | new | {"__defaults": sorted(defaults.keys() - new.keys())}
 
     def diff(self, urn: Urn, old: Json, state: Json, new: Json, ignored: Sequence[str]) -> Verdict:
-        if urn.kind not in RESOURCES:
+        if urn.type not in _KINDS:
             return Verdict()
-        replaces = self._planner.replaces(urn.kind, old, state, new, ignored)
+        replaces = self._planner.replaces(_kind(urn), old, state, new, ignored)
         return Verdict(replaces, delete_first=_name_field(urn) not in new["__defaults"])
 
     def write(self, urn: Urn, inputs: Json, state: Json | None, preview: bool) -> tuple[str, Json]:
@@ -63,21 +81,25 @@ class Gcp(StandIn):
         if state is None and self._cloud.get(identifier):
             refuse(f"resource - {identifier} - already exists")
         outputs = laid_over(state, outputs) | {"id": identifier, "selfLink": identifier}
-        if urn.kind == "NodePool":
+        if _kind(urn) == "NodePool":
             outputs = _pool(outputs)
-        elif urn.kind == "Cluster":
+        elif _kind(urn) == "Cluster":
             outputs = _cluster(outputs)
-        elif urn.kind == "Account":
+        elif _kind(urn) == "Bucket":
+            outputs["location"] = outputs.get("location", "US").upper()
+        elif _kind(urn) == "SqlInstance":
+            outputs = laid_over(_SQL_OUTPUTS, outputs)
+        elif _kind(urn) == "Account":
             outputs["email"] = f"{outputs['accountId']}@{outputs['project']}.iam.gserviceaccount.com"
         self._cloud.put(identifier, outputs)
         return identifier, outputs
 
     def _identify(self, urn: Urn, outputs: Json) -> str:
         name, project = outputs.get(_name_field(urn), urn.name), f"projects/{outputs['project']}"
-        if urn.kind == "Cluster":
+        if _kind(urn) == "Cluster":
             return f"{project}/locations/{outputs['location']}/clusters/{name}"
-        if urn.kind != "NodePool":
-            return f"{project}/global/{urn.kind.lower()}s/{name}"
+        if _kind(urn) != "NodePool":
+            return f"{project}/global/{(_kind(urn) or urn.kind).lower()}s/{name}"
         if "/" not in outputs["cluster"] and not outputs.get("location"):
             refuse("Unable to determine location: region/zone not configured in resource/provider config")
         for cluster in self._cloud.identifiers(project):
@@ -95,13 +117,19 @@ class Gcp(StandIn):
 
     def delete(self, identifier: str, state: Json) -> None:
         if state.get("deletionProtection"):
-            raise RefusedError("cannot destroy cluster because deletion_protection is set to true")
-        for one in (*self._cloud.identifiers(f"{identifier}/nodePools/"), identifier):
-            self._cloud.remove(one)
+            noun = "cluster" if "/clusters/" in identifier else "it"
+            raise RefusedError(f"cannot destroy {noun} because deletion_protection is set to true")
+        for gone in (*self._cloud.identifiers(f"{identifier}/nodePools/"), identifier):
+            self._cloud.remove(gone)
+
+
+def _kind(urn: Urn) -> str:
+    """Empty for a type that the planner is not asked about."""
+    return _KINDS.get(urn.type, "")
 
 
 def _name_field(urn: Urn) -> str:
-    return "accountId" if urn.kind == "Account" else "name"
+    return _NAME_FIELDS.get(_kind(urn), "name")
 
 
 def _pool(asked: Json) -> Json:

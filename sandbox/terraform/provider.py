@@ -15,20 +15,11 @@ import msgpack
 from ..loopback import confinement
 from ..wire import Json
 from . import protocol
+from .resources import RESOURCES
 from .schema import Field, proposed, read_block, to_pulumi, to_terraform
 
-RESOURCES = {
-    "Cluster": "google_container_cluster",
-    "NodePool": "google_container_node_pool",
-    "Network": "google_compute_network",
-    "Subnetwork": "google_compute_subnetwork",
-    "Address": "google_compute_address",
-    "GlobalAddress": "google_compute_global_address",
-    "Account": "google_service_account",
-    "KeyRing": "google_kms_key_ring",
-    "CryptoKey": "google_kms_crypto_key",
-}
 PROJECT = "acme"
+_ENDPOINT = "_custom_endpoint"
 _HANDSHAKE = {
     "TF_PLUGIN_MAGIC_COOKIE": "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
     "PLUGIN_PROTOCOL_VERSIONS": "5",
@@ -90,14 +81,18 @@ def _pulumi_path(block: Field, path: Any) -> str:
 class GoogleProvider:
     """Takes and returns inputs and states in Pulumi's shape. `kind` is a key of RESOURCES."""
 
-    def __init__(self, channel: grpc.Channel, configuration: Json) -> None:
+    def __init__(self, channel: grpc.Channel, api: str, project: str) -> None:
         self._channel = channel
         schemas = self._call("GetSchema")
         named = {entry.name: entry.schema for entry in schemas.resources}
-        self.schemas = {kind: read_block(named[name].block) for kind, name in RESOURCES.items()}
-        self.schema_versions: dict[str, int] = {kind: named[name].version for kind, name in RESOURCES.items()}
+        present = {kind: named[name] for kind, name in RESOURCES.items() if name in named}
+        self.schemas = {kind: read_block(schema.block) for kind, schema in present.items()}
+        self.schema_versions: dict[str, int] = {kind: schema.version for kind, schema in present.items()}
         unset = to_terraform(read_block(schemas.provider.block), {})
-        self._call("Configure", terraform_version="1.5.0", config=_pack(unset | configuration))
+        endpoints = {
+            name: f"http://{api}/{name.removesuffix(_ENDPOINT)}/v1/" for name in unset if name.endswith(_ENDPOINT)
+        }
+        self._call("Configure", terraform_version="1.5.0", config=_pack(unset | endpoints | settings(api, project)))
 
     def plan(self, kind: str, state: Json | None, inputs: Json) -> Plan:
         block = self.schemas[kind]
@@ -173,7 +168,7 @@ def running(binary: Path, api: str, project: str = PROJECT) -> Iterator[GooglePr
                     # The provider buffers what it prints until someone reads this stream, and then blocks.
                     printed: Any = channel.unary_stream("/plugin.GRPCStdio/StreamStdio")
                     threading.Thread(target=_discard, args=(printed(b""),), daemon=True).start()
-                    yield GoogleProvider(channel, settings(api, project))
+                    yield GoogleProvider(channel, api, project)
             finally:
                 child.kill()
 

@@ -12,6 +12,7 @@ from ..wire import UNKNOWN, Json
 from .protocol import NESTING_SET
 
 _NOT_KNOWN = msgpack.ExtType(0, b"\0")
+_TAKES_ES = ("access", "matchesStorageClass", "matchesPrefix", "matchesSuffix")
 
 
 @dataclass
@@ -36,9 +37,11 @@ class Field:
     def name(self) -> str:
         """The name that Pulumi's bridge gives the field."""
         name = re.sub(r"_(.)", lambda match: match[1].upper(), self.terraform_name)
-        if self.type not in ("list", "set", "blocks", "blockset") or name.endswith("s"):
+        if self.type not in ("list", "set", "blocks", "blockset"):
             return name
-        return re.sub(r"(?<=[^aeiou])y$", "ie", name) + "s"
+        if name in _TAKES_ES:
+            return f"{name}es"
+        return name if name.endswith("s") else re.sub(r"(?<=[^aeiou])y$", "ie", name) + "s"
 
     def walk(self, above: tuple["Field", ...] = ()) -> Iterator[tuple["Field", ...]]:
         """Every settable field below this one, each as the chain of fields that leads to it."""

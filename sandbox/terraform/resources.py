@@ -1,0 +1,37 @@
+"""The types that the sandbox asks the provider about. Each has the name of its table."""
+
+_TYPES = {
+    "Cluster": ("container/cluster:Cluster", "container_cluster"),
+    "NodePool": ("container/nodePool:NodePool", "container_node_pool"),
+    "Network": ("compute/network:Network", "compute_network"),
+    "Subnetwork": ("compute/subnetwork:Subnetwork", "compute_subnetwork"),
+    "Address": ("compute/address:Address", "compute_address"),
+    "GlobalAddress": ("compute/globalAddress:GlobalAddress", "compute_global_address"),
+    "Account": ("serviceaccount/account:Account", "service_account"),
+    "KeyRing": ("kms/keyRing:KeyRing", "kms_key_ring"),
+    "CryptoKey": ("kms/cryptoKey:CryptoKey", "kms_crypto_key"),
+    "Project": ("organizations/project:Project", "project"),
+    "SqlInstance": ("sql/databaseInstance:DatabaseInstance", "sql_database_instance"),
+    "SqlDatabase": ("sql/database:Database", "sql_database"),
+    "AlloyDbCluster": ("alloydb/cluster:Cluster", "alloydb_cluster"),
+    "SpannerInstance": ("spanner/instance:Instance", "spanner_instance"),
+    "SpannerDatabase": ("spanner/database:Database", "spanner_database"),
+    "BigtableInstance": ("bigtable/instance:Instance", "bigtable_instance"),
+    "BigtableTable": ("bigtable/table:Table", "bigtable_table"),
+    "BigQueryDataset": ("bigquery/dataset:Dataset", "bigquery_dataset"),
+    "BigQueryTable": ("bigquery/table:Table", "bigquery_table"),
+    "FirestoreDatabase": ("firestore/database:Database", "firestore_database"),
+    "Bucket": ("storage/bucket:Bucket", "storage_bucket"),
+    "Disk": ("compute/disk:Disk", "compute_disk"),
+    "RegionDisk": ("compute/regionDisk:RegionDisk", "compute_region_disk"),
+    "FilestoreInstance": ("filestore/instance:Instance", "filestore_instance"),
+    "MemorystoreInstance": ("memorystore/instance:Instance", "memorystore_instance"),
+    "RedisInstance": ("redis/instance:Instance", "redis_instance"),
+    "RedisCluster": ("redis/cluster:Cluster", "redis_cluster"),
+    "Secret": ("secretmanager/secret:Secret", "secret_manager_secret"),
+    "RegionalSecret": ("secretmanager/regionalSecret:RegionalSecret", "secret_manager_regional_secret"),
+    "Repository": ("artifactregistry/repository:Repository", "artifact_registry_repository"),
+    "BackupPlan": ("gkebackup/backupPlan:BackupPlan", "gke_backup_backup_plan"),
+}
+TOKENS = {kind: f"gcp:{token}" for kind, (token, _) in _TYPES.items()}
+RESOURCES = {kind: f"google_{name}" for kind, (_, name) in _TYPES.items()}
