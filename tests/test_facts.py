@@ -35,6 +35,10 @@ TABLED = [kind for kind in KINDS if kind.table]
         ("Cluster", "nodeConfig.labels", "8.7.0", "8.8.0"),
         ("Cluster", "userManagedKeysConfig", "8.40.0", "8.41.0"),
         ("Cluster", "privateClusterConfig.enablePrivateNodes", "9.6.0", "9.7.0"),
+        ("SqlInstance", "settings.timeZone", "8.4.0", "8.5.0"),
+        ("SqlInstance", "settings.diskType", "9.34.1", "9.35.0"),
+        ("MemorystoreInstance", "nodeType", "8.23.0", "8.24.0"),
+        ("FilestoreInstance", "directoryServices.ldap.domain", "9.6.0", "9.7.0"),
     ],
 )
 def test_the_release_at_which_a_field_stopped_replacing(kind, path, last_to_replace, first_to_update):
@@ -55,14 +59,17 @@ def test_every_field_that_replaces_has_the_name_that_the_sdk_gives_it(kind):
 
 @pytest.mark.parametrize("table", [kind.table for kind in TABLED])
 def test_every_record_says_where_it_came_from(table):
-    assert all(
-        ("since" in record) != ("basis" in record) for history in load_table(table).values() for record in history
-    )
+    for first, *later in load_table(table).values():
+        assert ("since" in first) != ("basis" in first)
+        assert all("since" in record for record in later)
 
 
 @pytest.mark.parametrize("table", [kind.table for kind in TABLED])
 def test_the_records_that_were_read_are_those_of_the_source_fields(table):
-    probed = {path: history for path, history in load_table(table).items() if "since" in history[0]}
+    asked = {
+        path: [record for record in history if "basis" not in record] for path, history in load_table(table).items()
+    }
+    probed = {path: history for path, history in asked.items() if history}
     assert with_source_fields(table, probed) == load_table(table)
 
 

@@ -14,10 +14,10 @@ class Field(NamedTuple):
     change: str
     """replace, one-way (replaces when it is turned off or shrinks) or update"""
     drop: str
-    """What leaving it out does: replace, update, or keep what GKE has."""
+    """What leaving it out does: replace, update, or keep what GCP has."""
     default: Any
     same: tuple[str, ...]
-    """The other spellings that the provider accepts: link, relative, netmask, case."""
+    """The other spellings that the provider accepts: link, relative, name, ending, netmask, case."""
     children: dict[str, "Field"]
 
     @property

@@ -1,5 +1,6 @@
 """Values that the GCP provider takes to be the same."""
 
+import re
 from typing import Any
 
 from .gcp_fields import Field
@@ -60,7 +61,18 @@ def _relative(link: str) -> str | None:
     return rest if found else None
 
 
-def same_text(field: Field, old: str, new: str) -> bool:
+def is_respelt(field: Field, old: Any, new: Any) -> bool:
+    """Whether two canonical values are one text, or one list of texts, in two spellings."""
+    if isinstance(old, tuple) and isinstance(new, tuple) and len(old) == len(new):
+        return all(before == after or _same_text(field, before, after) for before, after in zip(old, new, strict=True))
+    return isinstance(old, str) and isinstance(new, str) and _same_text(field, old, new)
+
+
+def _same_text(field: Field, old: str, new: str) -> bool:
+    if "name" in field.same:
+        return old.rpartition("/")[2] == new.rpartition("/")[2]
+    if "ending" in field.same:
+        return old.endswith(new.removeprefix("https://www.googleapis.com/compute/v1"))
     if "link" in field.same and new == old.rpartition("/")[2]:
         return True
     if ("link" in field.same or "relative" in field.same) and _relative(new) == (_relative(old) or ""):
@@ -74,6 +86,17 @@ def shrinks(field: Field, old: Any, new: Any) -> bool:
     """Whether a one-way field moves in the direction that replaces. Both values are canonical."""
     if old is None:
         return False
+    if field.type == "number":
+        try:
+            return float(new or 0) < float(old)
+        except (ValueError, TypeError):
+            return False
+    if field.type == "list":
+        return not isinstance(new, tuple) or new[: len(old)] != old
+    if field.type == "string" and str(old).startswith("REDIS_"):
+        # The provider compares no version that has a letter in it, such as REDIS_6_X.
+        was, now = (tuple(map(int, re.findall(r"_([0-9]{1,6})", str(version)))) for version in (old, new))
+        return len(was) == len(now) == 2 and now < was
     if field.type == "string":
         import ipaddress  # Only a changed range pays for this.
 

@@ -2,11 +2,11 @@
 
 import itertools
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from policies.facts.families import OBJECT
-from policies.facts.kinds import KINDS
+from policies.facts.kinds import KINDS, Kind
 from policies.facts.table_files import load_table
 from policies.model.path import format_path
 from sandbox.toolchain import ROOT
@@ -28,7 +28,7 @@ removing it recreates the resource, and that turning it on does too is inferred.
 is not known, is judged by the newest table; one older than 7.0 is judged as 7.0.
 
 **Changing it** is, for a block, adding it. **Removing it** is leaving it out of the program: *kept* means that GKE's
-value stays and nothing happens.
+value stays and nothing happens. Databases, buckets, disks and keys are in [Data stores](data-stores.md).
 """
 _EXCEPTIONS = """\
 ## Spellings and exceptions
@@ -89,11 +89,12 @@ def _section(kind: str, introduction: str = "") -> Iterator[str]:
     yield ""
 
 
-def _without_verdict() -> Iterator[str]:
+def without_verdict(kinds: Iterable[Kind]) -> Iterator[str]:
     missing = json.loads((ROOT / "tools" / "facts" / "missing_fields.json").read_text())
-    for kind in KINDS:
+    for kind in kinds:
         if paths := missing.get(kind.table):
-            yield f"- **{kind.table}:** " + ", ".join(f"`{path}`" for path in paths)
+            outermost = (path for path in paths if not any(path.startswith(f"{other}.") for other in paths))
+            yield f"- **{kind.table}:** " + ", ".join(f"`{path}`" for path in outermost)
 
 
 def _kubernetes() -> Iterator[str]:
@@ -120,6 +121,8 @@ def generated() -> dict[str, str]:
     lines = [NOTICE, "", _INTRODUCTION, *_section("NodePool")]
     as_on_a_pool = "A field of `nodeConfig` or of an inline pool behaves as on a NodePool unless it is listed here, "
     lines += _section("Cluster", f"{as_on_a_pool}but it is the whole cluster that is replaced.")
-    lines += [line for kind in KINDS if kind.table and not kind.guarded for line in _section(kind.table)]
-    lines += [_EXCEPTIONS, _NO_VERDICT, *_without_verdict()]
+    lines += [
+        line for kind in KINDS if kind.table and not (kind.guarded or kind.store) for line in _section(kind.table)
+    ]
+    lines += [_EXCEPTIONS, _NO_VERDICT, *without_verdict(kind for kind in KINDS if not kind.store)]
     return {"docs/fields.md": "\n".join([*lines, "", *_kubernetes(), ""])}

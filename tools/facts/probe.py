@@ -19,6 +19,38 @@ BASE_INPUTS: dict[str, Json] = {
     "Account": {"accountId": "gke-nodes"},
     "KeyRing": {"name": "gke", "location": "us-central1"},
     "CryptoKey": {"name": "disks", "keyRing": "projects/acme/locations/us-central1/keyRings/gke"},
+    "Project": {"name": "Shop", "projectId": "shop-prod"},
+    "SqlInstance": {
+        "name": "orders",
+        "region": "us-central1",
+        "databaseVersion": "POSTGRES_15",
+        "settings": {"tier": "db-f1-micro", "diskAutoresize": False},  # Autoresize hides a disk that shrinks.
+    },
+    "SqlDatabase": {"name": "shop", "instance": "orders"},
+    "AlloyDbCluster": {"clusterId": "orders", "location": "us-central1", "initialUser": {"password": "aa"}},
+    "SpannerInstance": {"name": "orders", "config": "regional-us-central1", "displayName": "Orders"},
+    "SpannerDatabase": {"name": "shop", "instance": "orders"},
+    "BigtableInstance": {"name": "events", "clusters": [{"clusterId": "events-a", "zone": "us-central1-a"}]},
+    "BigtableTable": {"name": "clicks", "instanceName": "events"},
+    "BigQueryDataset": {"datasetId": "sales"},
+    "BigQueryTable": {"datasetId": "sales", "tableId": "orders"},
+    "FirestoreDatabase": {"name": "shop", "locationId": "nam5", "type": "FIRESTORE_NATIVE"},
+    "Bucket": {"name": "uploads", "location": "US"},
+    "Disk": {"name": "ledger", "zone": "us-central1-a"},
+    "RegionDisk": {"name": "ledger", "region": "us-central1", "replicaZones": ["us-central1-a", "us-central1-b"]},
+    "FilestoreInstance": {
+        "name": "shared",
+        "tier": "BASIC_HDD",
+        "fileShares": {"name": "home", "capacityGb": 1024},
+        "networks": [{"network": "vpc", "modes": ["MODE_IPV4"]}],
+    },
+    "MemorystoreInstance": {"instanceId": "cache", "location": "us-central1", "shardCount": 1},
+    "RedisInstance": {"name": "cache", "memorySizeGb": 1},
+    "RedisCluster": {"name": "cache", "region": "us-central1", "shardCount": 1},
+    "Secret": {"secretId": "login", "replication": {}},
+    "RegionalSecret": {"secretId": "login", "location": "us-central1"},
+    "Repository": {"repositoryId": "images", "location": "us", "format": "DOCKER"},
+    "BackupPlan": {"name": "daily", "cluster": "prod", "location": "us-central1"},
 }
 
 # Pairs for the fields whose values the planner interprets. It takes any text for the rest.
@@ -29,6 +61,10 @@ _PAIRS: dict[str, tuple[Any, Any]] = {
     "strategy": ("SURGE", "BLUE_GREEN"),
     "nodeVersion": ("1.30.1-gke.1", "1.31.1-gke.1"),
     "minMasterVersion": ("1.30.1-gke.1", "1.31.1-gke.1"),
+    "redisVersion": ("REDIS_5_0", "REDIS_7_0"),
+    "rowKeySchema": ("intsum", "intmax"),  # Bigtable's planner crashes on a type that it does not know.
+    "type": ("intsum", "intmax"),
+    "schema": ('[{"name":"aa","type":"STRING"}]', '[{"name":"bb","type":"STRING"}]'),
 }
 _BY_TYPE: dict[str, tuple[Any, Any]] = {"string": ("aa", "bb"), "number": (1, 2), "bool": (True, False)}
 
@@ -41,7 +77,13 @@ _SPELLINGS = {
     ),
     "netmask": ("10.4.0.0/14", "/14"),
     "case": ("AA", "aa"),
+    "name": ("projects/acme/global/networks/aa", "projects/other/global/networks/aa"),
+    "ending": ("projects/acme/global/networks/aa", "networks/aa"),
 }
+# A spelling that the provider accepts, and those that it then accepts as a matter of course.
+_IMPLIED = {"name": ("ending",), "ending": ("link", "netmask"), "link": ("relative",)}
+# The planner takes an unset list of these for one that GCP has yet to fill in.
+_READ_BACK: dict[str, Json] = {"Disk": {"licenses": []}, "RegionDisk": {"licenses": []}}
 
 
 def two_values(field: Field) -> tuple[Any, Any]:
@@ -94,8 +136,10 @@ class Prober:
         """The least inputs that hold these blocks, and a state in which they replace nothing."""
         key = dotted(blocks)
         if key not in self._settled:
-            inputs = put(BASE_INPUTS[self._kind], blocks, smallest(blocks[-1])) if blocks else BASE_INPUTS[self._kind]
-            state = self._plan(None, inputs).state | {"id": "deployed"}
+            inputs = BASE_INPUTS[self._kind]
+            if blocks and get(inputs, blocks) is None:
+                inputs = put(inputs, blocks, smallest(blocks[-1]))
+            state = self._plan(None, inputs).state | {"id": "deployed"} | _READ_BACK.get(self._kind, {})
             if "project" in state:  # A key is in its ring's project.
                 state["project"] = "acme"
             if blocks and get(state, blocks) in (None, []):  # The planner suppresses some blocks that say nothing.
@@ -147,10 +191,13 @@ class Prober:
             dropped = move(old, None)
             kept = get(dropped.state, chain) == old
             record["drop"] = "replace" if dropped.replaces else "keep" if kept else "update"
-        if field.type == "string" and record["change"] == "replace":
-            same = [name for name, (old, new) in _SPELLINGS.items() if not move(old, new).replaces]
-            if "link" in same:  # It takes a bare name as well as a relative link.
-                same.remove("relative")
+        is_text = field.type == "string" or (field.type == "list" and field.element == "string")
+        if is_text and record["change"] == "replace" and field.name != "schema":
+            pairs = {
+                name: pair if field.type == "string" else ([pair[0]], [pair[1]]) for name, pair in _SPELLINGS.items()
+            }
+            same = [name for name, pair in pairs.items() if not move(*pair).replaces]
+            implied = {other for name in same for other in _IMPLIED.get(name, ())}
             if same:
-                record["same"] = same
+                record["same"] = [name for name in same if name not in implied]
         return record

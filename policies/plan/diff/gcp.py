@@ -12,6 +12,7 @@ from ...model.value import Value
 from .base import Diff
 from .edits import edits
 from .gcp_planner import gcp_changes
+from .gcp_stores import has_exception
 
 
 class GcpDiff(Diff):
@@ -31,8 +32,10 @@ class GcpDiff(Diff):
         if by_the_record or not old.kind.table or field not in known_fields(old.kind):
             return by_the_record
         known = replacing_fields(old.kind, parse_version(settings["version"].text)).get(field)
-        if known and known.change == "one-way" and known.type == "bool":
-            return None if old.stored(field).unknown else old.stored(field).flag is True
+        if has_exception(old.kind.table, field) or (old.kind.store and known and known.type == "blockset"):
+            return None
+        if known and known.change == "one-way" and known.type in ("bool", "list", "number"):
+            return None if old.stored(field).unknown else not (old.stored(field).empty or old.stored(field).off)
         return known is not None and known.change == "replace"
 
 
@@ -67,6 +70,7 @@ def _counts(change: Change, resource: Resource, old_inputs: Value) -> bool:
     if change.path == (name_field,) and resource.name_was_defaulted:
         # The provider keeps a name that it generated.
         return not was_defaulted(old_inputs, name_field)
-    if not change.certain and change.new.fully_known and not any(edits(old_inputs.at(change.path), change.new)):
+    is_encrypted = not change.certain and change.new.fully_known and not change.old.fully_known
+    if is_encrypted and not any(edits(old_inputs.at(change.path), change.new)):
         return False  # Only the output is encrypted, and the input is as it was.
     return not resource.options.ignore_changes.covers_rewrite(change.path)

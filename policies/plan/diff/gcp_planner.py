@@ -1,42 +1,48 @@
 """Compares a GCP resource's new inputs with its state, as the provider's planner does."""
 
+import itertools
 import json
 from collections.abc import Iterator
 
 from ...facts.gcp_fields import Field, replacing_fields
-from ...facts.gcp_spellings import SCOPE_PREFIX, as_text, canonical, same_text, scope_urls, shrinks
+from ...facts.gcp_spellings import SCOPE_PREFIX, as_text, canonical, is_respelt, scope_urls, shrinks
 from ...facts.kinds import CLUSTER
 from ...model.change import Change
 from ...model.resource import Resource
 from ...model.value import Value
+from .gcp_stores import corrected
 
 _PROVISIONING_SCOPES = ("clusterAutoscaling", "autoProvisioningDefaults", "oauthScopes")
 _ADDRESS_DEFAULTS = {"addressType": "EXTERNAL", "ipVersion": "IPV4"}
 _AUTOPILOT_DNS_DOMAIN = ("dnsConfig", "additiveVpcScopeDnsDomain")
+# One that is left out stays as it is, but an empty one means the provider's. For any other table that is the project.
+_FROM_THE_PROVIDER = {"Cluster": (), "Bucket": (), "RedisCluster": ("project", "region")}
 
 
 def gcp_changes(resource: Resource, state: Value) -> Iterator[Change]:
     inputs = resource.inputs
-    for change in _within(replacing_fields(resource.kind, resource.provider_version), state, inputs):
+    changes = _within(replacing_fields(resource.kind, resource.provider_version), state, inputs)
+    for change in corrected(changes, resource, state) if resource.kind.store else changes:
         if not _suppressed(change, state, resource):
             yield change
     if resource.kind is CLUSTER and inputs["enableAutopilot"].flag:
         old, new = state.at(_AUTOPILOT_DNS_DOMAIN), inputs.at(_AUTOPILOT_DNS_DOMAIN)
         if old.unknown or new.unknown or (old.text or "") != (new.text or ""):
             yield Change(old, new, certain=not (old.unknown or new.unknown))
-    # A project that is left out stays as it is, but an empty one means the provider's.
-    if resource.kind is not CLUSTER and "project" in inputs.raw_map and inputs["project"].text == "":
-        old, new = state["project"], resource.settings["project"]
-        if old.text and new.text and old.text != new.text:
-            yield Change(old, new)
+    for name in _FROM_THE_PROVIDER.get(resource.kind.table, ("project",)):
+        if name in inputs.raw_map and inputs[name].text == "":
+            old, new = state[name], resource.settings[name]
+            if old.text and new.text and old.text != new.text:
+                yield Change(old, new)
 
 
 def _within(fields: dict[str, Field], old: Value, new: Value) -> Iterator[Change]:
     had, asked, is_new_block = old.raw_map, new.raw_map, old.absent and bool(old.path)
     for name, field in fields.items():
+        if is_new_block and field.default and asked.get(name, field.default) == field.default:
+            yield Change(old[name], Value(field.default, new[name].path))  # It brings its defaults.
+            continue
         if name not in asked:
-            if is_new_block and field.default:  # It brings its defaults.
-                yield Change(old[name], Value(field.default, new[name].path))
             if name not in had or field.drop == "keep":
                 continue
         elif had.get(name) == asked[name]:
@@ -78,6 +84,9 @@ def _block_changes(name: str, field: Field, old: Value, new: Value) -> Iterator[
     if name == "guestAccelerators":  # GKE does not keep an entry that asks for none.
         counted = [block for block in after if block["count"].number != 0]
         after = counted if len(counted) == len(before) else after
+    if name == "clusters":  # Bigtable's are known by their ids. The provider overlooks those beyond the new count.
+        yield from _matched_by("clusterId", field, before[: len(after)], after)
+        return
     if not after and field.drop == "keep":
         return
     if len(before) != len(after) and (field.change if after else field.drop) == "replace":
@@ -96,6 +105,18 @@ def _block_changes(name: str, field: Field, old: Value, new: Value) -> Iterator[
                 yield from _within(field.children, old_item, new_item)
 
 
+def _matched_by(key: str, field: Field, old: list[Value], new: list[Value]) -> Iterator[Change]:
+    for before, after in itertools.product(old, new):
+        if before[key].unknown or after[key].unknown:
+            yield from (change._replace(certain=False) for change in _within(field.children, before, after))
+        elif before[key].text == after[key].text:
+            yield from _within(field.children, before, after)
+            emptied = (
+                name for name, child in field.children.items() if child.drop == "keep" and after[name].text == ""
+            )
+            yield from (Change(before[name], after[name]) for name in emptied if not before[name].empty)
+
+
 def _is_left_to_gke(field: Field) -> bool:
     return field.is_block and field.change == "replace" and field.drop == "keep"
 
@@ -108,7 +129,7 @@ def _leaf_replaces(name: str, field: Field, old: Value, new: Value) -> bool:
         return False
     if field.change == "one-way":
         return shrinks(field, before, after)
-    return not (isinstance(before, str) and isinstance(after, str) and same_text(field, before, after))
+    return not is_respelt(field, before, after)
 
 
 def _only_ignored_keys_differ(change: Change, resource: Resource) -> bool:

@@ -1,0 +1,113 @@
+"""The page of the data stores: what holds each, what protects it, and which fields replace it."""
+
+import itertools
+from collections.abc import Iterator
+
+from policies.facts.data_stores import STORES, Store
+from policies.facts.kinds import kind_of
+from policies.facts.table_files import load_table
+from policies.facts.traits import Protection
+
+from .field_table import History, without_verdict
+from .rule_pages import NOTICE
+
+_INTRODUCTION = """\
+# Data stores
+
+[`unapproved-data-loss`](rules/unapproved-data-loss.md) guards these types. A store goes with what holds it, and with
+its project. The protections were read in the provider's source; none was tried on real GCP. From pulumi-gcp 9.24 every
+type also takes `deletionPolicy`. A project's is `PREVENT` by default from 8.0, and a Firestore database's is `ABANDON`.
+
+| Store | Type | Held by | Its protection, besides `deletionPolicy` |
+|---|---|---|---|"""
+_FIELDS = """\
+## What replaces each
+
+Versions are pulumi-gcp's. Any other input of 10.2.0 updates in place. The verdicts are those of Google's real planner,
+asked as for [a cluster](fields.md); one marked *source* was read in the beta provider's source of August 2026. A block
+stands for the fields in it, and `block.*` for those fields but not for adding or removing the block.
+"""
+_OWN_LOGIC = """\
+## The provider's own logic
+
+`make evidence` holds each of these to the planner behind pulumi-gcp 7.38, 8.41 and 9.24. The releases between them in
+which one began were read in the source.
+
+- **Cloud SQL instance:** from 9.1, a `diskSize` below the deployed one replaces only with `diskAutoresize: false`.
+  Removing `privateNetwork` replaces, and so does promoting a replica that has settings in `replicaConfiguration`. A new
+  `databaseVersion` does not, nor from 8.9 does a switchover.
+- **Disk:** `provisionedIops` updates on a Hyperdisk (a regional one from 8.40). An image family is compared with the
+  deployed image by name alone, so a family whose name is not in its images' names replaces the disk in every run.
+- **Filestore instance:** a smaller `capacityGb` and a new `name` are planned as updates.
+- **Redis instance:** a version with a letter, such as `REDIS_6_X`, never counts as a downgrade.
+- **Bigtable instance:** clusters are matched by `clusterId`, in any order. From 8.30 to 9.0, adding or removing one
+  replaces the instance.
+- **BigQuery table:** `schema` replaces if a column is renamed or retyped, a new one is `REQUIRED`, a nested one goes,
+  or a mode changes, but for `REQUIRED` to `NULLABLE`. A top-level column that goes replaces before 7.19, and from then
+  on is dropped in place.
+- **Bucket:** a location is the same in either case. A `hierarchicalNamespace` that is off may be left out.
+
+## No verdict
+
+These end as `unchecked-change`:
+
+- An image family of Fedora, SUSE or SQL Server that is not part of the image's name.
+- A Cloud SQL switchover without `cascadableReplica`, from 8.15.
+- A BigQuery schema that cannot be read, a column of a foreign type, or a record whose own type or mode changes, for
+  which the provider's answer varies from run to run.
+- An external table's schema that has the same columns but other details.
+- An edit to an input that a later SDK adds, or to one of these, which are newer than the source that was read:"""
+_ONE_WAY = {"bool": "turned off", "number": "smaller", "list": "any edit but an append", "string": "lower"}
+
+
+def _setting(protection: Protection) -> str:
+    return f"`{protection.path}`" if protection.on is True else f"`{protection.path}: {protection.on}`"
+
+
+def _row(store: Store) -> str:
+    protections = [_setting(protection) for protection in store.protections]
+    if store.forced_by:
+        protections.append(f"Deleted only if empty, unless {_setting(store.forced_by)}")
+    holder = kind_of(store.inside[0]).noun if store.inside else ""
+    unless = " or ".join(f"`{name}`" for name in store.holds_nothing_with)
+    noun = f"{store.noun}, unless it has {unless}" if unless else store.noun
+    return f"| {noun[0].upper()}{noun[1:]} | `{store.token}` | {holder} | {', '.join(protections) or 'None'} |"
+
+
+def _conditions(history: History) -> tuple[str, ...] | None:
+    """When the field replaces. None if it never does."""
+    first, *later = (next(run) for _, run in itertools.groupby(history, lambda record: record["change"] == "update"))
+    if first["change"] == "update" and not later:
+        return None
+    releases = [f"{'before' if record['change'] == 'update' else 'from'} {record['since']}" for record in later]
+    one_way = {_ONE_WAY[record["type"]] for record in history if record["change"] == "one-way"}
+    is_read = any("basis" in record for record in (first, *later))
+    return (*sorted(one_way), *releases, *(["*source*"] if is_read else []))
+
+
+def _replacing(store: Store) -> Iterator[str]:
+    table = load_table(store.table)
+    conditions = {path: _conditions(history) for path, history in table.items()}
+    covered: tuple[str, ...] = ()
+    for path, own in conditions.items():
+        if path.startswith(covered):
+            continue
+        # The SDK lists some outputs among a block's inputs. They were read, not probed, and replace nothing.
+        below = (other for other in table if other.startswith(f"{path}."))
+        inner = [conditions[other] for other in below if conditions[other] is not None or "since" in table[other][0]]
+        if len(set(inner)) == 1 and inner[0] is not None and (inner[0] == own or (own is None and len(inner) > 1)):
+            covered += (f"{path}.",)
+            yield _entry(path if own is not None else f"{path}.*", inner[0])
+        elif own is not None:
+            yield _entry(path, ("added or removed", *own) if inner else own)
+
+
+def _entry(path: str, conditions: tuple[str, ...]) -> str:
+    return f"`{path}` ({', '.join(conditions)})" if conditions else f"`{path}`"
+
+
+def generated() -> dict[str, str]:
+    lines = [NOTICE, "", _INTRODUCTION, *map(_row, STORES), "", _FIELDS]
+    lines += [f"- **{store.noun[0].upper()}{store.noun[1:]}:** {', '.join(_replacing(store))}" for store in STORES]
+    missing = without_verdict(kind_of(store.token) for store in STORES)
+    return {"docs/data-stores.md": "\n".join([*lines, "", _OWN_LOGIC, *(f"  {line}" for line in missing), ""])}
