@@ -1,4 +1,4 @@
-"""unapproved-replacement has to agree with the real planner: no replacement missed, no false alarm."""
+"""unapproved-replacement and unapproved-data-loss have to agree with the real planner: none missed, no false alarm."""
 
 import random
 
@@ -12,46 +12,44 @@ from policies.model.prior import Deployed, PriorState, pack
 from policies.model.resource import Options, Resource
 from policies.model.value import Value
 from policies.plan import plan_resource
-from policies.plan.diff import replacing_changes
+from policies.plan.diff import possible_changes
 from policies.plan.reach.chains import replaced_when_unknown
 from policies.plan.situation import situation_at_start
 from sandbox import loopback, toolchain
 from sandbox.terraform.provider import ProviderError, running
+from sandbox.terraform.resources import TOKENS
 from sandbox.terraform.schema import dotted
 from sandbox.wire import UNKNOWN
 from tools.facts.probe import BASE_INPUTS, Prober, put, smallest, two_values
 
 from . import PLANNERS
-from .gke import TYPES
+from .store_edits import STORE_EDITS
 
-TYPES = TYPES | {
-    "Network": "gcp:compute/network:Network",
-    "Subnetwork": "gcp:compute/subnetwork:Subnetwork",
-    "Address": "gcp:compute/address:Address",
-    "GlobalAddress": "gcp:compute/globalAddress:GlobalAddress",
-    "Account": "gcp:serviceaccount/account:Account",
-    "KeyRing": "gcp:kms/keyRing:KeyRing",
-    "CryptoKey": "gcp:kms/cryptoKey:CryptoKey",
-}
+STORES = [kind for kind, token in TOKENS.items() if kind_of(token).store]
 EMPTY = {"string": "", "number": 0, "bool": False, "list": [], "set": [], "map": {}}
 RANDOM_CHANGES = 300
+RANDOM_CHANGES_TO_A_STORE = 25
 # pulumi-gcp bridges the beta provider, which leaves this to GKE. The planner here is the GA one, which does not.
 DIFFERS_IN_BETA = "enableTpu"
+# Provider 7.33 does.
+CRASHES_WHEN_UNKNOWN = {("NodePool", "networkConfig"), ("BigtableTable", "rowKeySchema")}
 
 
 class Judge:
     def __init__(self, provider, release):
         self.provider, self.release = provider, release
-        self.asked, self.replacements, self.disagreements = 0, 0, []
+        self.asked, self.replacements, self.disagreements, self.doubts = 0, 0, [], []
 
     def guard_fires(self, kind, state, inputs, project="acme"):
-        urn = f"urn:pulumi:dev::demo::{TYPES[kind]}::it"
-        settings = Value({"version": self.release, "project": project})
+        """None for a doubt."""
+        urn = f"urn:pulumi:dev::demo::{TOKENS[kind]}::it"
+        settings = Value({"version": self.release, "project": project, "region": "us-central1"})
         provider = Resource("pulumi:providers:gcp", "provider", lambda: settings, Options())
-        resource = Resource(TYPES[kind], urn, lambda: Value(inputs), Options(), provider, False)
-        old = Deployed(urn, kind_of(TYPES[kind]), "it", pack({}), pack(state))
-        if not old.guarded:  # The guard reports a network only for the cluster that hangs on it.
-            return bool(replacing_changes(resource, old.inputs, old.outputs))
+        resource = Resource(TOKENS[kind], urn, lambda: Value(inputs), Options(), provider, False)
+        old = Deployed(urn, kind_of(TOKENS[kind]), "it", pack({}), pack(state))
+        if kind not in ("Cluster", "NodePool"):  # A network is reported only for the cluster that hangs on it.
+            changes = possible_changes(resource, old.inputs, old.outputs)
+            return any(change.certain for change in changes) or (None if changes else False)
         return old in plan_resource(situation_at_start(PriorState([old]), Engine()), resource).lost_by
 
     def compare(self, kind, state, inputs, what):
@@ -61,7 +59,10 @@ class Judge:
             return
         self.asked += 1
         self.replacements += bool(replaces)
-        if bool(replaces) != self.guard_fires(kind, state, inputs):
+        fires = self.guard_fires(kind, state, inputs)
+        if fires is None and kind in STORES:
+            self.doubts.append(what)
+        elif bool(replaces) != fires:
             self.disagreements.append(f"{'missed ' + str(sorted(replaces)) if replaces else 'false alarm'}: {what}")
 
 
@@ -73,11 +74,19 @@ def planner(request, installed):
 
 
 @pytest.fixture
-def judge(planner):
-    return Judge(*planner)
+def judge(planner, record_property):
+    judge = Judge(*planner)
+    yield judge
+    record_property("asked, replacements, doubts", (judge.asked, judge.replacements, len(judge.doubts)))
+
+
+def skip_unless_it_has(judge, kind):
+    if kind not in judge.provider.schemas:
+        pytest.skip(f"pulumi-gcp {judge.release} has no {kind}")
 
 
 def chains(judge, kind):
+    skip_unless_it_has(judge, kind)
     return [chain for chain in judge.provider.schemas[kind].walk() if dotted(chain) != DIFFERS_IN_BETA]
 
 
@@ -107,12 +116,10 @@ def values(field):
     return [*two_values(field), *([] if field.required else [None, EMPTY[field.type]])]
 
 
-@pytest.mark.parametrize("kind", TYPES)
+@pytest.mark.parametrize("kind", TOKENS)
 def test_every_single_field_change(judge, kind):
     prober = Prober(judge.provider, kind)
     for chain in chains(judge, kind):
-        if dotted(chain) in ("name", "accountId"):
-            continue  # Pulumi generates one when the program gives none.
         field = chain[-1]
         inputs, state = prober.settled(chain if field.is_block else chain[:-1])
         first, *others = values(field)
@@ -121,28 +128,32 @@ def test_every_single_field_change(judge, kind):
             moves = [("settled", other) for other in others] + [(None, first)]
         elif not field.required:
             moves.append((EMPTY[field.type], first))
+        if dotted(chain) in ("name", "accountId"):  # Pulumi generates one when the program gives none.
+            moves = moves[:1]
         for old, new in moves:
             before = state if old == "settled" else put(state, chain, old)
             judge.compare(kind, before, put(inputs, chain, new), f"{dotted(chain)}: {old!r} -> {new!r}")
     assert not judge.disagreements, "\n".join(judge.disagreements)
     assert 0 < judge.replacements < judge.asked
+    assert len(judge.doubts) <= judge.asked / 50, judge.doubts
 
 
-@pytest.mark.parametrize("kind", ["Cluster", "NodePool"])
+@pytest.mark.parametrize("kind", ["Cluster", "NodePool", *STORES])
 def test_seeded_random_changes_to_several_fields(judge, kind):
     chance, every = (
         random.Random(2026),
         [chain for chain in chains(judge, kind) if dotted(chain) not in BASE_INPUTS[kind]],
     )
     shallow = [chain for chain in every if len(chain) <= 3]
+    count = RANDOM_CHANGES_TO_A_STORE if kind in STORES else RANDOM_CHANGES
 
     def edited(inputs, edits):
         for chain, value in edits:
             inputs = put(inputs, chain, value)
         return inputs
 
-    for _ in range(RANDOM_CHANGES):
-        picked = chance.sample(shallow, 5) + chance.sample(every, 3)
+    for _ in range(count):
+        picked = chance.sample(shallow, min(5, len(shallow))) + chance.sample(every, 3)
         first = [(chain, chance.choice(values(chain[-1])[:2])) for chain in picked]
         second = [
             (chain, chance.choice(values(chain[-1]))) for chain in chance.sample(picked, 3) + chance.sample(every, 1)
@@ -155,7 +166,7 @@ def test_seeded_random_changes_to_several_fields(judge, kind):
         what = [[(dotted(chain), value) for chain, value in edits] for edits in (first, second)]
         judge.compare(kind, state, edited(old, second), what)
     assert not judge.disagreements, "\n".join(judge.disagreements)
-    assert RANDOM_CHANGES / 10 < judge.replacements < judge.asked - RANDOM_CHANGES / 10
+    assert judge.asked if kind in STORES else count / 10 < judge.replacements < judge.asked - count / 10
 
 
 def scopes(*names):
@@ -236,25 +247,48 @@ def test_other_spellings_and_contexts(judge):
     assert judge.asked >= len(SPELLINGS) - 7
 
 
-@pytest.mark.parametrize("kind", [kind for kind in TYPES if kind != "CryptoKey"])
+@pytest.mark.parametrize("group", STORE_EDITS)
+def test_the_providers_own_logic_for_data_stores(judge, group):
+    for kind, old, new in STORE_EDITS[group]:
+        try:
+            state = deployed(judge, kind, BASE_INPUTS[kind] | old) | (
+                {"project": old["project"]} if "project" in old else {}
+            )
+            judge.compare(kind, state, BASE_INPUTS[kind] | new, f"{kind}: {old} -> {new}")
+        except (KeyError, ProviderError):  # A field or a value that this provider does not have.
+            continue
+    assert not judge.disagreements, "\n".join(judge.disagreements)
+    assert judge.asked > len(STORE_EDITS[group]) / 2
+    assert len(judge.doubts) <= judge.asked / 10, judge.doubts
+
+
+@pytest.mark.parametrize("kind", [kind for kind in TOKENS if kind not in ("CryptoKey", "Project")])
 def test_a_change_of_the_providers_project(judge, kind):
+    skip_unless_it_has(judge, kind)
     inputs, state = Prober(judge.provider, kind).settled(())
     judge.compare(kind, state | {"project": "former"}, inputs, "the provider's project")
     assert (judge.asked, judge.disagreements) == (1, [])
 
 
-@pytest.mark.parametrize("kind", TYPES)
+@pytest.mark.parametrize("kind", TOKENS)
 def test_each_top_level_property_unknown_as_in_a_delete_first_chain(judge, kind):
     prober, wrong = Prober(judge.provider, kind), []
     provider = Deployed("provider", kind_of("pulumi:providers:gcp"), "", pack({"version": judge.release}))
     for (field,) in (chain for chain in chains(judge, kind) if len(chain) == 1):
-        if (kind, field.name) == ("NodePool", "networkConfig"):
-            continue  # Provider 7.33 crashes when it is unknown.
+        if (kind, field.name) in CRASHES_WHEN_UNKNOWN:
+            continue
         inputs, state = prober.settled((field,) if field.is_block else ())
         if not field.is_block:
             inputs, state = (put(one, (field,), two_values(field)[0]) for one in (inputs, state))
-        replaces = bool(judge.provider.plan(kind, state, inputs | {field.name: UNKNOWN}).replaces)
-        old = Deployed("it", kind_of(TYPES[kind]), "it", pack(inputs), pack(state))
-        if replaced_when_unknown(old, field.name, provider, NEWEST) != replaces:
+        try:
+            replaces = bool(judge.provider.plan(kind, state, inputs | {field.name: UNKNOWN}).replaces)
+        except ProviderError:
+            continue
+        judge.asked, judge.replacements = judge.asked + 1, judge.replacements + replaces
+        old = Deployed("it", kind_of(TOKENS[kind]), "it", pack(inputs), pack(state))
+        answer = replaced_when_unknown(old, field.name, provider, NEWEST)
+        if answer is None and kind in STORES:
+            judge.doubts.append(field.name)
+        elif answer != replaces:
             wrong.append(field.name)
     assert wrong == []
