@@ -39,19 +39,35 @@ def gke(number: int, pools: int) -> list[Declared]:
     ]
 
 
+def _data_stores(name: str) -> list[Declared]:
+    """Five, with what GCP adds to each and writes back in another spelling."""
+    settings = {"tier": "db-custom-2-8192", "diskSize": 50, "backupConfiguration": {"enabled": True}}
+    server = {"name": name, "region": "us-central1", "databaseVersion": "POSTGRES_16", "settings": settings}
+    grown = {"settings": {"diskSize": 80, "diskType": "PD_SSD"}}
+    instance = Declared("gcp:sql/databaseInstance:DatabaseInstance", name, server, live=grown)
+    snapshot = {"snapshot": "https://www.googleapis.com/compute/v1/projects/acme/global/snapshots/monday"}
+    return [
+        instance,
+        Declared("gcp:sql/database:Database", name, {"instance": name}, uses={"instance": [instance]}, live={}),
+        Declared("gcp:compute/disk:Disk", name, {"size": 100, "type": "pd-ssd", "snapshot": "monday"}, live=snapshot),
+        Declared("gcp:redis/instance:Instance", name, {"memorySizeGb": 4, "redisVersion": "REDIS_7_2"}, live={}),
+        Declared("gcp:secretmanager/secret:Secret", name, {"secretId": name, "replication": {"auto": {}}}, live={}),
+    ]
+
+
 def mixed(size: int) -> list[Declared]:
-    """In each hundred: a cluster, four pools, five StatefulSets, and ninety other things."""
+    """In each hundred: a cluster, four pools, five StatefulSets, 17 buckets, five other data stores, and 68 more."""
     resources = []
     claim = {"metadata": {"name": "data"}, "spec": {"resources": {"requests": {"storage": "10Gi"}}}}
     for group in range(size // 100):
-        resources += gke(group, pools=4)
+        resources += gke(group, pools=4) + _data_stores(f"data-{group}")
         for name in (f"db-{group}-{number}" for number in range(5)):
             stateful_set = _object(
                 "apps/v1:StatefulSet", name, spec=_workload(name) | {"volumeClaimTemplates": [claim]}
             )
             stateful_set.ignore = ["spec.volumeClaimTemplates"]
             resources.append(stateful_set)
-        for name in (f"app-{group}-{number}" for number in range(18)):
+        for name in (f"app-{group}-{number}" for number in range(17)):
             resources += [
                 _object("apps/v1:Deployment", name, spec=_workload(name)),
                 _object("core/v1:Service", name, spec={"selector": {"app": name}, "ports": [{"port": 80}]}),
