@@ -40,6 +40,8 @@ def engine_steps(
             is_gone = identity in known and known[identity].is_gone
             marks = {"pendingReplacement": is_gone, "delete": old.get("delete") and identity not in replaced}
             deployed[identity] = deployed_from(packed(old | marks), number, types)
+        if step["op"] == "same":  # Most steps are, and the plan reads only their old state.
+            continue
         uses, diff = Value(new)["propertyDependencies"].raw_map, Value(step.get("detailedDiff")).items()
         replacing = (path for path, how in diff if "replace" in (how["kind"].text or how["diffKind"].text or ""))
         steps.append(

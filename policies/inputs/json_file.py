@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import sys
 import zlib
 from collections.abc import Callable
@@ -12,6 +13,7 @@ from ..model.prior import StateError
 
 MAX_BYTES = 512 * 1024 * 1024
 STANDARD_INPUT = "-"
+_JSON_BELOW = re.compile(r"\n\{")
 
 
 def refuse_if_too_large(size: int) -> None:
@@ -42,12 +44,27 @@ def _up_to_the_limit(read: Callable[[int], bytes]) -> bytes:
     return b"".join(chunks)
 
 
+def decoded(content: bytes) -> str:
+    """As `json` would: it tells UTF-8, a BOM and UTF-16 apart."""
+    try:
+        return content.decode(json.detect_encoding(content), "surrogatepass")
+    except ValueError:
+        is_gzip = content.startswith(b"\x1f\x8b")
+        raise StateError(
+            "it is compressed with gzip, so name it .gz" if is_gzip else "it is not valid JSON text"
+        ) from None
+
+
 def parse(content: bytes | str, hook: Callable[[dict[str, Any]], Any] | None = None) -> Any:
     try:
-        return json.loads(content, object_hook=hook)  # json tells UTF-8, a BOM and UTF-16 apart.
+        return json.loads(decoded(content) if isinstance(content, bytes) else content, object_hook=hook)
     except json.JSONDecodeError as error:
         if not error.doc.strip():
             raise StateError("it is not valid JSON: it is empty") from None
+        if _JSON_BELOW.search(error.doc, 0, 100_000) and not error.doc.lstrip().startswith("{"):
+            raise StateError(
+                "it has other text before its JSON, such as a warning. Save standard output alone"
+            ) from None
         is_cut = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
         place = f"(line {error.lineno}, column {error.colno})"
         raise StateError(f"it is not valid JSON {place}{': it is cut short' if is_cut else ''}") from None

@@ -10,10 +10,10 @@ from ..model.prior import StateError
 from ..model.urn import type_in
 from ..model.value import SECRET, SIGNATURE, Value
 from .export import is_resource
-from .json_file import parse
+from .json_file import decoded, parse
 from .stored import is_event_stream
 
-_BLINDED = "[secret]"
+_BLINDED = re.compile(r'"\[secret\]"(?<!\\"\[secret\]")(?!\s*:)')
 _JUST_FAILED = re.compile(r"(error: )?preview failed\s*")
 """Every other cause of failure has an error of its own before this one."""
 _PACK = "gke-drift-guard"
@@ -44,7 +44,7 @@ class Preview(NamedTuple):
 def read_preview(content: bytes) -> Preview:
     if is_event_stream(content):
         return _from_events(list(_events(content)))
-    document = parse(content, _with_secret_marks)
+    document = parse(_with_secret_marks(decoded(content)))
     if isinstance(document, dict) and ("deployment" in document or "checkpoint" in document):
         raise StateError("it is a stored state, which is for `gke-drift-guard audit`")
     if not isinstance(document, dict) or not {"steps", "diagnostics", "changeSummary"} & document.keys():
@@ -61,23 +61,13 @@ def read_preview(content: bytes) -> Preview:
     )
 
 
-def _with_secret_marks(node: dict[str, Any]) -> dict[str, Any]:
-    """The document has a plain word in the place of each secret."""
-
-    def marked(item: Any) -> Any:
-        if isinstance(item, list):
-            return list(map(marked, item))
-        return {SIGNATURE: SECRET, "ciphertext": ""} if item == _BLINDED else item
-
-    return node if SIGNATURE in node else {key: marked(item) for key, item in node.items()}
+def _with_secret_marks(text: str) -> str:
+    """The document has a plain word in the place of each secret. To mark it in the text spares a call for each map."""
+    return _BLINDED.sub(json.dumps({SIGNATURE: SECRET, "ciphertext": ""}), text)
 
 
 def _events(content: bytes) -> Iterator[Value]:
-    try:
-        lines = content.decode(json.detect_encoding(content)).split("\n")
-    except ValueError:
-        raise StateError("it is not valid JSON text") from None
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(decoded(content).split("\n"), 1):
         try:
             yield from [Value(parse(line))] if line.strip() else []
         except StateError:
