@@ -14,7 +14,7 @@ from .json_file import decoded, parse
 from .stored import is_event_stream
 
 _BLINDED = re.compile(r'"\[secret\]"(?<!\\"\[secret\]")(?!\s*:)')
-_JUST_FAILED = re.compile(r"(error: )?preview failed\s*")
+_JUST_FAILED = re.compile(r"(<\{%.*?%\}>|error: )*preview failed(<\{%.*?%\}>|\s)*")
 """Every other cause of failure has an error of its own before this one."""
 _PACK = "gke-drift-guard"
 
@@ -40,10 +40,23 @@ class Preview(NamedTuple):
     was_only_blocked: bool = False
     """It failed on a mandatory policy alone, which lets the engine finish its plan."""
 
+    @property
+    def is_incomplete(self) -> bool:
+        return self.has_failed and not self.was_only_blocked
+
+    @property
+    def destroys_the_stack(self) -> bool:
+        return any(step["op"] == "delete" and type_in(step["urn"]) == STACK_TYPE for step in self.steps)
+
 
 def read_preview(content: bytes) -> Preview:
-    if is_event_stream(content):
-        return _from_events(list(_events(content)))
+    preview = _from_events(list(_events(content))) if is_event_stream(content) else _from_a_document(content)
+    if not preview.steps and not preview.is_incomplete:
+        raise StateError("it has no steps, only a summary. Run `pulumi preview --json --show-sames`")
+    return preview
+
+
+def _from_a_document(content: bytes) -> Preview:
     document = parse(_with_secret_marks(decoded(content)))
     if isinstance(document, dict) and ("deployment" in document or "checkpoint" in document):
         raise StateError("it is a stored state, which is for `gke-drift-guard audit`")
@@ -80,20 +93,26 @@ def _from_events(events: list[Value]) -> Preview:
 
     steps = _checked([_as_step(event["metadata"].raw_map) for event in each("resourcePreEvent")])
     findings, summaries = each("policyEvent"), each("summaryEvent")
-    has_failed = (
-        not summaries
-        or bool(each("resOpFailedEvent"))
-        or any(diagnostic["severity"].text == "error" for diagnostic in each("diagnosticEvent"))
-        or any(finding["enforcementLevel"].text == "mandatory" for finding in findings)
-        or any(summary["result"].text not in (None, "", "succeeded") for summary in summaries)
-    )
+    errors = [said["message"].text or "" for said in each("diagnosticEvent") if said["severity"].text == "error"]
+    is_blocked = any(finding["enforcementLevel"].text == "mandatory" for finding in findings)
+    is_broken = not summaries or bool(each("resOpFailedEvent")) or not all(map(_JUST_FAILED.fullmatch, errors))
+    has_bad_result = any(summary["result"].text not in (None, "", "succeeded") for summary in summaries)
+    has_failed = is_broken or is_blocked or has_bad_result or bool(errors)
     ours = [finding for finding in findings if finding["policyPackName"].text == _PACK]
     told = [Told(*(finding[key].text or "" for key in ("policyName", "resourceUrn", "message"))) for finding in ours]
     has_run = told or any(
         name.partition("|")[0] == _PACK for summary in summaries for name in summary["PolicyPacks"].raw_map
     )
     config = _config(next(iter(each("preludeEvent")), Value()))
-    return Preview(steps, config, has_failed, shows_unchanged=True, is_stream=True, told=told if has_run else None)
+    return Preview(
+        steps,
+        config,
+        has_failed,
+        shows_unchanged=True,
+        is_stream=True,
+        told=told if has_run else None,
+        was_only_blocked=is_blocked and not is_broken,
+    )
 
 
 def _as_step(metadata: Mapping[str, Any]) -> dict[str, Any]:
@@ -114,7 +133,11 @@ def _checked(steps: Any) -> list[dict[str, Any]]:
         if step["op"] in ("replace", "delete", "delete-replaced") and step.get("oldState") is None:
             raise StateError(f"its step number {number} does not say what it deletes")
     is_start = (step["op"] in ("same", "update") and type_in(step["urn"]) == STACK_TYPE for step in steps)
-    start = next((index for index, found in enumerate(is_start) if found), 0)
+    start = next((index for index, found in enumerate(is_start) if found), None)
+    if start is None and any(step["op"] == "refresh" and type_in(step["urn"]) == STACK_TYPE for step in steps):
+        raise StateError(
+            "it is a refresh, which runs no program and plans nothing. Run `pulumi preview --refresh --json`"
+        )
     return [step for step in steps[start:] if step["op"] != "refresh"]
 
 

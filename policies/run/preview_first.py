@@ -36,9 +36,9 @@ class SkippedPreview:
             return Judged(Plan(update.engine), missing=MissingPreview(urn, preview.why, preview.detail))
         prior, steps = engine_steps(preview, program_in(preview), source.types, update.prior.entries)
         situation = situation_at_start(prior, Engine(preview=True, was_found=True))
-        ask = partial(plan_steps, situation, steps, preview.shows_unchanged, "rendered")
+        ask = partial(plan_steps, situation, steps, preview.shows_unchanged, "rendered ahead")
         plan = with_renders(situation, ask, source.read().program_folder).plan._replace(stack_urn=urn)
-        if preview.has_failed and not preview.was_only_blocked:
+        if preview.is_incomplete:
             return Judged(plan, missing=MissingPreview(urn, Hindrance.FAILED, "it ended with an error"))
         return Judged(plan, what_was_previewed(plan, steps))
 

@@ -19,7 +19,7 @@ from .observed import created_anew, deletion, destructible
 from .step_chains import Replaced
 from .step_reasons import trigger_behind
 
-Upgrades = Literal["rendered", "not rendered", "told already"]
+Upgrades = Literal["rendered", "rendered ahead", "not rendered", "told already"]
 
 
 def of_replacements(situation: Situation, replaced: list[Replaced], steps: list[EngineStep]) -> Causes:
@@ -108,7 +108,7 @@ def _of_an_upgrade(situation: Situation, old: Deployed, new: Resource, upgrades:
         starts = inside(old, at_stake(situation, old), certain=False) if upgrade_of(old, new) else ()
         return Causes([Cause(old, new.urn, DoubtCause.NOT_RENDERED_HERE, starts)] if starts else [])
     found = upgrade_causes(situation, old, new, is_confirmed=True)
-    if new.inputs.fully_known:
+    if upgrades == "rendered" or new.inputs.fully_known:
         return found
     # A preview prints no secret, and the update is about to show each one, in time to stop the Release's own step.
     return found._replace(causes=[cause for cause in found.causes if isinstance(cause.how, LossKind)])
