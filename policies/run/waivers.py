@@ -2,7 +2,7 @@
 
 import fnmatch
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
 
@@ -12,33 +12,39 @@ from ..model.urn import name_of
 from ..model.waiver import Waiver
 from .approval_tag import fingerprint, fingerprint_in
 
-_LITERAL_START, _LITERAL_END = re.compile(r"[^*?\[]*"), re.compile(r"[^*?\[\]]*")
+_WILD = re.compile(r"\[.*\]|[*?\[]", re.DOTALL)
+_PIECE_CHARS = 8
 
 
 class Waivers:
-    """Indexed by the literal text at each end of their globs, so that thousands cost no more than a few."""
+    """Each glob is indexed by its rarest piece of literal text, so that thousands cost no more than a few."""
 
     def __init__(self, waivers: Iterable[Waiver]) -> None:
         self._exact: dict[str, list[Waiver]] = defaultdict(list)
-        self._by_ends: dict[tuple[str, str], list[Waiver]] = defaultdict(list)
         self._by_fingerprint: dict[str, list[Waiver]] = defaultdict(list)
+        globs = []
         for waiver in waivers:
-            glob = waiver.resource
             if mark := fingerprint_in(waiver):
                 self._by_fingerprint[mark].append(waiver)
-            self._exact[glob].append(waiver)
-            if (start := _literal(_LITERAL_START, glob)) != glob:
-                self._by_ends[start, _literal(_LITERAL_END, glob[::-1])[::-1]].append(waiver)
-        self._lengths = sorted({(len(start), len(end)) for start, end in self._by_ends})
+            self._exact[waiver.resource].append(waiver)
+            if _WILD.search(waiver.resource):
+                globs.append((waiver, _pieces(waiver.resource)))
+        counts = Counter(piece for _, pieces in globs for piece in pieces)
+        self._by_piece: dict[str, list[Waiver]] = defaultdict(list)
+        for waiver, pieces in globs:
+            self._by_piece[min(pieces, key=lambda piece: (counts[piece], -len(piece)))].append(waiver)
+        self._lengths = sorted(set(map(len, self._by_piece)))
 
     def naming(self, urn: str) -> list[Waiver]:
-        found: list[Waiver] = []
-        for text in (name_of(urn), urn):
-            found += self._exact.get(text, ())
-            for start, end in self._lengths:
-                alike = self._by_ends.get((text[:start], text[len(text) - end :]), ())
-                found += (waiver for waiver in alike if _matches(waiver.resource, text))
-        return found
+        name = name_of(urn)
+        pieces = (urn[start : start + length] for length in self._lengths for start in range(len(urn) - length + 1))
+        alike = (
+            waiver
+            for piece in dict.fromkeys(filter(self._by_piece.__contains__, pieces))
+            for waiver in self._by_piece[piece]
+        )
+        matching = (waiver for waiver in alike if _matches(waiver.resource, name) or _matches(waiver.resource, urn))
+        return [*self._exact.get(name, ()), *self._exact.get(urn, ()), *matching]
 
     def bearing_on(self, approvable: Approvable) -> list[Waiver]:
         exact = self._by_fingerprint.get(fingerprint(approvable), ()) if self._by_fingerprint else ()
@@ -57,13 +63,16 @@ def touches(waiver: Waiver, paths: Iterable[Path]) -> bool:
     return waiver.paths is None or any(covers(pattern, path) for path in paths for pattern in waiver.paths)
 
 
-def _literal(pattern: re.Pattern[str], glob: str) -> str:
-    return str(pattern.findall(glob)[0])
+def _pieces(glob: str) -> list[str]:
+    """Text that every match has in it. A glob with none has the empty piece, which is in any."""
+    runs = filter(None, _WILD.split(glob))
+    pieces = (run[start : start + _PIECE_CHARS] for run in runs for start in range(max(len(run) - _PIECE_CHARS, 0) + 1))
+    return list(dict.fromkeys(pieces)) or [""]
 
 
 def _matches(glob: str, text: str) -> bool:
-    start, _, end = glob.partition("*")
-    if _LITERAL_START.fullmatch(start + end):  # The usual glob has one star, and compiling it costs a millisecond.
+    start, star, end = glob.partition("*")
+    if star and not _WILD.search(start + end):  # The usual glob has one star, and compiling it costs a millisecond.
         return len(text) >= len(start + end) and text.startswith(start) and text.endswith(end)
     return bool(_pattern(glob).match(text))
 
