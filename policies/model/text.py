@@ -1,17 +1,27 @@
 """Puts users' text into a message so that it stays text."""
 
 import json
+import re
 from collections.abc import Iterable
 
 MAX_SHOWN = 120
 MAX_LISTED = 6
+_LOG_COMMAND = re.compile(r"##(?=\w*\[)|^\s*::")
 
 
 def inert(text: str) -> str:
     """Escape control characters and Pulumi's colour directives. The escapes are JSON's, so JSON stays valid."""
     if not text.isprintable():
         text = "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in text)
+    text = without_log_commands(text)
     return text.replace("\x7f", "\\u007f").replace("<{%", "<{\\u0025").replace("%}>", "\\u0025}>")
+
+
+def without_log_commands(text: str) -> str:
+    """Escape what GitHub, Azure or TeamCity would obey in a job's log, in the same way."""
+    if "##" not in text and "::" not in text:
+        return text
+    return _LOG_COMMAND.sub(lambda start: f"{start[0][:-1]}\\u{ord(start[0][-1]):04x}", text)
 
 
 def shorten(text: str, limit: int = MAX_SHOWN) -> str:
