@@ -1,1 +1,1 @@
-"""The command line: the same rules, run on files. It needs no Pulumi CLI, login or network."""
+"""The command line: the same rules, run on files. It needs no Pulumi CLI or login."""

@@ -1,25 +1,99 @@
-"""`gke-drift-guard baseline`: the stack waivers that accept a stored stack's findings, and no others."""
+"""`gke-drift-guard baseline`: the waivers that accept the findings of stored stacks, and no others."""
 
-from collections.abc import Iterator
-from datetime import date
+import glob
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from typing import Literal
 
 from ..inputs.invocation import Invocation
+from ..model.prior import StateError
+from ..model.settings import Settings
+from ..model.text import inert, listing
+from ..model.urn import name_of
 from ..model.waiver import STACK_WAIVERS_KEY
 from ..report.offers import as_line, narrowest_waiver
 from ..rules.guards import unfinished_replacement
+from ..run.report import Entry
 from .audit import read_program
-from .configuration import read_configuration
-from .stored_run import evaluate
+from .stored_run import evaluate, stack_name
+
+Form = Literal["exact", "short", "policy"]
+Written = dict[str, object]
+
+MAX_BYTES = 100_000
+"""Pulumi passes a stack's whole configuration in one variable, and Linux refuses one of over 128 KB."""
 
 
-def baseline(file: str, reason: str, expires: date | None) -> Iterator[str]:
-    """YAML. The rules about deleteBeforeReplace run too, on a guess, as a preview has to come out silent."""
-    found = evaluate(read_program(file), read_configuration(None), Invocation())
-    # That is a stack to repair, and a waiver would hide the next one.
-    found = [entry for entry in found if entry.rule is not unfinished_replacement.RULE]
-    waivers = {as_line(waiver): waiver for waiver in (narrowest_waiver(entry, reason, expires) for entry in found)}
-    yield "config:"
-    yield f"  {STACK_WAIVERS_KEY}:{'' if waivers else ' []'}"
-    for _, waiver in sorted(waivers.items()):
-        for index, (key, value) in enumerate(waiver.items()):
-            yield f"    {' ' if index else '-'} {key}: {value if key == 'rule' else as_line(value)}"
+@dataclass
+class Baseline:
+    settings: Mapping[str, Settings]
+    reason: str
+    expires: date | None
+    form: Form
+    today: date
+    stacks: dict[str, list[Written]] = field(default_factory=dict)
+    critical: int = 0
+    closed_rules: set[str] = field(default_factory=set)
+    """They have findings, but a stack may not waive them."""
+
+    def add(self, file: str) -> None:
+        """The rules about deleteBeforeReplace run too, on a guess, as a preview has to come out silent."""
+        program = read_program(file)
+        found = [entry for entry in evaluate(program, self.settings, Invocation()) if not entry.verdict.waivers]
+        # That is a stack to repair, and a waiver would hide the next one.
+        found = [entry for entry in found if entry.rule is not unfinished_replacement.RULE]
+        if self.form != "policy":
+            self.closed_rules |= {entry.rule.name for entry in found if not self._is_open(entry)}
+            found = list(filter(self._is_open, found))
+        by_line = {as_line(waiver): waiver for waiver in map(self._waiver, found)}
+        waivers = [by_line[line] for line in sorted(by_line)]
+        if self.form != "policy" and (size := len(json.dumps(json.dumps(waivers, separators=(",", ":"))))) > MAX_BYTES:
+            way = "Try --short, or --policy" if self.form == "exact" else "Use --policy"
+            raise StateError(
+                f"its {len(waivers):,} waivers take {size // 1000} KB, and Pulumi cannot pass on a stack's "
+                f"configuration of over 128 KB. {way} to put them in the policy configuration"
+            )
+        self.stacks[stack_name(program.entries, file, self.stacks)] = waivers
+        self.critical += sum(entry.rule.severity == "critical" for entry in found)
+
+    def lines(self) -> Iterator[str]:
+        if self.form == "policy":
+            yield self._as_policy()
+            return
+        for stack, waivers in self.stacks.items():
+            yield from ("---", f"# {inert(stack)}") if len(self.stacks) > 1 else ()
+            yield from ("config:", f"  {STACK_WAIVERS_KEY}:{'' if waivers else ' []'}")
+            for waiver in waivers:
+                for index, (key, value) in enumerate(waiver.items()):
+                    yield f"    {' ' if index else '-'} {key}: {value if key == 'rule' else as_line(value)}"
+
+    def remarks(self) -> Iterator[str]:
+        if self.critical:
+            yield f"this accepts {self.critical:,} critical finding{'s' * (self.critical > 1)}. Read those first."
+        if self.closed_rules:
+            rules = listing(sorted(self.closed_rules), len(self.closed_rules))
+            yield f"a stack may not waive {rules}, so those findings are left out. --policy includes them."
+
+    def _is_open(self, entry: Entry) -> bool:
+        return self.settings[entry.rule.name].permits_stack_waivers
+
+    def _waiver(self, entry: Entry) -> Written:
+        days = None if self.form == "policy" else self.settings[entry.rule.name].max_waiver_days
+        latest = None if days is None else self.today + timedelta(days)
+        waiver = narrowest_waiver(entry, self.reason, min(filter(None, (self.expires, latest)), default=None))
+        if self.form == "short":
+            waiver = {key: value for key, value in waiver.items() if key != "paths"}
+            waiver["resource"] = glob.escape(name_of(entry.finding.subject))
+        return waiver
+
+    def _as_policy(self) -> str:
+        by_rule: dict[object, list[str]] = defaultdict(list)
+        for waiver in (waiver for waivers in self.stacks.values() for waiver in waivers):
+            by_rule[waiver["rule"]].append(as_line({key: value for key, value in waiver.items() if key != "rule"}))
+        entries = (
+            f'  "{rule}": {{"waivers": [\n    ' + ",\n    ".join(lines) + "\n  ]}" for rule, lines in by_rule.items()
+        )
+        return "{\n" + ",\n".join(entries) + "\n}"

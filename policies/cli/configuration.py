@@ -1,33 +1,64 @@
-"""Reads a policy configuration file as the engine does."""
+"""Reads a policy configuration file as the engine and the pack do."""
 
+from collections.abc import Iterator
 from typing import Any, get_args
 
-from ..inputs.configuration_keys import ConfigurationError, read_settings, refuse_unknown
+from ..inputs.configuration_keys import ConfigurationError, misspelling, read_settings
 from ..inputs.json_file import parse, read_bytes
 from ..model.settings import Level, Settings
-from ..model.text import listing
+from ..model.text import listing, quote
 from ..rules import RULES
+from .near_misses import near_miss
+
+_NAMES = [rule.name for rule in RULES]
 
 
 def read_configuration(file: str | None) -> dict[str, Settings]:
-    document = parse(read_bytes(file)) if file else {}
+    """Another pack's rules are passed over. Any mistake is refused: a report that ignored one would mislead."""
+    document = _document(file) if file else {}
+    for mistake in _mistakes(document):
+        raise ConfigurationError(mistake)
+    default, _ = _entry(document, "all", "advisory")
+    return {rule.name: read_settings(rule, *_entry(document, rule.name, default)) for rule in RULES}
+
+
+def check_configuration(file: str) -> Iterator[str]:
+    """`gke-drift-guard check-config`: each entry that the pack would refuse or ignore."""
+    document = _document(file)
+    yield from _mistakes(document)
+    for name in _others(document):
+        if not misspelling(name, "advisory", _NAMES):
+            yield f"there is no rule {quote(name)}, so the pack ignores it"
+    for rule in (rule for rule in RULES if isinstance(document.get(rule.name), dict)):
+        globs = read_settings(rule, "advisory", document[rule.name]).guarded_types
+        yield from (f"{rule.name}: guardedTypes has {miss}" for miss in filter(None, map(near_miss, globs)))
+
+
+def _document(file: str) -> dict[str, Any]:
+    document = parse(read_bytes(file))
     if isinstance(document, dict) and "policies" in document:  # Pulumi's second format, which adds exceptions.
         document = document["policies"]
     if not isinstance(document, dict):
         raise ConfigurationError("it must be an object whose keys are the names of rules")
-    refuse_unknown(document, ["all", "environments", *(rule.name for rule in RULES)], "there is no rule")
-    default, for_all = _entry(document, "all", "advisory")
-    refuse_unknown(for_all, (), "all: only enforcementLevel reaches the rules, not")
-    settings = {rule.name: read_settings(rule, *_entry(document, rule.name, default)) for rule in RULES}
-    for mistake in (mistake for of_a_rule in settings.values() for mistake in of_a_rule.mistakes):
-        raise ConfigurationError(mistake)
-    return settings
+    return document
+
+
+def _others(document: dict[str, Any]) -> list[str]:
+    return sorted(document.keys() - {"all", "environments", *_NAMES})
+
+
+def _mistakes(document: dict[str, Any]) -> Iterator[str]:
+    yield from filter(None, (misspelling(name, "advisory", _NAMES) for name in _others(document)))
+    for name in ("all", *_NAMES):
+        if _entry(document, name, "advisory")[0] not in get_args(Level):
+            yield f"{name}: enforcementLevel must be one of {listing(get_args(Level))}"
+    for key in _entry(document, "all", "advisory")[1]:
+        yield f"all: only enforcementLevel reaches the rules, not {quote(key)}"
+    for rule in RULES:
+        yield from read_settings(rule, "advisory", _entry(document, rule.name, "advisory")[1]).mistakes
 
 
 def _entry(document: dict[str, Any], name: str, default: Level) -> tuple[Level, dict[str, Any]]:
     entry = document.get(name, {})
     properties = dict(entry) if isinstance(entry, dict) else {"enforcementLevel": entry}
-    level = properties.pop("enforcementLevel", default)
-    if level not in get_args(Level):
-        raise ConfigurationError(f"{name}: enforcementLevel must be one of {listing(get_args(Level))}")
-    return level, properties
+    return properties.pop("enforcementLevel", default), properties

@@ -1,13 +1,19 @@
 """`gke-drift-guard review`: what the engine's own plan loses, and what the rules find in the program."""
 
+import shutil
 from collections.abc import Iterator, Mapping
+from functools import partial
+from pathlib import Path
 
 from ..facts.kinds import RELEASE, kind_of
 from ..inputs.engine_steps import engine_steps, program_in
 from ..inputs.invocation import Invocation
 from ..inputs.json_file import read_bytes
 from ..inputs.preview import Preview, read_preview
+from ..inputs.project import find_project
 from ..model.engine import Engine
+from ..model.loss import Plan
+from ..model.prior import Deployed, PriorState
 from ..model.rule import Guard, StackRule
 from ..model.settings import Settings, guarded_types
 from ..model.steps import EngineStep
@@ -16,39 +22,77 @@ from ..model.urn import type_in
 from ..plan import plan_steps
 from ..plan.causes.steps import Upgrades
 from ..plan.situation import situation_at_start
-from ..report.summary import Row, Summary
+from ..report.summary import Destroyed, Row, Summary
+from ..report.text import read_back
 from ..rules import RULES
+from ..rules.guards.wording import DELETION, REPLACEMENT
+from ..run.releases import with_renders
 from ..run.report import Entry
+from .many_files import for_each_file
 from .stored_run import evaluate, newest_gcp_provider, notes_on, rows_of, stack_name, without_what_a_file_lacks
 
 _RULES = {rule.name: rule for rule in RULES}
+_UNCHECKED = _RULES["unchecked-change"]
+_DESTROYING = {"delete": "delete", "delete-replaced": "delete", "replace": "replace"}
+_DESTROY = "it destroys the whole stack, which no policy can stop. To review an update, run `pulumi preview --json`"
 _FAILED = "the preview failed or was cut short, so its plan may lack steps. Run it without --json to see why"
 
 
-def review(file: str, settings: Mapping[str, Settings]) -> Summary:
+def review(names: list[str], settings: Mapping[str, Settings], project: Path) -> Summary:
+    """`project` is the project's folder, in which a local chart is looked for."""
+    summary = Summary("review")
+    for_each_file(names, "Reviewing", summary.errors, partial(_add_preview, summary, settings, project))
+    summary.notes = list(dict.fromkeys(summary.notes))
+    return summary
+
+
+def _add_preview(summary: Summary, settings: Mapping[str, Settings], project: Path, file: str) -> None:
     preview = read_preview(read_bytes(file))
     program = program_in(preview)
     prior, steps = engine_steps(preview, program, guarded_types(settings))
-    situation = situation_at_start(prior, Engine(preview=True, was_found=True))
-    upgrades: Upgrades = "not rendered" if preview.told is None else "told already"
-    plan = plan_steps(situation, steps, preview.shows_unchanged, upgrades).plan
+    guards_are_on = any(settings[guard].is_on for guard in (REPLACEMENT, DELETION))
+    plan = _plan(preview, prior, steps, project) if guards_are_on else None
     invocation = Invocation(preview=True).with_configuration(preview.config)
     found = evaluate(program, without_what_a_file_lacks(settings), invocation, plan, prior.resources)
     if preview.is_stream:
-        changed = {step.urn: {*step.changed, *step.reasons} for step in steps if step.op != "same"}
+        changed = {step.urn: {*step.changed, *step.reasons} for step in steps}
         found = [entry for entry in found if _holds_without_options(entry, changed)]
 
-    stack = stack_name((step.urn for step in steps), otherwise=file)
+    stack = stack_name((step["urn"] for step in preview.steps), file, summary.stacks)
     entries = {step["urn"]: step["oldState"] for step in preview.steps if step.get("oldState")} | program.entries
-    summary = Summary("review", rows_of(found, stack, entries), [stack])
-    summary.rows += list(_told_by_the_pack(preview, summary.rows, stack, settings))
-    summary.notes += [*_notes(preview, steps), *notes_on(newest_gcp_provider(program))]
-    if preview.has_failed:
-        summary.errors.append(f"{inert(file)}: {_FAILED}")
-        urn, fix = next((step.urn for step in steps), ""), "make the preview succeed, and review it again."
+    rows = rows_of(found, stack, entries)
+    rows += list(_told_by_the_pack(preview, rows, stack, settings))
+    if preview.is_incomplete or preview.destroys_the_stack:
+        summary.errors.append(f"{inert(file)}: {_FAILED if preview.is_incomplete else _DESTROY}")
+        summary.explained_errors += Summary("review", rows).fails_on("high")
+    if preview.is_incomplete and guards_are_on and settings[_UNCHECKED.name].is_on:
+        urn, fix = next((step["urn"] for step in preview.steps), ""), "make the preview succeed, and review it again."
         problem = "The preview failed or was cut short, so a loss may be missing from this review."
-        summary.rows.append(Row(_RULES["unchecked-change"], stack, urn, problem, fix))
-    return summary
+        rows.append(Row(_UNCHECKED, stack, urn, problem, fix))
+    summary.rows += rows
+    summary.stacks.append(stack)
+    summary.notes += [*_notes(preview, steps), *notes_on(newest_gcp_provider(program))]
+    summary.also_destroyed += _also_destroyed(steps, found, stack)
+
+
+def _plan(preview: Preview, prior: PriorState, steps: list[EngineStep], project: Path) -> Plan:
+    situation = situation_at_start(prior, Engine(preview=True, was_found=True))
+    upgrades: Upgrades = "rendered" if shutil.which("helm") else "not rendered"
+    ask = partial(
+        plan_steps, situation, steps, preview.shows_unchanged, upgrades if preview.told is None else "told already"
+    )
+    has_release = any(entry.release for entry in prior.entries)
+    return with_renders(situation, ask, find_project(project.absolute()).program_folder if has_release else None).plan
+
+
+def _also_destroyed(steps: list[EngineStep], found: list[Entry], stack: str) -> list[Destroyed]:
+    losses = [entry.finding.loss for entry in found if entry.finding.loss]
+    named = {old for loss in losses for old in (loss.cause, *loss.destroyed)}
+    ops: dict[Deployed | None, EngineStep] = {}
+    for step in (step for step in steps if step.op in _DESTROYING and step.old not in named):
+        if step.op == "replace" or step.old not in ops:  # One replacement can be three steps.
+            ops[step.old] = step
+    return [Destroyed(stack, step.urn, _DESTROYING[step.op]) for step in ops.values()]
 
 
 def _holds_without_options(entry: Entry, changed: Mapping[str, set[str]]) -> bool:
@@ -63,15 +107,25 @@ def _told_by_the_pack(preview: Preview, ours: list[Row], stack: str, settings: M
     """The pack's findings among the events. The engine's plan has the last word on a loss, except in a Release."""
     known = {(row.rule.name, row.urn) for row in ours}
     for name, urn, message in preview.told or ():
-        rule, lines = _RULES.get(name), [inert(line) for line in message.splitlines()[1:]]
-        if rule is None or not lines or not settings[name].is_on or (name, urn) in known:
+        rule, (problem, fix, offer) = _RULES.get(name), read_back(message)
+        if rule is None or not problem or not settings[name].is_on or (name, urn) in known:
             continue
         if not isinstance(rule, Guard) or kind_of(type_in(urn)) is RELEASE:
-            fix = "\n".join(lines).partition("\nFix: ")[2].partition("\nMore: ")[0]
-            yield Row(rule, stack, urn, lines[0], fix, blocks=settings[name].blocks)
+            yield Row(
+                rule,
+                stack,
+                urn,
+                problem,
+                fix,
+                blocks=settings[name].blocks,
+                is_loss=isinstance(rule, Guard),
+                offer=offer,
+            )
 
 
 def _notes(preview: Preview, steps: list[EngineStep]) -> Iterator[str]:
+    if preview.was_only_blocked:
+        yield "A mandatory policy blocked the preview. Its plan is whole."
     if preview.is_stream and preview.told is None:
         yield "Events leave out ignoreChanges and dependencies, so few rules ran. Give the preview --policy-pack too."
     if not preview.shows_unchanged:

@@ -46,9 +46,10 @@ def rows_of(found: Iterable[Entry], stack: str, entries: Mapping[str, StoredEntr
     return [row._replace(source=source_of(entries.get(row.urn, {}))) for row in rows]
 
 
-def stack_name(urns: Iterable[str], otherwise: str) -> str:
+def stack_name(urns: Iterable[str], file: str, taken: Container[str] = ()) -> str:
     """`project/stack`"""
-    return next(("/".join(stack_of(urn)) for urn in urns), otherwise)
+    name = next(("/".join(stack_of(urn)) for urn in urns), file)
+    return f"{name} ({file})" if name in taken else name
 
 
 def newest_gcp_provider(program: Program) -> Version:

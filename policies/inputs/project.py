@@ -32,4 +32,4 @@ def read_settings_file(file: Path) -> Value:
         content, loader = file.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader)
         return Value(json.loads(content) if file.suffix == ".json" else yaml.load(content, loader))
     except (yaml.YAMLError, ValueError):
-        raise StateError(f"{file.name} cannot be parsed, to tell whether this run refreshes") from None
+        raise StateError(f"{file.name} cannot be parsed") from None

@@ -16,6 +16,8 @@ _KEYS = {
     "expires": {"type": "string", "format": "date"},
     "paths": {"type": "array", "items": TEXT, "minItems": 1},
 }
+# How Pulumi passes on a date that YAML was given without quotes: from the stack's file, and from the project's.
+_MIDNIGHT = re.compile(r"( 00:00:00 \+0000 UTC|T00:00:00Z)\Z")
 
 
 class EntryError(ValueError):
@@ -37,6 +39,14 @@ def read_waiver(entry: Mapping[str, Any], is_approval: bool, show: Callable[[str
     if "expires" in entry and expires is None:
         raise EntryError("expires must be a date, written YYYY-MM-DD")
     return Waiver(resource, expires, _paths(entry["paths"]) if "paths" in entry else None, reason)
+
+
+def read_stack_waiver(entry: Mapping[str, Any], is_approval: bool, show: Callable[[str], str] = quote) -> Waiver:
+    """Its `rule` has been read."""
+    fields = {key: value for key, value in entry.items() if key != "rule"}
+    if isinstance(fields.get("expires"), str):
+        fields["expires"] = _MIDNIGHT.sub("", fields["expires"])
+    return read_waiver(fields, is_approval, show)
 
 
 def nearest(word: str, known: Collection[str], likeness: float = 0.6) -> str:

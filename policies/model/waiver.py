@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from .finding import Finding
 from .path import Path
+from .text import quote
 
 STACK_WAIVERS_KEY = "gke-drift-guard:waivers"
+_MAX_REASON_CHARS = 500
 ASK_WHY = "SAY WHY"
 """The reason in a waiver that a finding offers."""
 
@@ -28,6 +30,16 @@ class Waiver(NamedTuple):
     """The entry or the tag in which it is written."""
     is_secret: bool = False
     """Nothing that it says may be printed."""
+
+
+def approval(waiver: Waiver) -> str:
+    """Who approved a loss, and why, in a sentence."""
+    if waiver.origin is Origin.TAG:
+        return f"Approved until {waiver.expires} by {quote(waiver.resource)} in the stack tag {quote(waiver.place)}."
+    place = f"{waiver.place} in the {waiver.origin.value}'s configuration"
+    if waiver.is_secret:
+        return f"Approved by {place}, which is secret."
+    return f"Approved until {waiver.expires} by {place}, for the reason {quote(waiver.reason, _MAX_REASON_CHARS)}."
 
 
 class Flaw(Enum):

@@ -14,7 +14,10 @@ def as_json(summary: Summary) -> Iterator[str]:
     yield from (
         f"  {json.dumps(_finding(row))}{',' if number < len(rows) else ''}" for number, row in enumerate(rows, 1)
     )
-    yield "]}"
+    if not summary.is_review:
+        yield "]}"
+        return
+    yield f'], "alsoDestroyed": {json.dumps([resource._asdict() for resource in summary.also_destroyed])}}}'
 
 
 def _finding(row: Row) -> dict[str, object]:

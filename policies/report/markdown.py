@@ -6,36 +6,46 @@ from collections.abc import Iterator
 
 from ..model.text import inert, shorten
 from .summary import Row, Summary
-from .terminal import heading
+from .terminal import ALSO_DESTROYED, advice, also_destroyed, heading
 
 MAX_BYTES = 60_000
 """GitHub takes 65,536 characters."""
 _MAX_TABLE_ROWS, _MAX_ERRORS = 40, 10
 _LAST_LINE_BYTES = 200
+_OWN_CODE = re.compile(r"`\w[\w ./:=-]*`")
+_QUOTED_OR_CODE = re.compile(rf'("(?:\\.|[^"\\])*"|{_OWN_CODE.pattern})')  # Users' text is in double quotes.
 
 
 def as_markdown(summary: Summary) -> Iterator[str]:
-    rows = summary.open_rows()
+    rows = summary.in_reading_order()
     lines = [f"### gke-drift-guard {summary.command}", "", f"**{summary.verdict()}**", ""]
     lines += (f"- **Error:** {_text(shorten(error, 400))}" for error in summary.errors[:_MAX_ERRORS])
-    lines += (f"- {_text(note)}" for note in summary.notes)
-    for table in summary.tables() if rows and summary.command == "audit" else ():
-        lines += ["", *_table(table)]
-    room = MAX_BYTES - _LAST_LINE_BYTES - _size(lines)
+    totals = [line for table in (summary.tables() if summary.has_totals else ()) for line in ("", *_table(table))]
+    context = [*(f"- {_text(note)}" for note in summary.notes), *totals]
+    ending = ["", *context] if summary.is_review and context else []  # A reviewer meets the losses first.
+    lines += () if summary.is_review else context
+    if summary.also_destroyed:
+        ending += ["", f"**{ALSO_DESTROYED}**", "", *(f"- {_text(line)}" for line in also_destroyed(summary))]
+    room = MAX_BYTES - _LAST_LINE_BYTES - _size(lines) - _size(ending)
     yield from lines
     for shown, row in enumerate(rows):
-        if (room := room - _size(block := _block(row))) < 0:
+        if (room := room - _size(block := _block(row, summary))) < 0:
             yield f"\n**{len(rows) - shown:,} more findings are left out**, none worse than these."
-            return
+            break
         yield from block
-    if rows:
-        yield f"\nFor a rule's manual page, run `gke-drift-guard explain {rows[0].rule.name}`."
+    else:
+        yield from [f"\nFor a rule's manual page, run `gke-drift-guard explain {rows[0].rule.name}`."] if rows else []
+    yield from ending
 
 
-def _block(row: Row) -> list[str]:
-    lines = [_text(line.strip()) for line in row.fix.splitlines()]
-    fix = [part for line in (*(f"**Fix:** {line}" for line in lines[:1]), *lines[1:]) for part in ("", line)]
-    return ["", f"#### {_text(heading(row))}", "", _text(row.problem), *fix]
+def _block(row: Row, summary: Summary) -> list[str]:
+    lines = ["", f"#### {_text(heading(row))}", "", _text(row.problem)]
+    for line in advice(row, summary):
+        start, is_waiver, waiver = line.partition(": {") if line is row.offer else (line.strip(), "", "")
+        lines += ["", re.sub(r"^Fix:", "**Fix:**", _text(start + ":" * bool(is_waiver)))]
+        # Nothing is markup in a block of code, and a waiver is one line, so it cannot close the block.
+        lines += ["", "```", "{" + waiver, "```"] if is_waiver else []
+    return lines
 
 
 def _table(table: list[list[str]]) -> Iterator[str]:
@@ -48,8 +58,13 @@ def _table(table: list[list[str]]) -> Iterator[str]:
 
 
 def _text(text: str) -> str:
+    """Only the pack's own code spans stay markup."""
+    return "".join(part if _OWN_CODE.fullmatch(part) else _escaped(part) for part in _QUOTED_OR_CODE.split(inert(text)))
+
+
+def _escaped(text: str) -> str:
     """No markup, link, mention or reference to an issue. A zero-width space breaks those that need no markup."""
-    escaped = html.escape(re.sub(r"[\\`*_\[\]|~$]", r"\\\g<0>", inert(text)), quote=False)
+    escaped = html.escape(re.sub(r"[\\`*_\[\]|~$]", r"\\\g<0>", text), quote=False)
     return re.sub(r"@|#|:(?=//)|(?<=www)(?=\.)", r"\g<0>&#8203;", escaped)
 
 

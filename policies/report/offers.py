@@ -2,6 +2,7 @@
 
 import glob
 import json
+import re
 from collections.abc import Iterator
 from datetime import date
 
@@ -9,6 +10,8 @@ from ..model.path import Path, format_path, valid_paths
 from ..model.text import inert, quote
 from ..model.waiver import ASK_WHY, STACK_WAIVERS_KEY, Flaw, Flawed, Origin
 from ..run.report import Entry
+
+_ASTRAL = re.compile("([\U00010000-\U0010ffff])")
 
 
 def notes(entry: Entry) -> Iterator[str]:
@@ -50,8 +53,11 @@ def _spelt(path: Path) -> str:
 
 
 def as_line(value: object) -> str:
-    """JSON, which YAML reads too."""
-    return inert(json.dumps(value, ensure_ascii=False))
+    """JSON that YAML reads too. YAML has no pairs of surrogates, so a character that would need one stays as it is."""
+    return "".join(
+        part if _ASTRAL.fullmatch(part) else inert(part)
+        for part in _ASTRAL.split(json.dumps(value, ensure_ascii=False))
+    )
 
 
 def _near_miss(flawed: Flawed) -> str:

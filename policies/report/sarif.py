@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 from urllib.parse import quote
 
 from ..model.rule import Rule
@@ -15,7 +16,8 @@ _NO_SOURCE = ("Pulumi.yaml", 1)
 
 
 def as_sarif(summary: Summary) -> Iterator[str]:
-    rows = summary.worst_first()
+    """GitHub ignores `suppressions`, so a waived finding is left out, and so is its record."""
+    rows = [row for row in summary.open_rows() if not row.is_record]
     rules = list(dict.fromkeys(row.rule for row in rows))
     remarks = [("error", error) for error in summary.errors] + [("note", note) for note in summary.notes]
     invocation = {
@@ -25,7 +27,7 @@ def as_sarif(summary: Summary) -> Iterator[str]:
     run = {
         "tool": {"driver": {"name": "gke-drift-guard", "rules": list(map(_rule, rules))}},
         "invocations": [invocation],
-        "results": [_result(row, rules.index(row.rule)) for row in rows],
+        "results": [_result(row, rules.index(row.rule), summary.source_root) for row in rows],
     }
     yield json.dumps({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
 
@@ -41,28 +43,29 @@ def _rule(rule: Rule) -> dict[str, object]:
     }
 
 
-def _result(row: Row, rule_index: int) -> dict[str, object]:
+def _result(row: Row, rule_index: int, root: PurePosixPath) -> dict[str, object]:
     file, line = row.source or _NO_SOURCE
     location = {
-        "physicalLocation": {"artifactLocation": {"uri": quote(file, errors="replace")}, "region": {"startLine": line}},
+        "physicalLocation": {
+            "artifactLocation": {"uri": quote(str(root / file), errors="replace")},
+            "region": {"startLine": line},
+        },
         "logicalLocations": [{"fullyQualifiedName": row.urn, "kind": "resource"}],
     }
     # Neither the line nor the wording is part of it, so that a finding stays the same one as they change.
     identity = json.dumps([row.rule.name, row.urn, sorted(row.paths)])
-    result: dict[str, object] = {
+    fingerprint = hashlib.sha256(identity.encode()).hexdigest()
+    return {
         "ruleId": row.rule.name,
         "ruleIndex": rule_index,
         "level": _LEVELS[row.rule.severity],
         "message": _message(f"{row.problem} Fix: {row.fix}" if row.fix else row.problem),
         "locations": [location],
-        "partialFingerprints": {"gkeDriftGuard/v1": hashlib.sha256(identity.encode()).hexdigest()},
+        "partialFingerprints": {"gkeDriftGuard/v1": fingerprint, "primaryLocationLineHash": fingerprint},
         "properties": {"stack": row.stack},
     }
-    if row.waiver:
-        result["suppressions"] = [{"kind": "external", "status": "accepted", "justification": row.waiver.reason}]
-    return result
 
 
 def _message(text: str) -> dict[str, str]:
-    """Even plain text can hold a link, written as in Markdown."""
-    return {"text": text.replace("](", "\\](")}
+    """Even plain text can hold a link, written as in Markdown, and a single brace starts a placeholder."""
+    return {"text": text.replace("](", "\\](").replace("{", "{{").replace("}", "}}")}

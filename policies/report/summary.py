@@ -2,13 +2,15 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from ..model.path import format_path
 from ..model.rule import Rule, WaiverRule
+from ..model.text import listing
 from ..model.waiver import Waiver
 from ..run.report import Entry
-from .offers import notes
+from .offers import notes, offer
 from .text import problem_and_fix
 
 SEVERITIES = ("critical", "high", "medium", "low")
@@ -25,6 +27,9 @@ class Row(NamedTuple):
     source: tuple[str, int] | None = None
     """(file, line)"""
     waiver: Waiver | None = None
+    is_loss: bool = False
+    offer: str = ""
+    """The waiver to paste."""
 
     @property
     def rank(self) -> int:
@@ -46,7 +51,17 @@ def row_of(entry: Entry, stack: str) -> Row:
         tuple(map(format_path, finding.public_paths)),
         blocks=entry.blocks,
         waiver=next(iter(entry.verdict.waivers), None),
+        is_loss=finding.loss is not None,
+        offer=next(offer(entry), ""),
     )
+
+
+class Destroyed(NamedTuple):
+    """A resource that a preview deletes or replaces, and that no finding names."""
+
+    stack: str
+    urn: str
+    op: str
 
 
 @dataclass
@@ -58,6 +73,30 @@ class Summary:
     """What the reader has to know of how far the findings go."""
     errors: list[str] = field(default_factory=list)
     """The input that was bad or incomplete. With any, the report is not clean."""
+    explained_errors: int = 0
+    """How many of those are of a preview that a serious finding may have stopped."""
+    also_destroyed: list[Destroyed] = field(default_factory=list)
+    source_root: PurePosixPath = field(default_factory=PurePosixPath)
+    """The project's folder within the repository."""
+
+    @property
+    def is_review(self) -> bool:
+        return self.command == "review"
+
+    @property
+    def has_totals(self) -> bool:
+        return bool(self.open_rows()) and (not self.is_review or len(self.stacks) > 1)
+
+    def approved_losses(self) -> list[Row]:
+        return [row for row in self.worst_first() if row.is_loss and row.waiver]
+
+    def in_reading_order(self) -> list[Row]:
+        """A review has its losses first, and then the approved ones, which take the place of their records."""
+        rows = self.open_rows()
+        if not self.is_review:
+            return rows
+        rest = (row for row in rows if not (row.is_loss or row.is_record))
+        return [*(row for row in rows if row.is_loss), *self.approved_losses(), *rest]
 
     def worst_first(self) -> list[Row]:
         order = {stack: position for position, (stack, _) in enumerate(self.by_stack())}
@@ -92,11 +131,24 @@ class Summary:
 
     def verdict(self) -> str:
         waived = sum(row.waiver is not None for row in self.rows)
-        count = len(self.rows) - waived
+        count = sum(row.waiver is None and not (self.is_review and row.is_record) for row in self.rows)
+        if self.is_review and self.errors and not count:
+            return "Incomplete: there is no verdict, as the input could not be reviewed."
         found = f"{_counted(count, 'finding')} in {_counted(len(self.stacks), 'stack')}"
         found += f", and {waived} waived." if waived else "."
-        return f"Incomplete: {found}" if self.errors else found
+        return f"{'Incomplete: ' * bool(self.errors)}{self._on_the_losses() if self.is_review else ''}{found}"
+
+    def _on_the_losses(self) -> str:
+        """A sentence to go in front."""
+        approved = len(self.approved_losses())
+        counts = {
+            "unapproved loss": sum(row.is_loss for row in self.rows) - approved,
+            "approved loss": approved,
+            "unchecked change": sum(row.rule.name == "unchecked-change" for row in self.open_rows()),
+        }
+        said = listing(_counted(count, noun) for noun, count in counts.items() if count)
+        return f"{said}. " if said else "No loss was found. "
 
 
 def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"

@@ -5,33 +5,55 @@ import sys
 import textwrap
 from collections.abc import Iterator
 
-from ..model.text import inert, shorten
-from ..model.urn import label
+from ..model.text import inert, quote, shorten
+from ..model.urn import label, name_of, type_in
+from ..model.waiver import approval
 from .summary import Row, Summary
 
-_MAX_WIDTH = 120
+ALSO_DESTROYED = "Also deleted or replaced, which is no finding:"
+_MAX_WIDTH, _MAX_ALSO_DESTROYED = 120, 30
 
 
 def as_text(summary: Summary) -> Iterator[str]:
-    width, rows = min(shutil.get_terminal_size((_MAX_WIDTH, 0)).columns, _MAX_WIDTH), summary.open_rows()
+    width, rows = min(shutil.get_terminal_size((_MAX_WIDTH, 0)).columns, _MAX_WIDTH), summary.in_reading_order()
+    yield from (summary.verdict(), "") if summary.is_review else ()
     for row in rows:
         yield heading(row)
-        for text in (row.problem, *(f"Fix: {row.fix}" if row.fix else "").splitlines()):
+        for text in (row.problem, *advice(row, summary)):
             yield from _wrapped(text, width)
         yield ""
-    for table in summary.tables() if rows and summary.command == "audit" else ():
+    for table in summary.tables() if summary.has_totals else ():
         yield from _aligned([[inert(shorten(cell)) for cell in line] for line in table])
         yield ""
     yield from (f"Note: {note}" for note in summary.notes)
     if rows:
         yield f"For a rule's manual page, run `gke-drift-guard explain {rows[0].rule.name}`."
-    yield summary.verdict()
+    if not summary.is_review:
+        yield summary.verdict()
+    elif summary.also_destroyed:
+        yield from ("", ALSO_DESTROYED, *(f"    {line}" for line in also_destroyed(summary)))
 
 
 def heading(row: Row) -> str:
     place = f" ({inert(shorten(row.source[0]))}:{row.source[1]})" if row.source else ""
-    marks = f"{row.rule.severity}, blocks" if row.blocks else row.rule.severity
+    marks = "approved" if row.waiver else f"{row.rule.severity}, blocks" if row.blocks else row.rule.severity
     return f"[{marks}] {row.rule.name}: {label(row.urn)} in {inert(shorten(row.stack))}{place}"
+
+
+def advice(row: Row, summary: Summary) -> list[str]:
+    """The lines below the problem."""
+    if row.waiver:
+        return [approval(row.waiver)]
+    offered = [row.offer] if summary.is_review and row.offer else []
+    return [*(f"Fix: {row.fix}" if row.fix else "").splitlines(), *offered]
+
+
+def also_destroyed(summary: Summary) -> Iterator[str]:
+    for stack, urn, op in summary.also_destroyed[:_MAX_ALSO_DESTROYED]:
+        place = f" in {inert(shorten(stack))}" if len(summary.stacks) > 1 else ""
+        yield f"{op} {quote(name_of(urn))} ({inert(shorten(type_in(urn)))}){place}"
+    if (rest := len(summary.also_destroyed) - _MAX_ALSO_DESTROYED) > 0:
+        yield f"and {rest:,} more, which --format json lists"
 
 
 def _wrapped(text: str, width: int) -> list[str]:

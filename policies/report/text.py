@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..facts.kinds import CHART
 from ..facts.traits import Protection
 from ..model.prior import Deployed
-from ..model.text import shorten
+from ..model.text import inert, shorten
 from ..model.value import UNKNOWN_MARKERS
 from ..run.report import Entry
 from .fixes import in_a_message
@@ -35,6 +35,13 @@ def message(entry: Entry) -> str:
     problem, fix = problem_and_fix(entry)
     advice = [f"Fix: {fix}", f"More: gke-drift-guard explain {entry.rule.name}"] if fix else []
     return "\n".join([problem, *advice, *notes(entry), *offer(entry)])
+
+
+def read_back(text: str) -> tuple[str, str, str]:
+    """(problem, fix, offer) of a message in a preview's events, which starts with its rule's description."""
+    _, problem, *rest = [*map(inert, text.splitlines()), "", ""]
+    fix = "\n".join(["", *rest]).partition("\nFix: ")[2].partition("\nMore: ")[0].strip()
+    return problem, fix, next((line for line in rest if line.startswith(("To approve it", "To accept it"))), "")
 
 
 def problem_and_fix(entry: Entry) -> tuple[str, str]:

@@ -1,7 +1,6 @@
 """The waivers in a stack's own configuration. A bad entry waives nothing, voids no other, and never stops the run."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date
@@ -9,7 +8,7 @@ from typing import Any
 
 from ..inputs.invocation import Invocation
 from ..inputs.stack_file import holds_a_secret
-from ..inputs.waiver_entry import EntryError, nearest, read_waiver, text_at
+from ..inputs.waiver_entry import EntryError, nearest, read_stack_waiver, text_at
 from ..model.loss import Approvable
 from ..model.rule import Guard, Rule
 from ..model.settings import Settings
@@ -19,8 +18,6 @@ from ..model.waiver import STACK_WAIVERS_KEY, Flaw, Flawed, Origin, Waiver
 from .waivers import Waivers, touches
 
 MAX_ENTRIES = 10_000
-# How Pulumi passes on a date that YAML was given without quotes: from the stack's file, and from the project's.
-_MIDNIGHT = re.compile(r"( 00:00:00 \+0000 UTC|T00:00:00Z)\Z")
 
 
 class StackWaivers:
@@ -91,10 +88,8 @@ class StackWaivers:
                 raise EntryError(
                     f"there is no rule {show(name)}{'' if blank.is_secret else nearest(name, self._rules)}"
                 )
-            rule, fields = name, {key: value for key, value in entry.items() if key != "rule"}
-            if isinstance(fields.get("expires"), str):
-                fields["expires"] = _MIDNIGHT.sub("", fields["expires"])
-            waiver = read_waiver(fields, isinstance(self._rules[rule], Guard), show)
+            rule = name
+            waiver = read_stack_waiver(entry, isinstance(self._rules[rule], Guard), show)
         except EntryError as error:
             self._malformed.append(Flawed(blank, Flaw.MALFORMED, rule, str(error)))
             return

@@ -70,7 +70,7 @@ def _without_unknowns(root: Replaced) -> tuple[Approvable, ...]:
 def _fed_by(root: Replaced, steps: dict[str, EngineStep]) -> Iterator[Approvable]:
     fields = {str(change.path[0]) for change in root.changes if _is_unknown(change)}
     for urn in sorted({urn for field in fields for urn in root.step.uses.get(field, ())}):
-        if urn in steps and steps[urn].op != "same":
+        if urn in steps:
             yield Approvable(urn, tuple((field,) for field in steps[urn].changed))
 
 

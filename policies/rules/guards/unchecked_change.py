@@ -137,7 +137,7 @@ _WAYS = {
         "run the preview again with --show-sames, and review that.", when="In a review, for a Namespace"
     ),
     DoubtCause.NOT_RENDERED_HERE: Fix(
-        "run the preview with --policy-pack too. The pack then renders the chart.", when="In a review, for a Release"
+        "put `helm` on PATH, and review it again. The chart is then rendered.", when="In a review, for a Release"
     ),
     DoubtCause.RENDER_FAILED: Fix(
         "make `helm template` work for this chart on this machine. Run it to see the whole error.",

@@ -43,26 +43,15 @@ from collections.abc import Iterator
 from ...model.finding import Finding
 from ...model.fix import Fix
 from ...model.rule import WaiverRule
-from ...model.text import MAX_LISTED, quote
-from ...model.waiver import Origin, Waiver, WaiverOutcomes
+from ...model.text import MAX_LISTED
+from ...model.waiver import WaiverOutcomes, approval
 
 _NOTHING = Fix("nothing needs fixing, and the message offers no fix. Remove the approval once the update has run.")
-
-_MAX_REASON_CHARS = 500
 
 
 def check(waiver_outcomes: WaiverOutcomes) -> Iterator[Finding]:
     for finding, waivers in waiver_outcomes.approved:
-        yield Finding(finding.urn, " ".join([finding.problem, *map(_approval, waivers[:MAX_LISTED])]), fix="")
-
-
-def _approval(waiver: Waiver) -> str:
-    if waiver.origin is Origin.TAG:
-        return f"Approved until {waiver.expires} by {quote(waiver.resource)} in the stack tag {quote(waiver.place)}."
-    place = f"{waiver.place} in the {waiver.origin.value}'s configuration"
-    if waiver.is_secret:
-        return f"Approved by {place}, which is secret."
-    return f"Approved until {waiver.expires} by {place}, for the reason {quote(waiver.reason, _MAX_REASON_CHARS)}."
+        yield Finding(finding.urn, " ".join([finding.problem, *map(approval, waivers[:MAX_LISTED])]), fix="")
 
 
 RULE = WaiverRule(
