@@ -1,4 +1,4 @@
-"""What `gke-drift-guard audit` costs, beside a Python that only parses the same exports."""
+"""What `audit` and `review` cost, beside a Python that only parses the same files."""
 
 import json
 import statistics
@@ -50,3 +50,38 @@ def audits(runs: int) -> Iterator[str]:
         row(name, parsing, every, f"{every.seconds / parsing.seconds:.1f}x", one)
         if every.seconds > parsing.seconds * BUDGET or every.megabytes > one.megabytes * MEMORY_BUDGET:
             yield f"an audit of {name}"
+    yield from _reviews(runs)
+    _globs(runs)
+
+
+def _reviews(runs: int) -> Iterator[str]:
+    heading("A preview of", "Parsing it", "Reviewing it", "Time")
+    for name, resources in (
+        ("20,000 mixed resources", stacks.mixed(20_000)),
+        ("19,998 clusters and pools", stacks.fleet(3_333)),
+    ):
+        entries = engine.export([engine.ROOT_STACK, *resources])["deployment"]["resources"]
+        steps = [{"op": "same", "urn": entry["urn"], "oldState": entry, "newState": entry} for entry in entries]
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "preview.json").write_text(json.dumps({"steps": steps, "changeSummary": {}}, indent=4))
+            parsing = _cost(runs, _PROGRAMS / "python", "-c", _PARSE, folder)
+            reviewing = _cost(runs, _PROGRAMS / "gke-drift-guard", "review", folder)
+        row(name, parsing, reviewing, f"{reviewing.seconds / parsing.seconds:.1f}x")
+        if reviewing.seconds > parsing.seconds * BUDGET:
+            yield f"a review of {name}"
+
+
+def _globs(runs: int) -> None:
+    heading("Waivers with a wildcard at both ends", "An audit")
+    for count in (1_000, 10_000):
+        inputs = {"enableAutopilot": True, "nodeConfig": {"oauthScopes": ["cloud-platform"]}}
+        clusters = [
+            engine.Declared("gcp:container/cluster:Cluster", f"eu-{number}-gke", inputs) for number in range(2 * count)
+        ]
+        waivers = [{"resource": f"*-{number}-*", "reason": "Planned"} for number in range(count)]
+        with tempfile.TemporaryDirectory() as folder:
+            state, config = Path(folder, "state.json"), Path(folder, "config.json")
+            state.write_text(json.dumps(engine.export(clusters)))
+            config.write_text(json.dumps({"autopilot-node-config": {"waivers": waivers}}))
+            cost = _cost(runs, _PROGRAMS / "gke-drift-guard", "audit", state, "--config", config)
+        row(f"{count:,} on {2 * count:,} clusters", cost)
