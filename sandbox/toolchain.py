@@ -63,6 +63,11 @@ def helm(version: str = "4.2.0") -> Path:
     return from_conda_forge(f"kubernetes-helm={version}") / "bin" / "helm"
 
 
+def actionlint(version: str = "1.7.12") -> Path:
+    """Beside it are shellcheck, with which it checks a workflow's shell steps, and jq, which those steps need."""
+    return from_conda_forge(f"actionlint={version}", "shellcheck", "jq") / "bin" / "actionlint"
+
+
 @contextmanager
 def borrowed_google_provider(version: str) -> Iterator[Path]:
     """A provider that is deleted after use: `make facts` visits dozens, at up to 180 MB each."""
