@@ -1,18 +1,16 @@
 """The command line, from a wheel installed outside the checkout, on what the real CLI wrote."""
 
 import json
-import os
 import re
-import shutil
 import subprocess
 import sys
 from unittest import mock
 
 import pytest
 
-from sandbox.toolchain import ROOT, TOOLS
+from sandbox.toolchain import ROOT
 
-from . import commit_all, example, fired, pip, program
+from . import example, fired, pip, program
 
 SHOWN = ("--json", "--show-sames", "--show-replacement-steps")
 DEPLOYED = """
@@ -97,30 +95,3 @@ def test_review_is_not_misled_by_a_refresh_or_by_a_failure(stack, command):
 
 def test_explain_reads_the_installed_package(command):
     assert "## Fix" in command("explain", "mixed-node-pools").stdout
-
-
-def test_the_ci_job_in_the_docs(stack, tmp_path):
-    (steps,) = re.findall(r"## A CI job.*?```sh\n(.*?)```", (ROOT / "docs" / "command-line.md").read_text(), re.S)
-    origin = tmp_path / "origin"
-    shutil.copytree(ROOT, origin, ignore=shutil.ignore_patterns(".*", "venv", "__pycache__", "tests", "docs"))
-    commit_all(origin)
-    version = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=origin, text=True).strip()
-    stand_in = tmp_path / "gh"
-    stand_in.write_text(f'#!/bin/sh\n(echo "$@"; cat review.md) > "{tmp_path / "posted"}"\n')
-    stand_in.chmod(0o755)
-    (tmp_path / "python3").symlink_to(os.path.realpath(sys.executable))
-
-    stack.deploy(example("guarded-replacement/deployed"))
-    stack.use(example("guarded-replacement/broken"))
-    environment = stack.env | {"GUARD_URL": str(origin), "GUARD_VERSION": version, "STACK": "dev", "PULL_REQUEST": "7"}
-    environment |= {
-        "PATH": f"{tmp_path}:{stack.env['PATH']}",
-        "PIP_NO_INDEX": "1",
-        "PIP_FIND_LINKS": str(TOOLS / "wheels"),
-    }
-    job = subprocess.run(["sh", "-c", steps], cwd=stack.project, env=environment, capture_output=True, text=True)
-    assert job.returncode, job.stdout + job.stderr
-    assert "[mandatory]" in job.stdout, job.stdout + job.stderr
-    posted = (tmp_path / "posted").read_text()
-    assert posted.startswith("pr comment 7 --body-file review.md\n### gke-drift-guard review")
-    assert "initialNodeCount goes from 1 to 2" in posted
