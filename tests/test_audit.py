@@ -94,7 +94,8 @@ def test_the_configuration_says_what_would_block(tmp_path, config, heading):
 
 
 @pytest.mark.parametrize(
-    ("config", "says"), [({"autopilot-node-conf": {}}, "there is no rule"), ({RULE: "on"}, "must be one of"), ([], "an object")]
+    ("config", "says"),
+    [({"autopilot-node-conf": {}}, "there is no rule"), ({RULE: "on"}, "must be one of"), ([], "an object")],
 )
 def test_a_bad_configuration_stops_it(tmp_path, config, says):
     ran = run("audit", saved(tmp_path / "a.json", BROKEN), "--config", saved(tmp_path / "config.json", config))

@@ -60,7 +60,9 @@ def parse(content: bytes | str, hook: Callable[[dict[str, Any]], Any] | None = N
         return json.loads(decoded(content) if isinstance(content, bytes) else content, object_hook=hook)
     except json.JSONDecodeError as error:
         if not error.doc.strip():
-            raise StateError("it is not valid JSON: it is empty") from None
+            raise StateError(
+                "it is not valid JSON: it is empty, so the command that wrote it may have failed"
+            ) from None
         if _JSON_BELOW.search(error.doc, 0, 100_000) and not error.doc.lstrip().startswith("{"):
             raise StateError(
                 "it has other text before its JSON, such as a warning. Save standard output alone"
