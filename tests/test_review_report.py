@@ -50,6 +50,10 @@ def test_the_verdict_comes_first_then_losses_approvals_the_rest_and_what_else_go
     assert out.count('"disk"') == 2  # Its heading and its problem: it is in no other list.
 
 
+def test_a_loss_that_both_guards_tell_is_counted_once(reviewed):
+    assert reviewed(MIXED, config={DELETION: "mandatory"}).out.startswith("2 unapproved losses. 4 findings")
+
+
 def test_what_else_goes_is_no_finding(reviewed):
     ran = reviewed(document(step("delete", token())), "--format=json", "--fail-on=low")
     assert (ran.status, ran.findings) == (0, [])

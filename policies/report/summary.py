@@ -140,10 +140,11 @@ class Summary:
 
     def _on_the_losses(self) -> str:
         """A sentence to go in front."""
-        approved = len(self.approved_losses())
+        # Two guards of different levels can tell of one loss.
+        unapproved = {(row.stack, row.urn) for row in self.rows if row.is_loss and not row.waiver}
         counts = {
-            "unapproved loss": sum(row.is_loss for row in self.rows) - approved,
-            "approved loss": approved,
+            "unapproved loss": len(unapproved),
+            "approved loss": len({(row.stack, row.urn) for row in self.approved_losses()} - unapproved),
             "unchecked change": sum(row.rule.name == "unchecked-change" for row in self.open_rows()),
         }
         said = listing(_counted(count, noun) for noun, count in counts.items() if count)
