@@ -31,5 +31,6 @@ def read_settings_file(file: Path) -> Value:
     try:
         content, loader = file.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader)
         return Value(json.loads(content) if file.suffix == ".json" else yaml.load(content, loader))
-    except (yaml.YAMLError, ValueError):
-        raise StateError(f"{file.name} cannot be parsed") from None
+    except (yaml.YAMLError, ValueError) as error:
+        mark = getattr(error, "problem_mark", None)
+        raise StateError(f"{file.name} cannot be parsed{f' (line {mark.line + 1})' if mark else ''}") from None
