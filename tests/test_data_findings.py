@@ -92,6 +92,43 @@ def test_an_object_that_leaves_its_claims_still_loses_them_with_its_namespace():
     assert '"cache"' in replay(before=[core("Namespace", "shop"), cache]).text(DELETION)
 
 
+@pytest.mark.parametrize(
+    ("fields", "says"),
+    [
+        ({"instance": "orders", "project": "shop"}, 'It takes with it Cloud SQL database "books"'),
+        ({"instance": "orders", "project": "other"}, None),
+        ({"instance": "other", "project": "shop"}, None),
+        ({"instance": ENCRYPTED, "project": "shop"}, 'may lose Cloud SQL database "books"'),
+        ({"instance": "orders", "project": ENCRYPTED}, 'may lose Cloud SQL database "books"'),
+    ],
+)
+def test_an_instance_takes_the_databases_that_name_it_in_its_project(fields, says):
+    orders = declare("gcp:sql/databaseInstance:DatabaseInstance", "orders", {"name": "orders", "project": "shop"})
+    books = declare("gcp:sql/database:Database", "books", fields, live={})
+    text = replay(books, before=[orders, books]).text(RULE, "unchecked-change")
+    assert says in text if says else "books" not in text
+
+
+@pytest.mark.parametrize(
+    ("token", "fields", "says"),
+    [
+        ("sql/databaseInstance:DatabaseInstance", {"deletionProtection": True}, "will refuse to delete"),
+        ("sql/databaseInstance:DatabaseInstance", {"deletionProtection": False}, "deletionProtection does not protect"),
+        ("storage/bucket:Bucket", {"forceDestroy": True}, 'everything in bucket "it" is deleted'),
+        ("storage/bucket:Bucket", {}, "only if it is empty"),
+        ("compute/disk:Disk", {}, "has no protection"),
+        ("compute/disk:Disk", {"deletionPolicy": "PREVENT"}, "for its deletionPolicy"),
+    ],
+)
+def test_a_store_says_what_its_protection_will_do(token, fields, says):
+    assert says in replay(before=[declare(f"gcp:{token}", "it", fields)]).text(RULE)
+
+
+def test_a_view_holds_no_data():
+    table, view = (declare("gcp:bigquery/table:Table", "it", fields) for fields in ({}, {"view": {"query": "a"}}))
+    assert [bool(replay(before=[gone]).of(RULE)) for gone in (table, view)] == [True, False]
+
+
 def test_a_project_takes_its_cluster():
     prod = cluster(project="shop", live={})
     outcome = replay(prod, before=[project(), prod])
