@@ -10,7 +10,7 @@ from ..model.steps import EngineStep
 from ..model.value import Value
 from .export import deployed_from, packed, texts_in, with_its_objects
 from .preview import Preview
-from .stored import Program
+from .stored import Program, entry_after
 
 _DECLARED = ("same", "create", "update", "replace", "import", "import-replacement", "create-replacement")
 
@@ -20,7 +20,8 @@ def program_in(preview: Preview) -> Program:
         own = ((key.partition(":"), value) for key, value in preview.config.items())
         return {name: value for (namespace, _, name), value in own if namespace == package}
 
-    declared = (step["newState"] for step in preview.steps if step["op"] in _DECLARED and step.get("newState"))
+    edited = {step["urn"] for step in preview.steps if step["op"] != "same"}
+    declared = (entry_after(step, edited) for step in preview.steps if step["op"] in _DECLARED and step.get("newState"))
     return Program({entry["urn"]: entry for entry in declared}, {}, default_settings)
 
 

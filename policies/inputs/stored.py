@@ -1,22 +1,23 @@
 """Presents the entries of a stored state, or of a preview, as the engine presents resources to a policy."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from ..facts.kinds import kind_of
 from ..model.ignore import IgnoreChanges
+from ..model.path import valid_paths
 from ..model.prior import StateError
 from ..model.resource import Options, Resource, is_default_provider
-from ..model.stack import Member
+from ..model.stack import Member, PlannedUpdate
 from ..model.urn import type_in
 from ..model.value import UNKNOWN, Value
 from .export import deployment_in, entries_of, text_in, texts_in
 from .json_file import parse
 
 Entry = Mapping[str, Any]
-_LEFTOVERS = "leftovers"
-"""A key that this module adds to an entry."""
+_LEFTOVERS, _UPDATE = "leftovers", "plannedUpdate"
+"""Keys that this module adds to an entry."""
 
 
 class StoredMember(Member):
@@ -47,6 +48,25 @@ class StoredMember(Member):
     @property
     def leftovers(self) -> tuple[str, ...]:
         return texts_in(self.entry.get(_LEFTOVERS))
+
+    @property
+    def planned_update(self) -> PlannedUpdate | None:
+        update = self.entry.get(_UPDATE)
+        return update if isinstance(update, PlannedUpdate) else None
+
+
+def entry_after(step: Entry, edited: Container[str]) -> Entry:
+    """A step's new state. It carries the update, unless a new or `edited` provider or a failed start may explain it."""
+    old: Entry = step.get("oldState") or {}
+    new: Entry = step["newState"]
+    if step["op"] != "update" or not old or old.get("initErrors"):
+        return new
+    before, provider = (text_in(state.get("provider")).rpartition("::")[0] for state in (old, new))
+    if provider != before or provider in edited:
+        return new
+    named = sorted(Value(step.get("detailedDiff")).raw_map) or texts_in(step.get("diffReasons"))
+    update = PlannedUpdate(Value(old.get("inputs")), Value(old.get("outputs")), tuple(valid_paths(named)))
+    return {**new, _UPDATE: update}
 
 
 def _is_provider(entry: Entry) -> bool:

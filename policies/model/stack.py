@@ -3,11 +3,23 @@
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from ..facts.kinds import STACK_TYPE, Kind
 from .finding import Recorded
+from .path import Path
 from .resource import Resource
 from .value import Value
+
+
+class PlannedUpdate(NamedTuple):
+    """An update in place that the engine has planned."""
+
+    last_inputs: Value
+    """What the program said at the last update."""
+    deployed: Value
+    paths: tuple[Path, ...]
+    """Where the provider found a difference."""
 
 
 class Member(ABC):
@@ -44,6 +56,11 @@ class Member(ABC):
     def leftovers(self) -> tuple[str, ...]:
         """The ids of those that it replaced and that still wait to be deleted. Only a stored state tells."""
         return ()
+
+    @property
+    def planned_update(self) -> PlannedUpdate | None:
+        """Only a saved preview tells. It leaves out an update that a new provider or a failed start may explain."""
+        return None
 
 
 class StackSnapshot:
