@@ -30,10 +30,11 @@ RETURNED = {
     "node-metadata-drift": {"nodeConfig": {"metadata": LEGACY_OFF}},
     "protect-deadlock": {"nodeConfig": {"metadata": LEGACY_OFF}},
     "live-drift": {"maxPodsPerNode": 256},
+    "endless-diff": {"nodeConfig": {"tags": ["ssh", "web"]}},
     "statefulset-immutable-drift": {"spec": {"volumeClaimTemplates": [template(apiVersion="v1")]}},
     "release-upgrade-refused": {"resourceNames": {"StatefulSet.apps/apps/v1": ["orders"]}},
 }
-WITHOUT_A_PREVIEW = ("live-drift", "unchecked-change")
+WITHOUT_A_PREVIEW = ("endless-diff", "live-drift", "unchecked-change")
 ON_A_STORED_STATE = "unfinished-replacement"
 each_rule = pytest.mark.parametrize("rule", [rule.name for rule in RULES if rule.name != ON_A_STORED_STATE])
 

@@ -68,7 +68,7 @@ SEVERITIES = {
     "named-dependency-cascade node-count-with-autoscaling node-pool-missing-keeper node-pool-name-collision "
     "node-pool-replace-outage node-pool-unlinked-cluster node-version-drift placement-policy-drift "
     "provider-cluster-identifier provider-stale-credentials provider-unsafe-flags replicas-with-autoscaler "
-    "dns-only-endpoint-drift "
+    "dns-only-endpoint-drift endless-diff "
     "statefulset-auto-named statefulset-claims-deleted statefulset-versioned-labels unchecked-change",
     "low": "approved-loss ineffective-waiver statefulset-claim-templates",
 }

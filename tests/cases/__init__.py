@@ -6,6 +6,7 @@ from . import (
     data,
     doubts,
     edges,
+    endless,
     engine_options,
     operators,
     options,
@@ -31,6 +32,7 @@ CASES = [
         data,
         operators,
         edges,
+        endless,
         waivers,
     )
     for rule, cases in module.CASES.items()
