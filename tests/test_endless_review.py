@@ -64,6 +64,25 @@ def test_an_update_that_nobody_asked_for(problems_in, resource, paths, says):
     assert f"deployed with {says}. That is either drift or a diff that will not end." in problem
 
 
+def pool_of(team, size=1):
+    return pool(nodeCount=size, nodeConfig={"labels": {"team": team}}, ignore=["nodeCount"])
+
+
+@pytest.mark.parametrize(
+    ("last", "refreshed", "written", "fires"),
+    [
+        (pool_of("data"), pool_of("web"), pool_of("data"), True),
+        (pool_of("data"), pool_of("web", size=7), pool_of("data", size=7), True),
+        (pool_of("web"), pool_of("web"), pool_of("data"), False),
+        (pool_of("old"), pool_of("web"), pool_of("data"), False),
+    ],
+    ids=["drift", "drift beside an ignored field", "an edit", "an edit to what has drifted"],
+)
+def test_a_refresh_overwrites_the_old_inputs(problems_in, last, refreshed, written, fires):
+    problems = problems_in(step("refresh", last, last), update(refreshed, written, "nodeConfig.labels.team"))
+    assert [TEAM in problem for problem in problems] == ([True] if fires else [])
+
+
 HIDDEN = labelled({"team": ENCRYPTED}, {"team": ENCRYPTED})
 AUTOSCALED = pool(nodeCount=2, autoscaling={"maxNodeCount": 9}, live={"nodeCount": 7})
 NAMED = account(displayName="a", live={"displayName": "b"})

@@ -138,7 +138,15 @@ def _checked(steps: Any) -> list[dict[str, Any]]:
         raise StateError(
             "it is a refresh, which runs no program and plans nothing. Run `pulumi preview --refresh --json`"
         )
-    return [step for step in steps[start:] if step["op"] != "refresh"]
+    return _with_first_states([step for step in steps[start:] if step["op"] != "refresh"], steps)
+
+
+def _with_first_states(kept: list[dict[str, Any]], steps: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A refresh overwrites the old inputs with what is deployed. Only its own step has what the program last said."""
+    states = (step["oldState"] for step in reversed(steps) if step.get("oldState"))
+    first = {state["urn"]: state for state in states if not state.get("delete")}
+    updated = ((step, step.get("oldState") if step["op"] == "update" else None) for step in kept)
+    return [step | {"firstState": first.get(old["urn"])} if old else step for step, old in updated]
 
 
 def _config(holder: Value) -> dict[str, str]:

@@ -65,7 +65,8 @@ def entry_after(step: Entry, edited: Container[str]) -> Entry:
     if provider != before or provider in edited:
         return new
     named = sorted(Value(step.get("detailedDiff")).raw_map) or texts_in(step.get("diffReasons"))
-    update = PlannedUpdate(Value(old.get("inputs")), Value(old.get("outputs")), tuple(valid_paths(named)))
+    earlier = (Value((step.get("firstState") or old).get("inputs")), Value(old.get("inputs")))
+    update = PlannedUpdate(earlier, Value(old.get("outputs")), tuple(valid_paths(named)))
     return {**new, _UPDATE: update}
 
 

@@ -15,8 +15,8 @@ from .value import Value
 class PlannedUpdate(NamedTuple):
     """An update in place that the engine has planned."""
 
-    last_inputs: Value
-    """What the program said at the last update."""
+    earlier_inputs: tuple[Value, Value]
+    """As of the last update, and as a refresh in this run has rewritten them."""
     deployed: Value
     paths: tuple[Path, ...]
     """Where the provider found a difference."""

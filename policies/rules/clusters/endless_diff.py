@@ -12,6 +12,7 @@ At the end of `pulumi up`, and in `audit`, the rule compares a cluster's or a po
 
 In `review` it needs no table. It reports any update of a cluster, a node pool or a StatefulSet whose inputs did not
 change. One preview cannot tell whether that is drift, which one update undoes, or a diff that will not end.
+To see drift, review the output of `pulumi preview --refresh --json`.
 
 ## Example
 
@@ -35,7 +36,7 @@ gcp.container.NodePool("workers", cluster=cluster.id, node_config={"tags": ["ssh
 - A provider version that is outside the table, or not known.
 - In `review`, an update that may have another cause: a secret input that the preview hides, a change to the provider
   or to its default labels, or a second try at a resource that failed to become ready.
-- In `review`, an input that a refresh has overwritten with what is deployed, which then looks like an edit.
+- In `review`, an input that an earlier `pulumi refresh` has overwritten, which then looks like an edit.
 
 ## What it rests on
 
@@ -140,7 +141,7 @@ def _known_cases(stack: Stack, resource: Resource) -> Iterator[Finding]:
 
 
 def _unasked_update(stack: Stack, resource: Resource, update: PlannedUpdate) -> Iterator[Finding]:
-    if update.last_inputs.plain() != resource.inputs.plain():
+    if _is_edited(resource.inputs, *update.earlier_inputs):
         return
     paths = (path for path in update.paths if path and path[0] not in _FROM_THE_PROVIDER)
     named = (_change_at(path, update.deployed, resource.inputs) for path in paths)
@@ -153,6 +154,20 @@ def _unasked_update(stack: Stack, resource: Resource, update: PlannedUpdate) -> 
         )
         fix = _DECIDE.about(paths=quoted_paths(*(change.path for change in changes)))
         yield _finding(resource, problem, fix, changes)
+
+
+def _is_edited(written: Value, last: Value, refreshed: Value) -> bool:
+    """The engine gives an ignored field its refreshed value, so each field may match either side."""
+    if written.plain() in (last.plain(), refreshed.plain()):
+        return False
+    keys: Iterable[str | int]
+    if written.is_map and last.is_map:
+        keys = {key for side in (written, last) for key, _ in side.items()}
+    elif written.is_list and len(written.elements()) == len(last.elements()):
+        keys = range(len(written.elements()))
+    else:
+        return True
+    return any(_is_edited(written[key], last[key], refreshed[key]) for key in keys)
 
 
 def _change_at(path: Path, deployed: Value, written: Value) -> Change:
