@@ -76,7 +76,7 @@ def test_the_project_can_always_refresh(read, tmp_path, name, text, encoding):
 
 def test_a_project_file_that_cannot_be_parsed_is_named(read, tmp_path):
     (tmp_path / "Pulumi.yaml").write_text("a: [hush")
-    with pytest.raises(StateError, match=r"^Pulumi\.yaml cannot be parsed, to tell whether this run refreshes$"):
+    with pytest.raises(StateError, match=r"^Pulumi\.yaml cannot be parsed \(line \d\)$"):
         read("up")
 
 
