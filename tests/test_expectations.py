@@ -51,6 +51,17 @@ def test_the_previews_approval_passes_the_update_unless_the_other_guard_forbids_
     assert bool(renamed_by_a_keeper("main-cd34", preview=False, **how).of(REPLACEMENT)) is not passes
 
 
+@pytest.mark.parametrize(("name", "passes"), [("main-ab12", True), ("main-by-hand", False)])
+def test_the_fields_that_a_preview_knew_are_enough_when_a_keeper_renames_the_pool_too(name, passes):
+    suffix = random_id({"spot": "true"}, live={"hex": "ab12"})
+    edited = pool(name="main-cd34", maxPodsPerNode=8, uses={"name": [REKEPT]}, delete_first=False)
+    before, config = (
+        [suffix, pool(name=name, uses={"name": [suffix]})],
+        waived(REPLACEMENT, "workers", paths=["maxPodsPerNode"]),
+    )
+    assert bool(replay(REKEPT, edited, before=before, config=config, preview=False).of(REPLACEMENT)) is not passes
+
+
 def test_an_approved_deletion_does_not_hide_a_replacement_that_a_preview_can_name():
     outcome = replay(pool(maxPodsPerNode=8), before=[pool()], config=waived(DELETION, "workers"))
     assert outcome.names(REPLACEMENT) == ["workers"]

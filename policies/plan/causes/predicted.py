@@ -1,5 +1,8 @@
 """What a resource's new inputs will make the engine do."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
+
 from ...facts.kinds import KUBERNETES_PROVIDER
 from ...model.change import Change
 from ...model.loss import Approvable
@@ -27,9 +30,10 @@ def predict(situation: Situation, old: Deployed, resource: Resource, is_confirme
     may_be_stale = engine.refreshes and bool(old.kind.table) and not replacement.triggers
     if may_be_stale and engine.preview and not is_confirmed:
         return _in_place(situation, old, resource, is_confirmed)._replace(awaits_outputs=True)
-    cause = replacement._replace(
-        follows_from=_left_behind(situation, old, replacement.changes), has_hindsight=not engine.preview
-    )
+    claims = _left_behind(situation, old, replacement.changes)
+    if not engine.preview:
+        claims += as_previewed(resource.urn, replacement.changes, partial(_was_unknown, situation, old))
+    cause = replacement._replace(follows_from=claims, has_hindsight=not engine.preview)
     return Causes([cause._replace(is_overruled=may_be_stale and engine.had_preview), *doubts])
 
 
@@ -37,6 +41,20 @@ def _in_place(situation: Situation, old: Deployed, resource: Resource, is_confir
     if old.kind.family.installs_objects:
         return upgrade_causes(situation, old, resource, is_confirmed)
     return Causes(() if old in situation.progress.lost_by else list(destructive_updates(situation, old, resource)))
+
+
+def as_previewed(urn: str, changes: Sequence[Change], was_unknown: Callable[[Change], bool]) -> tuple[Approvable, ...]:
+    """A preview asks an approval only for the fields that it knows, and that has to be enough afterwards."""
+    known = tuple(change.path for change in changes if not was_unknown(change))
+    return (Approvable(urn, known),) if 0 < len(known) < len(changes) else ()
+
+
+def _was_unknown(situation: Situation, old: Deployed, change: Change) -> bool:
+    """Whether the old value came from an output of a resource that this update has replaced."""
+    sources = (situation.prior.resources.get(urn) for urn in old.uses.get(str(change.path[0]), ()))
+    replaced = (source for source in sources if source and source in situation.progress.lost_by)
+    outputs = (text for source in replaced for text in (source.id, *(part.text for part in source.outputs.walk())))
+    return any(output and output in (change.old.text or "") for output in outputs)
 
 
 def _left_behind(situation: Situation, old: Deployed, changes: tuple[Change, ...]) -> tuple[Approvable, ...]:

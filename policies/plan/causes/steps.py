@@ -16,6 +16,7 @@ from ..situation import Situation
 from . import Cause, Causes
 from .in_place import destructive_updates
 from .observed import created_anew, deletion, destructible
+from .predicted import as_previewed
 from .step_chains import Replaced
 from .step_reasons import trigger_behind
 
@@ -48,7 +49,9 @@ def of_replacements(situation: Situation, replaced: list[Replaced], steps: list[
             tuple(root.changes),
             () if root.changes else (trigger_behind(root.step, root.old),),
             root.step.new,
-            tuple(victims) if len(victims) == 1 and root.old not in guarded else _without_unknowns(root),
+            tuple(victims)
+            if len(victims) == 1 and root.old not in guarded
+            else as_previewed(root.step.urn, root.changes, _is_unknown),
             is_import=root.step.is_import,
             fed_by=tuple(_fed_by(root, by_urn)),
             has_hindsight=True,
@@ -59,12 +62,6 @@ def of_replacements(situation: Situation, replaced: list[Replaced], steps: list[
 
 def _is_unknown(change: Change) -> bool:
     return not change.new.fully_known and not change.new.secret
-
-
-def _without_unknowns(root: Replaced) -> tuple[Approvable, ...]:
-    """In a preview the pack asks an approval only for the fields that are known, and that has to be enough here."""
-    known = tuple(change.path for change in root.changes if not _is_unknown(change))
-    return (Approvable(root.step.urn, known),) if 0 < len(known) < len(root.changes) else ()
 
 
 def _fed_by(root: Replaced, steps: dict[str, EngineStep]) -> Iterator[Approvable]:
