@@ -15,6 +15,15 @@ class EngineProcess(NamedTuple):
     arguments: tuple[str, ...]
     pid: int | None = None
 
+    def is_running(self) -> bool:
+        """An engine that is killed leaves the pack behind."""
+        import psutil
+
+        try:
+            return psutil.Process(self.pid).status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
     def environment(self) -> dict[str, str] | None:
         """The engine's own. The pack's has the stack's secrets added, and its own virtualenv."""
         import psutil

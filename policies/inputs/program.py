@@ -7,7 +7,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -41,11 +41,12 @@ def running(
     complains_on_stdout: bool = False,
     reports_failure: bool = False,
     max_bytes: int | None = None,
+    is_wanted: Callable[[], bool] = lambda: True,
 ) -> Iterator[IO[bytes]]:
     """Yields what the program printed, in a temporary file.
 
     `causes` puts patterns in its errors into our own words. With `reports_failure`, whatever it prints is its answer.
-    It is stopped once it has printed more than `max_bytes`, errors included.
+    It is stopped once it has printed more than `max_bytes`, errors included, or is no longer wanted.
     """
     # Files, because a pipe stays open for as long as any process that the program started.
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as complaint:
@@ -58,7 +59,7 @@ def running(
             stderr=complaint,
             start_new_session=True,
         ) as child:
-            status = _wait(child, seconds, (output, complaint), max_bytes)
+            status = _wait(child, seconds, (output, complaint), max_bytes, is_wanted)
         has_printed = os.fstat(output.fileno()).st_size > 0
         if status and not (reports_failure and has_printed):
             said = output if complains_on_stdout and has_printed else complaint
@@ -68,17 +69,25 @@ def running(
         yield output
 
 
-def _wait(child: "subprocess.Popen[bytes]", seconds: float, files: Sequence[IO[bytes]], max_bytes: int | None) -> int:
+def _wait(
+    child: "subprocess.Popen[bytes]",
+    seconds: float,
+    files: Sequence[IO[bytes]],
+    max_bytes: int | None,
+    is_wanted: Callable[[], bool],
+) -> int:
     waiting = threading.Thread(target=child.wait, daemon=True)  # wait() is late when it is given a time limit.
     waiting.start()
     deadline = time.monotonic() + seconds
     while True:
-        waiting.join(seconds if max_bytes is None else _SECONDS_BETWEEN_LOOKS)
+        waiting.join(_SECONDS_BETWEEN_LOOKS)
         status: int | None = child.returncode
         if max_bytes is not None and sum(os.fstat(file.fileno()).st_size for file in files) > max_bytes:
             raise ProgramError(f"it printed more than the limit of {max_bytes // 2**20} MB")
         if status is not None:
             return status
+        if not is_wanted():
+            raise ProgramError("the run has ended")
         if time.monotonic() >= deadline:
             raise ProgramError(f"it timed out after {seconds} seconds")
 

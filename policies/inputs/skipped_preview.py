@@ -46,7 +46,15 @@ def run_skipped_preview(process: EngineProcess | None, invocation: Invocation) -
     environment = {name: value for name, value in inherited.items() if name not in _VARIABLES_LEFT_OUT}
     environment["PULUMI_SKIP_UPDATE_CHECK"] = "true"
     try:
-        with running(command, process.folder, environment, TIMEOUT_SECONDS, CAUSES, reports_failure=True) as output:
+        with running(
+            command,
+            process.folder,
+            environment,
+            TIMEOUT_SECONDS,
+            CAUSES,
+            reports_failure=True,
+            is_wanted=process.is_running,
+        ) as output:
             refuse_if_too_large(output.seek(0, 2))
             output.seek(0)
             return read_preview(output.read())

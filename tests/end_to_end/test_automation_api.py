@@ -192,7 +192,6 @@ def is_running(process):
     return False
 
 
-@pytest.mark.xfail(reason="The preview ends with the pack, which outlives a killed engine.", strict=True)
 def test_no_process_of_the_preview_outlives_an_engine_that_is_killed(objects):
     hangs = """
     import subprocess
