@@ -30,6 +30,11 @@ def table(sdk=None, **columns):
     return declare("gcp:bigquery/table:Table", "sales", {"datasetId": "shop", "tableId": "sales"}, sdk, schema=schema)
 
 
+def families(*names):
+    inputs = {"instanceName": "events", "columnFamilies": [{"family": name} for name in names]}
+    return declare("gcp:bigtable/table:Table", "clicks", inputs)
+
+
 def redis(version):
     return declare("gcp:redis/instance:Instance", "cache", {"memorySizeGb": 1, "redisVersion": version})
 
@@ -69,6 +74,9 @@ CASES = {
     "a statement is put first": (spanner("a"), spanner("b", "a"), "lost"),
     "a column is added": (table(id="INTEGER"), table(id="INT64", note="STRING"), "safe"),
     "a column is retyped": (table(id="INTEGER"), table(id="STRING"), "lost"),
+    "a column is dropped in place": (table(id="DATE", at="DATE"), table(id="DATE"), "lost"),
+    "a column family is added": (families("a"), families("b", "a"), "safe"),
+    "a column family goes": (families("a", "b"), families("b"), "lost"),
     "a column is renamed": (table(id="INTEGER"), table(key="INTEGER"), "lost"),
     "a column goes on an old provider": (table("7.18.0", id="DATE", at="DATE"), table("7.18.0", id="DATE"), "lost"),
 }

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .traits import Protection
+from .traits import Erasure, Protection
 
 
 class Store(NamedTuple):
@@ -21,6 +21,7 @@ class Store(NamedTuple):
     """While this is `off`, the provider deletes it only if it is empty."""
     holds_nothing_with: tuple[str, ...] = ()
     """Inputs that make it a view of data that is kept elsewhere."""
+    erasures: tuple[Erasure, ...] = ()
 
 
 PROJECT_TOKEN = "gcp:organizations/project:Project"
@@ -97,6 +98,7 @@ STORES = (
         _beside("table", "copy the rows to it"),
         inside=(_BIGTABLE_INSTANCE, "instanceName"),
         protections=(Protection("deletionProtection", "PROTECTED", "UNPROTECTED"),),
+        erasures=(Erasure("columnFamilies", "loses an item", "the cells of the column family", "family"),),
     ),
     Store(
         "BigQuery dataset",
@@ -115,6 +117,7 @@ STORES = (
         inside=(_DATASET, "datasetId"),
         protections=_PROTECTED,
         holds_nothing_with=("view", "materializedView", "externalDataConfiguration"),
+        erasures=(Erasure("schema", "loses a column", "the data in each column that it leaves out"),),
     ),
     Store(
         "Firestore database",

@@ -105,6 +105,7 @@ for _store in STORES:
         inside=_holders(_store),
         named_within=_store.named_within,
         protections=_store.protections,
+        erasures=_store.erasures,
         store=_store,
     )
 _IN_PROJECT = Inside(_BY_TOKEN[PROJECT_TOKEN], ("project",))

@@ -18,7 +18,7 @@ class Erasure(NamedTuple):
 
     path: str
     """Dotted. A `*` stands for each item of a list, which is known by its `name`, or else by its position."""
-    when: Literal["becomes", "changes", "shrinks", "loses an item"]
+    when: Literal["becomes", "changes", "shrinks", "loses an item", "loses a column"]
     """A number or a list can shrink."""
     deletes: str
     """Completes "This edit deletes ...", such as "the database"."""

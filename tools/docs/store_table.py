@@ -42,9 +42,10 @@ which one began were read in the source.
 - **Redis instance:** a version with a letter, such as `REDIS_6_X`, never counts as a downgrade.
 - **Bigtable instance:** clusters are matched by `clusterId`, in any order. From 8.30 to 9.0, adding or removing one
   replaces the instance.
+- **Bigtable table:** a column family that goes is deleted in place, which is reported too (read in the source).
 - **BigQuery table:** `schema` replaces if a column is renamed or retyped, a new one is `REQUIRED`, a nested one goes,
   or a mode changes, but for `REQUIRED` to `NULLABLE`. A top-level column that goes replaces before 7.19, and from then
-  on is dropped in place.
+  on is dropped in place, which is reported too.
 - **Bucket:** a location is the same in either case. A `hierarchicalNamespace` that is off may be left out.
 
 ## No verdict

@@ -6,6 +6,7 @@ from ...facts.kinds import Kind
 from ...facts.traits import Erasure
 from ...model.change import Change
 from ...model.value import Value
+from .table_schemas import drops_a_column
 
 _Sides = tuple[Value, Value, Value]
 """(the old input, what is deployed, the new input)"""
@@ -13,6 +14,8 @@ _Sides = tuple[Value, Value, Value]
 
 def erasures(kind: Kind, old: Value, live: Value, new: Value) -> Iterator[tuple[Erasure, Change]]:
     """A change that is not certain may destroy nothing."""
+    if kind.store and any(not old[name].absent for name in kind.store.holds_nothing_with):
+        return
     for erasure in kind.erasures:
         if erasure.needs and old.dotted(erasure.needs).empty:
             continue
@@ -51,6 +54,9 @@ def _judged(erasure: Erasure, old: Value, new: Value, whole: Value) -> Iterator[
     if erasure.when == "becomes":
         if (new.unknown or new.text == erasure.value) and old.text != erasure.value:
             yield whole, not (new.unknown or old.unknown)
+    elif erasure.when == "loses a column":
+        if (drops := drops_a_column(old, new, whole)) is not False:
+            yield whole, bool(drops)
     elif old.unknown or new.unknown:
         yield old if erasure.when == "loses an item" else whole, False
     elif erasure.when == "loses an item":
