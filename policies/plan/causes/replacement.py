@@ -126,7 +126,7 @@ def _possibility(situation: Situation, old: Deployed, resource: Resource, unsure
 
     if unsure:
         deletes_first = _provider_deletes_first(resource, [change for change in unsure if change.path != PROVIDER])
-        return doubt(_why_unsure(unsure), (change.public_path for change in unsure), deletes_first)
+        return doubt(_why_unsure(resource, unsure), (change.public_path for change in unsure), deletes_first)
     if edited := list(diff_of(resource.kind).unjudged_edits(resource, inputs := old.inputs)):
         if resource.kind.table:
             why = DoubtCause.ENCRYPTED if all(edit.old.unknown for edit in edited) else DoubtCause.UNLISTED_FIELD
@@ -141,11 +141,13 @@ def _possibility(situation: Situation, old: Deployed, resource: Resource, unsure
     return None
 
 
-def _why_unsure(changes: list[Change]) -> DoubtCause:
+def _why_unsure(resource: Resource, changes: list[Change]) -> DoubtCause:
     if not all(change.old.fully_known for change in changes):
         return DoubtCause.ENCRYPTED
     if not all(change.new.fully_known for change in changes):
         return DoubtCause.UNKNOWN_VALUE
+    if resource.kind.table and not resource.unchecked:
+        return DoubtCause.UNLISTED_FIELD
     is_connection = any(change.path[0] in (*CONNECTION_SETTINGS, *PROVIDER) for change in changes)
     return DoubtCause.KUBECONFIG_FILE if is_connection else DoubtCause.UNKNOWN_SWITCH
 
