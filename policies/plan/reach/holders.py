@@ -57,8 +57,8 @@ class Holders:
         for kind, path in resource.kind.inside:
             # A dependency is of a whole top-level property, so it says little of one field in it.
             sources = used(self._prior, resource, (kind,), path[0]) if len(path) == 1 else []
-            if by_id or sources:
-                yield from ((holder, True) for holder in by_id or sources if holder.kind is kind)
+            if certain := [holder for holder in by_id if holder.kind is kind] or sources:
+                yield from ((holder, True) for holder in certain)
             elif not (name := resource.stored(*path)).absent:
                 yield from self._named(resource, _Name(kind, self._in_full(kind, resource, name)), [])
 
