@@ -17,6 +17,8 @@ class Store(NamedTuple):
     inside: tuple[str, str] | None = None
     """The token of what holds it, which is listed before it, and the input that names that."""
     protections: tuple[Protection, ...] = ()
+    kept_by: tuple[Protection, ...] = ()
+    """Under any of these, the provider only forgets it."""
     forced_by: Protection | None = None
     """While this is `off`, the provider deletes it only if it is empty."""
     holds_nothing_with: tuple[str, ...] = ()
@@ -50,6 +52,7 @@ STORES = (
         "to use another project, add it as a second resource, and move the data before you remove this one.",
         name_field="projectId",
         named_within=(),
+        kept_by=(Protection("skipDelete"),),  # Before pulumi-gcp 8.
     ),
     Store(
         "Cloud SQL instance",

@@ -105,6 +105,7 @@ for _store in STORES:
         inside=_holders(_store),
         named_within=_store.named_within,
         protections=_store.protections,
+        kept_by=_store.kept_by,
         erasures=_store.erasures,
         store=_store,
     )

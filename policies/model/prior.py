@@ -95,7 +95,7 @@ class Deployed:
 
     @property
     def leaves_its_data(self) -> bool:
-        """Its operator does not delete the data with it. Of a Release's object only a render tells."""
+        """Its operator or provider does not delete the data with it. Of a Release's object only a render tells."""
         switches = () if self.is_listed or self.release else self.kind.kept_by
         return any(self.stored(*switch.path.split(".")).plain() == switch.on for switch in switches)
 

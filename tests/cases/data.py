@@ -55,6 +55,7 @@ CASES = {
         silent("a store that is updated in place", key(labels={"a": "b"}), before=[key()]),
         silent("a retained store that leaves", before=[key(in_state={"retainOnDelete": True})]),
         silent("an abandoned store that leaves", before=[key(deletionPolicy="ABANDON")]),
+        silent("a project that is only forgotten", before=[project(skipDelete=True)]),
         silent("a store with an alias", key("keys", was="disks"), before=[key()]),
         silent(
             "a store in guardedTypes", before=[key()], config={"unapproved-deletion": {"guardedTypes": ["gcp:kms/*"]}}
