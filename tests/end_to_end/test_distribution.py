@@ -98,6 +98,9 @@ def test_an_installed_copy_runs_from_a_two_line_main(governed, stack, tmp_path, 
     assert (installed / "py.typed").exists()
     assert not (installed.parent / "policies").exists()
     assert "autopilot-node-config" in subprocess.check_output([venv / "bin" / "gke-drift-guard", "explain"], text=True)
+    shipped = subprocess.check_output([venv / "bin" / "gke-drift-guard", "config", "enforce"], text=True)
+    assert shipped == (ROOT / "config" / "enforce.json").read_text()
+    assert VERSION in subprocess.check_output([venv / "bin" / "gke-drift-guard", "--version"], text=True)
 
     stack.use(example("autopilot-scopes/broken"))
     pack = own_pack(tmp_path, venv, "from gke_drift_guard import serve\nserve()\n")
