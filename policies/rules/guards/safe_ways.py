@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...facts.data_stores import Store
 from ...facts.kinds import (
     CLUSTER,
     CONFIG_MAP,
@@ -89,6 +90,10 @@ def safe_way(loss: Loss) -> Fix:
     return first.then(*rest).about(paths=quoted_paths(*drifted))
 
 
+def _way_of(store: Store) -> Fix:
+    return Fix(store.safe_way if store.safe_way.startswith("to ") else f"to make the change anyway, {store.safe_way}")
+
+
 def _after_an_edit(loss: Loss, changes: list[Change]) -> Iterator[Fix]:
     kind = loss.cause.kind
     yield _UNDO
@@ -98,7 +103,7 @@ def _after_an_edit(loss: Loss, changes: list[Change]) -> Iterator[Fix]:
         if its_kind in (kind, None) and (name is None or any(name in change.path for change in changes))
     )
     is_cascade = loss.how is LossKind.DELETED_FIRST and not kind.guarded and not kind.family.is_provider
-    of_a_store = Fix(kind.store.safe_way) if kind.store and loss.is_of_data else None
+    of_a_store = _way_of(kind.store) if kind.store and loss.is_of_data else None
     if way := next(ways, of_a_store or (_UNLINK if is_cascade else None)):
         yield way
     # A refresh writes what it finds into the state's inputs too, and then drift looks like an edit.
