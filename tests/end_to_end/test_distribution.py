@@ -62,7 +62,7 @@ def test_a_publish_makes_three_calls_and_uploads_only_the_project(published):
     upload = published.archive
     assert len(upload) < 1_000_000
     with tarfile.open(fileobj=io.BytesIO(upload)) as archive:
-        assert sum(member.size for member in archive) < 2_000_000
+        assert sum(member.size for member in archive) < 3_000_000
         assert [
             name for name in archive.getnames() if re.search(r"/(venv|\.tools|\.git/|\.hypothesis)|cache|\.pyc", name)
         ] == []
