@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...facts.gcp_fields import known_fields, replacing_fields
+from ...facts.table_files import load_table
 from ...facts.version import parse_version
 from ...model.change import Change
 from ...model.prior import Deployed
@@ -24,12 +25,14 @@ class GcpDiff(Diff):
     def unjudged_edits(self, resource: Resource, old: Value) -> Iterable[Change]:
         if not resource.kind.table:
             return super().unjudged_edits(resource, old)
+        if old.raw_map == {**resource.inputs.raw_map, "__defaults": old.raw_map.get("__defaults")}:
+            return ()  # Most are unedited, and need no tree of every field.
         found = _outside_the_table(known_fields(resource.kind), old, resource.inputs)
         return (edit for edit in found if not resource.options.ignore_changes.covers_edit(edit.path))
 
     def replaced_when_unknown(self, old: Deployed, field: str, settings: Value) -> bool | None:
         by_the_record = super().replaced_when_unknown(old, field, settings)
-        if by_the_record or not old.kind.table or field not in known_fields(old.kind):
+        if by_the_record or not old.kind.table or field not in load_table(old.kind.table):
             return by_the_record
         known = replacing_fields(old.kind, parse_version(settings["version"].text)).get(field)
         if has_exception(old.kind.table, field) or (old.kind.store and known and known.type == "blockset"):

@@ -35,6 +35,7 @@ class Holders:
         for holder in (entry for entry in prior.entries if entry.kind.holds_others):
             self._by_id[holder.id].append(holder)
             self._unindexed[holder.kind].append(holder)
+        self._kinds = set(self._unindexed)
 
     def of(self, resource: Deployed) -> Held:
         kind = resource.kind
@@ -43,7 +44,7 @@ class Holders:
             yield from self._by_record(resource)
         if kind is KUBERNETES_PROVIDER:
             yield from ((cluster, True) for cluster in used(self._prior, resource, CLUSTERS, *resource.uses))
-        elif kind.family.namespace_path and not kind.cluster_scoped:
+        elif kind.family.namespace_path and not kind.cluster_scoped and self._kinds & {NAMESPACE, DEFINITION}:
             sources = used(self._prior, resource.owner, (NAMESPACE,), "metadata", "namespace")
             yield from self._named(resource, _Name(NAMESPACE, self._namespace_of(resource)), sources)
             for name in (
@@ -54,7 +55,7 @@ class Holders:
     def _by_record(self, resource: Deployed) -> Held:
         """An id is never secret, and in GCP it mostly starts with the holder's."""
         by_id = self._by_id.get(resource.id.rsplit("/", 2)[0], ()) if "/" in resource.id else ()
-        for kind, path in resource.kind.inside:
+        for kind, path in (inside for inside in resource.kind.inside if inside.holder in self._kinds):
             # A dependency is of a whole top-level property, so it says little of one field in it.
             sources = used(self._prior, resource, (kind,), path[0]) if len(path) == 1 else []
             if certain := [holder for holder in by_id if holder.kind is kind] or sources:
