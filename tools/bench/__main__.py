@@ -11,6 +11,7 @@ from pathlib import Path
 from unittest import mock
 
 from sandbox import toolchain
+from sandbox.engine import Declared
 from sandbox.toolchain import ROOT
 from sandbox.wire import Json
 from sandbox.workspace import workspace
@@ -22,7 +23,9 @@ from .releases import releases
 from .replay import GUARDS, PACKS, Calls, calls_for, guarded_by, measure, medians
 from .report import heading, row
 
-BUDGET, GUARDED_BUDGET = 1.25, 1.5
+BUDGET = 1.25
+FLEET_BUDGET = 1.5
+"""For an update in which every resource is guarded."""
 LINEAR_BUDGET = 1.5
 """How much more each resource may cost in a stack ten times as large."""
 SHORT_RUN_FACTOR, LONG_RUN_FACTOR = 5, 3
@@ -71,12 +74,18 @@ def with_the_guards(runs: int) -> Iterator[str]:
             yield "a stack of another cloud"
         if exports.exists():
             yield "a stack of another cloud, which ran an export"
-    workloads = {f"A preview of {size:,} mixed resources": stacks.mixed(size) for size in (200, 2_000, 20_000)}
-    workloads |= {f"An update of {count * 6:,} clusters and pools": stacks.fleet(count) for count in (333, 3_333)}
-    for name, resources in workloads.items():
-        with guarded_by(resources) as (config, _):
-            if compared(name, calls_for(resources, config), runs, preview="preview" in name)[0] > GUARDED_BUDGET:
-                yield name
+    for size in (200, 2_000, 20_000):
+        yield from guarded(f"A preview of {size:,} mixed resources", stacks.mixed(size), runs, BUDGET, preview=True)
+    for count in (333, 3_333):
+        name = f"An update of {count * 6:,} clusters and pools"
+        yield from guarded(name, stacks.fleet(count), runs, FLEET_BUDGET, preview=False)
+
+
+def guarded(name: str, resources: list[Declared], runs: int, budget: float, preview: bool) -> Iterator[str]:
+    with guarded_by(resources) as (config, _state):
+        time_ratio, _memory_ratio = compared(name, calls_for(resources, config), runs, preview)
+    if time_ratio > budget:
+        yield name
 
 
 def shapes(runs: int) -> Iterator[str]:
