@@ -31,10 +31,10 @@ quick: $(TOOLS)/.dev
 	$(RUN) -m pytest -q -m "not programs and not sweep" --ignore tests/evidence --ignore tests/end_to_end
 
 test: setup $(TOOLS)/.dev
-	$(RUN) -m pytest -n 2 --ignore tests/evidence
+	$(RUN) -m pytest -n 2 --dist worksteal --ignore tests/evidence
 
 evidence: $(PACK) $(TOOLS)/.dev
-	$(RUN) -m pytest -n 2 tests/evidence
+	$(RUN) -m pytest -n 2 --dist worksteal tests/evidence
 
 lint: $(TOOLS)/.dev
 	$(RUN) -m ruff check .
