@@ -159,6 +159,7 @@ def test_an_empty_folder_is_not_clean(tmp_path):
     assert run("audit", tmp_path).status == 2
 
 
+@pytest.mark.sweep
 @given(st.data())
 def test_a_damaged_export_is_read_or_refused(tmp_path, data):
     document = data.draw(damaged(export([prod := scoped_autopilot(), pool(on=prod), stateful_set()])))
@@ -245,6 +246,7 @@ STORABLE = [
 ]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("case", STORABLE, ids=lambda case: case.title)
 def test_a_preview_with_the_baseline_is_silent(tmp_path, case):
     waivers = waivers_for(tmp_path, case.resources)

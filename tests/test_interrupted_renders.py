@@ -12,6 +12,8 @@ import pytest
 from sandbox.api_server import eventually
 from sandbox.toolchain import ROOT
 
+pytestmark = pytest.mark.programs
+
 PASSWORD = "hunter2-sesame"
 ITS_FOLDERS = "gke-drift-guard-*"  # `replay` has a folder too, for the state.
 PACK = """

@@ -92,6 +92,7 @@ def test_an_export_past_the_limit_is_refused_unread(tmp_path):
             export.read_export(file, "", "", GuardedTypes())
 
 
+@pytest.mark.sweep
 @given(damaged(EXPORT))
 def test_a_damaged_export_is_read_or_refused_and_fails_no_rule(document):
     outcome = replay(cluster(description="a"), stateful_set(), before=document if isinstance(document, dict) else {})

@@ -312,6 +312,7 @@ def test_bad_input(review, preview, says):
     assert "Incomplete" in ran.out
 
 
+@pytest.mark.sweep
 @given(st.data())
 def test_a_damaged_preview_is_read_or_refused(review, data):
     steps = (

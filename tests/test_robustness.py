@@ -57,6 +57,7 @@ def test_every_oddity_at_every_place(rule):
                 assert_sound(with_inputs(case, resource, replaced(resource.inputs, path, change)))
 
 
+@pytest.mark.sweep
 @given(st.data())
 def test_several_oddities_in_any_hazard(data):
     # An oddity can take the mark off a secret that a case has of its own.
@@ -66,6 +67,7 @@ def test_several_oddities_in_any_hazard(data):
         assert_sound(with_inputs(case, resource, data.draw(damaged(resource.inputs))))
 
 
+@pytest.mark.sweep
 @given(st.data())
 def test_oddities_in_what_gke_returned(data):
     live = {"id": "a", "network": "b", "nodeConfig": {"oauthScopes": ["c"], "guestAccelerators": [{"count": 1}]}}
@@ -73,6 +75,7 @@ def test_oddities_in_what_gke_returned(data):
     assert_sound(replay(bare_cluster(**inputs, live=data.draw(damaged(live))), preview=False))
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("case", [case for case in HAZARDS if not case.resources[-1].live], ids=lambda case: case.title)
 def test_a_secret_changes_no_finding(case):
     resource = case.resources[-1]
