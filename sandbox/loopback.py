@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 Responder = Callable[[str, str, bytes], tuple[int, Any]]
-"""(method, path with query, body) -> (status, JSON reply)"""
+"""(method, path with query, body) -> (status, reply). A reply of bytes is sent as it is, and any other as JSON."""
 
 
 def refuse(method: str, path: str, body: bytes) -> tuple[int, Any]:
@@ -23,9 +23,10 @@ def serving(respond: Responder = refuse) -> Iterator[str]:
         def answer(self) -> None:
             responder = respond if self.path.startswith("/") else refuse
             status, reply = responder(self.command, self.path, self.read_body())
-            payload = json.dumps(reply).encode()
+            is_file = isinstance(reply, bytes)
+            payload = reply if is_file else json.dumps(reply).encode()
             self.send_response(status)
-            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Type", "application/octet-stream" if is_file else "application/json")
             self.send_header("Content-Length", str(len(payload)))
             self.end_headers()
             self.wfile.write(payload)

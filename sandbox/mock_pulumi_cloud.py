@@ -6,10 +6,8 @@ It is written from the CLI's client. It shows what the CLI does with these answe
 import gzip
 import json
 import re
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from typing import Any
 
 from . import loopback
@@ -45,6 +43,11 @@ class MockPulumiCloud:
     def environment(self) -> dict[str, str]:
         """Logs the CLI in."""
         return {"PULUMI_BACKEND_URL": f"http://{self.address}", "PULUMI_ACCESS_TOKEN": "not-a-token"}
+
+    def download(self, method: str, path: str, body: bytes) -> tuple[int, bytes]:
+        """The storage that holds the pack's archive. The CLI fetches it from wherever the service says."""
+        self.downloads += 1
+        return 200, self.archive
 
     def respond(self, method: str, path: str, body: bytes) -> tuple[int, Any]:
         path = path.partition("?")[0]
@@ -110,29 +113,10 @@ def _kind_started(call: str, request: Json) -> str | None:
 
 
 @contextmanager
-def _storage(service: MockPulumiCloud) -> Iterator[str]:
-    """Serves the pack's archive, which is not JSON. The CLI fetches it from wherever the service says."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self) -> None:
-            service.downloads += 1
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(service.archive)
-
-        def log_message(self, format: str, *args: Any) -> None:
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        try:
-            yield f"127.0.0.1:{server.server_port}"
-        finally:
-            server.shutdown()
-
-
-@contextmanager
 def mock_pulumi_cloud() -> Iterator[MockPulumiCloud]:
     service = MockPulumiCloud()
-    with loopback.serving(service.respond) as service.address, _storage(service) as service.storage_address:
+    with (
+        loopback.serving(service.respond) as service.address,
+        loopback.serving(service.download) as service.storage_address,
+    ):
         yield service
