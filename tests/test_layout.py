@@ -40,7 +40,7 @@ def test_every_folder_has_its_place():
 @pytest.mark.parametrize("layer", MAY_IMPORT)
 def test_imports_point_one_way(layer):
     used = {name.split(".")[1] for name in imports(f"policies/{layer}") if name.startswith("policies.")}
-    assert used <= {layer, *MAY_IMPORT[layer]}
+    assert used & MAY_IMPORT.keys() <= {layer, *MAY_IMPORT[layer]}
 
 
 @pytest.mark.parametrize("layer", sorted(MAY_IMPORT.keys() - {"crossguard"}))

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime, timezone
 from pathlib import Path, PurePosixPath
 
+from .. import OBJECTS_BETWEEN_COLLECTIONS
 from ..model.settings import Settings
 from ..model.text import inert, without_log_commands
 from ..report.as_json import as_json
@@ -17,7 +18,6 @@ from ..report.markdown import as_markdown
 from ..report.sarif import as_sarif
 from ..report.summary import Summary
 from ..report.terminal import as_text
-from ..run.evaluator import OBJECTS_BETWEEN_COLLECTIONS
 from .arguments import argument_parser
 from .audit import audit
 from .bad_input import BadInputError, blamed_on

@@ -27,7 +27,6 @@ from ..model.settings import Settings
 from ..model.stack import Member, StackSnapshot
 from ..model.value import Value
 from ..report.text import ignored_entry, violations
-from ..rules import RULES
 from ..run.evaluator import Run
 from .metadata import describe
 from .sdk_servicer import (
@@ -38,11 +37,6 @@ from .sdk_servicer import (
     unproxied,
 )
 from .stripped_keys import StrippedKeys
-
-
-def policies() -> list[Policy]:
-    """Every rule, as a `ResourceValidationPolicy` or a `StackValidationPolicy`. Those of one call share one run."""
-    return SdkAdapter(RULES).policies()
 
 
 class SdkAdapter:

@@ -1,9 +1,8 @@
 """The policy server."""
 
-import gc
 import sys
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, cast
@@ -19,7 +18,7 @@ from ..model.rule import Rule
 from ..model.settings import Level
 from ..model.text import quote
 from ..rules import RULES
-from ..run.evaluator import OBJECTS_BETWEEN_COLLECTIONS, Run
+from ..run.evaluator import Run
 from .analyzer import Analyzer, configuration_warnings
 from .envelopes import RemediateReply, ResourceRequest
 from .sdk_policies import SdkAdapter
@@ -31,10 +30,7 @@ MAX_REQUEST_BYTES = 400 * 1024 * 1024
 Call = Callable[[bytes], bytes]
 
 
-def serve(extra_policies: Iterable[Policy] = ()) -> None:
-    """Run the pack until Pulumi ends it. `extra_policies` run beside its rules as they would in a `PolicyPack`."""
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-    extras = list(extra_policies)
+def serve_with(extras: list[Policy]) -> None:
     # The pack's own calls take turns at the plan anyway, and cost less on one thread. Extra policies may wait on I/O.
     listen(Pack(RULES, extras).calls(), threads=4 if extras else 1)
 

@@ -21,9 +21,6 @@ from .verdicts import Verdicts, approvables_of
 
 T = TypeVar("T")
 
-OBJECTS_BETWEEN_COLLECTIONS = 100_000
-"""Nearly all that a run makes lives to its end, so at Python's default the collector mostly finds nothing."""
-
 
 class Run:
     """Holds the inputs by URN and the findings so far. Making one starts the export, if the guards need it.
