@@ -2,18 +2,18 @@
 
 import threading
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ..inputs.engine_steps import engine_steps, program_in
 from ..inputs.invocation import Invocation
-from ..inputs.preview import Preview
-from ..inputs.skipped_preview import PreviewError, run_skipped_preview
 from ..inputs.source import StateSource
 from ..model.engine import Engine
 from ..model.loss import Hindrance, MissingPreview, Plan
 from ..plan import plan_steps, what_was_previewed
 from ..plan.situation import Previewed, Situation, situation_at_start
 from .releases import with_renders
+
+if TYPE_CHECKING:
+    from ..inputs.preview import Preview
 
 
 class Judged(NamedTuple):
@@ -28,12 +28,14 @@ class SkippedPreview:
 
     def __init__(self, invocation: Invocation, is_wanted: bool) -> None:
         self._invocation, self.is_wanted = invocation, is_wanted
-        self._result: Preview | PreviewError | None = None
+        self._result: Preview | MissingPreview | None = None
         self._lock = threading.Lock()
 
     def judge(self, source: StateSource, update: Situation, urn: str) -> Judged:
-        if isinstance(preview := self._run(source), PreviewError):
-            return Judged(Plan(update.engine), missing=MissingPreview(urn, preview.why, preview.detail))
+        from ..inputs.engine_steps import engine_steps, program_in  # Few runs pay for reading a preview.
+
+        if isinstance(preview := self._run(source, urn), MissingPreview):
+            return Judged(Plan(update.engine), missing=preview)
         prior, steps = engine_steps(preview, program_in(preview), source.types, update.prior.entries)
         situation = situation_at_start(prior, Engine(preview=True, was_found=True))
         ask = partial(plan_steps, situation, steps, preview.shows_unchanged, "rendered ahead")
@@ -42,11 +44,13 @@ class SkippedPreview:
             return Judged(plan, missing=MissingPreview(urn, Hindrance.FAILED, "it ended with an error"))
         return Judged(plan, what_was_previewed(plan, steps))
 
-    def _run(self, source: StateSource) -> Preview | PreviewError:
+    def _run(self, source: StateSource, urn: str) -> "Preview | MissingPreview":
+        from ..inputs.skipped_preview import PreviewError, run_skipped_preview
+
         with self._lock:
             if self._result is None:
                 try:
                     self._result = run_skipped_preview(source.process, self._invocation)
                 except PreviewError as error:
-                    self._result = error
+                    self._result = MissingPreview(urn, error.why, error.detail)
             return self._result

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..facts.kinds import CLAIM
-from ..inputs.chart_source import local_chart
 from ..model.chart import ChartInputs, Manifest, NoChartError, Rendered, RenderError, RenderRequest, ValuesRefusedError
 from ..model.loss import DoubtCause
 from ..model.release import RESOURCE_POLICY
@@ -81,6 +80,8 @@ def _why(error: RenderError, side: ChartInputs) -> DoubtCause:
 
 
 def _is_changed_on_disk(request: RenderRequest, program: Path | None) -> bool:
+    from ..inputs.chart_source import local_chart
+
     before, after = request.before, request.after
     if after and request.is_resolved and before.version != after.version:
         with suppress(RenderError):  # The render says which side is missing.
