@@ -37,6 +37,15 @@ def _unwrap(wrapper: dict[str, Any]) -> Any:
         return UNKNOWN
 
 
+def _is_plain(raw: Any) -> bool:
+    """Whether it holds neither an unknown nor a signed object."""
+    if isinstance(raw, dict):
+        return SIGNATURE not in raw and all(map(_is_plain, raw.values()))
+    if isinstance(raw, list):
+        return all(map(_is_plain, raw))
+    return not (isinstance(raw, str) and raw in UNKNOWN_MARKERS)
+
+
 class Value:
     """Wraps Pulumi's wire form, and knows where in the resource it sits."""
 
@@ -141,9 +150,11 @@ class Value:
 
     @property
     def fully_known(self) -> bool:
-        if not isinstance(self._raw, dict | list):
-            return not self.unknown
-        return not any(value.unknown for value in self.walk())
+        return _is_plain(self._raw) or not any(value.unknown for value in self.walk())
+
+    def is_plainly(self, other: "Value") -> bool:
+        """A quick proof that the two are the same. False proves nothing."""
+        return bool(self._raw == other._raw) and _is_plain(self._raw)
 
     @property
     def holds_secret(self) -> bool:

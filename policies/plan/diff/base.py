@@ -1,6 +1,7 @@
 """The comparison that a type's record alone gives, which each family refines."""
 
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 
 from ...facts.kinds import Kind
 from ...facts.version import Version, parse_version
@@ -16,12 +17,11 @@ class Diff:
     """For a provider of which the pack knows only what the record says."""
 
     def changes(self, resource: Resource, old: Value, live: Value) -> list[Change]:
-        found = list(self.own_changes(resource, old, live))
+        found, ignored = list(self.own_changes(resource, old, live)), resource.options.ignore_changes
         for pattern, certain in _paths(resource.kind, resource.inputs, resource.settings, resource.provider_version):
-            for path in _spelt_out(pattern, old, resource.inputs):
+            for path in filterfalse(ignored.covers_edit, _spelt_out(pattern, old, resource.inputs)):
                 changes = self.compare(resource, old.at(path), live.at(path), resource.inputs.at(path))
                 found += (change._replace(certain=change.certain and certain) for change in changes)
-        ignored = resource.options.ignore_changes
         return [change for change in found if not ignored.covers_edit(change.path)]
 
     def own_changes(self, resource: Resource, old: Value, live: Value) -> Iterable[Change]:

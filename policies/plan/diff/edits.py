@@ -11,6 +11,8 @@ def edits(old: Value, new: Value, secret_from: Path | None = None) -> Iterator[C
     """Each innermost place at which two sets of inputs differ, or may."""
     if old.unknown or new.unknown:
         yield Change(old, new, certain=False, secret_from=secret_from)
+    elif old.is_plainly(new):
+        return
     elif pairs := children(old, new):
         for before, after in pairs:
             yield from edits(before, after, secret_from or secret_path(old, new))

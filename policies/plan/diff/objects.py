@@ -40,6 +40,8 @@ class ObjectDiff(CompleteDiff):
 
 def _name_changes(resource: Resource, old_inputs: Value, live: Value) -> Iterator[Change]:
     old, new = old_inputs["metadata"]["name"], resource.inputs["metadata"]["name"]
+    if old.text and old.text == new.text:
+        return
     if resource.has_generated_name and generated_kubernetes_name(old_inputs) is not False:
         return
     if old.text is None and not live["metadata"]["name"].absent:
@@ -74,7 +76,7 @@ def differences(old: Value, live: Value, new: Value, secret_from: Path | None = 
     """The provider cuts the live object down to the shape of the old inputs, and compares with that."""
     if old.unknown or new.unknown:
         yield Change(old, new, certain=False, secret_from=secret_from)
-    elif _says_nothing(old) and _says_nothing(new):
+    elif (old.is_plainly(new) and (live.absent or live.is_plainly(new))) or (_says_nothing(old) and _says_nothing(new)):
         return
     elif pairs := children(old, new):
         inside = secret_from or secret_path(old, new)
