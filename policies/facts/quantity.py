@@ -3,16 +3,14 @@
 import re
 from typing import Any
 
-_QUANTITY = re.compile(
-    r"([+-]?(?:[0-9]{1,30}\.?[0-9]{0,30}|\.[0-9]{1,30}))(?:([KMGTPE]i)|([numkMGTPE])|[eE]([+-]?[0-9]{1,2}))?"
-)
+_QUANTITY = r"([+-]?(?:[0-9]{1,30}\.?[0-9]{0,30}|\.[0-9]{1,30}))(?:([KMGTPE]i)|([numkMGTPE])|[eE]([+-]?[0-9]{1,2}))?"
 
 
 def amount(quantity: Any) -> Any:
     """An exact number, or None for what is no quantity."""
     from fractions import Fraction  # Only the guards pay for this.
 
-    match = _QUANTITY.fullmatch(str(quantity))
+    match = re.fullmatch(_QUANTITY, str(quantity))
     if match is None:
         return None
     number, binary, decimal, exponent = match.groups()

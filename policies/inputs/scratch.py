@@ -13,7 +13,7 @@ from pathlib import Path
 from . import janitor
 
 # Helm reads JSON as YAML, which refuses these or takes them for the end of a line.
-_NEEDS_ESCAPE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_NEEDS_ESCAPE = "[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]"
 
 
 class Scratch:
@@ -25,7 +25,7 @@ class Scratch:
         file = self.folder / name
         file.unlink(missing_ok=True)
         self._link_to_memory(file)
-        text = _NEEDS_ESCAPE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(content, ensure_ascii=False))
+        text = re.sub(_NEEDS_ESCAPE, lambda found: f"\\u{ord(found[0]):04x}", json.dumps(content, ensure_ascii=False))
         file.write_text(text, encoding="utf-8")
         return str(file)
 

@@ -17,7 +17,7 @@ _KEYS = {
     "paths": {"type": "array", "items": TEXT, "minItems": 1},
 }
 # How Pulumi passes on a date that YAML was given without quotes: from the stack's file, and from the project's.
-_MIDNIGHT = re.compile(r"( 00:00:00 \+0000 UTC|T00:00:00Z)\Z")
+_MIDNIGHT = r"( 00:00:00 \+0000 UTC|T00:00:00Z)\Z"
 
 
 class EntryError(ValueError):
@@ -45,7 +45,7 @@ def read_stack_waiver(entry: Mapping[str, Any], is_approval: bool, show: Callabl
     """Its `rule` has been read."""
     fields = {key: value for key, value in entry.items() if key != "rule"}
     if isinstance(fields.get("expires"), str):
-        fields["expires"] = _MIDNIGHT.sub("", fields["expires"])
+        fields["expires"] = re.sub(_MIDNIGHT, "", fields["expires"])
     return read_waiver(fields, is_approval, show)
 
 

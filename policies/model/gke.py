@@ -11,12 +11,12 @@ from .resource import Resource
 from .stack import Stack
 from .value import Value
 
-_CLUSTER_ID = re.compile(r"(?:.*/)?projects/([^/]+)/(?:locations|zones)/([^/]+)/clusters/([^/]+)")
-_POOL_NAME = re.compile(r"[a-z]([-a-z0-9]{0,38}[a-z0-9])?")
+_CLUSTER_ID = r"(?:.*/)?projects/([^/]+)/(?:locations|zones)/([^/]+)/clusters/([^/]+)"
+_POOL_NAME = r"[a-z]([-a-z0-9]{0,38}[a-z0-9])?"
 
 
 def is_valid_pool_name(name: str) -> bool:
-    return bool(_POOL_NAME.fullmatch(name))
+    return bool(re.fullmatch(_POOL_NAME, name))
 
 
 def is_valid_generated_name(logical_name: str) -> bool:
@@ -75,7 +75,7 @@ def _linked(stack: Stack) -> Iterator[tuple[Resource, Resource]]:
         candidates = stack.sources(pool, "cluster", CLUSTER)
         if len(candidates) != 1:
             reference = pool.inputs["cluster"].text or ""
-            as_id = _CLUSTER_ID.fullmatch(reference)
+            as_id = re.fullmatch(_CLUSTER_ID, reference)
             name, place = (as_id[3], (as_id[1], as_id[2])) if as_id else (reference, _place(pool))
             candidates = [
                 cluster

@@ -10,7 +10,7 @@ from ..model.loss import Approvable
 from ..model.urn import name_of
 from ..model.waiver import Origin, Waiver
 
-_WITH_FINGERPRINT = re.compile(r"[\w.-]*#([0-9a-f]{16})", re.ASCII)
+_WITH_FINGERPRINT = r"(?a)[\w.-]*#([0-9a-f]{16})"
 _MAX_NAME_CHARS = 30
 
 
@@ -32,7 +32,7 @@ def fingerprint(approvable: Approvable) -> str:
 
 
 def fingerprint_in(waiver: Waiver) -> str | None:
-    match = _WITH_FINGERPRINT.fullmatch(waiver.resource) if waiver.origin is Origin.TAG else None
+    match = re.fullmatch(_WITH_FINGERPRINT, waiver.resource) if waiver.origin is Origin.TAG else None
     return match[1] if match else None
 
 

@@ -21,7 +21,7 @@ from . import Cause
 
 PROVIDER: Path = ("provider",)
 _ADDRESS = (("metadata", "name"), ("metadata", "namespace"))
-_NAME_LIKE = re.compile(r"name|.+(Name|Id|Identifier)")
+_NAME_LIKE = r"name|.+(Name|Id|Identifier)"
 
 
 def judge(situation: Situation, old: Deployed, resource: Resource) -> tuple[Cause | None, Cause | None]:
@@ -157,4 +157,4 @@ def _may_have_fixed_name(old: Value, new: Value) -> bool:
     if was_defaulted(old, "name") and old["name"].plain() == new["name"].plain():
         return False
     is_bridged_or_dynamic = any(key in old.raw_map for key in ("__defaults", "__provider"))
-    return is_bridged_or_dynamic or any(_NAME_LIKE.fullmatch(key) for key, _ in new.items())
+    return is_bridged_or_dynamic or any(re.fullmatch(_NAME_LIKE, key) for key, _ in new.items())

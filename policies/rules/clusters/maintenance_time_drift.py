@@ -44,12 +44,12 @@ from ..wording import EVERY_UPDATE
 
 _FIX = Fix("write {times:the same instants in UTC, ending in Z}. The window stays as it is.")
 
-_WITH_OFFSET = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(\.\d{1,9})?([+-]\d\d:\d\d)", re.ASCII)
+_WITH_OFFSET = r"(?a)(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(\.\d{1,9})?([+-]\d\d:\d\d)"
 
 
 def _in_utc(text: str | None) -> str | None:
     """None unless the text is a valid time with an offset."""
-    match = _WITH_OFFSET.fullmatch(text or "")
+    match = re.fullmatch(_WITH_OFFSET, text or "")
     if match is None:
         return None
     try:

@@ -7,8 +7,8 @@ from ...facts.table_files import load_table
 from ...model.resource import Resource
 from ...model.value import Value
 
-_DIGEST = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])(?:[0-9a-fA-F]{8,}|[0-9A-Za-z+/]{22,}={0,2})")
-_DIGEST_KEY = re.compile(r"hash|digest|checksum|fingerprint|md5|sha[0-9]*$")
+_DIGEST = r"(?=.*[0-9])(?=.*[A-Za-z])(?:[0-9a-fA-F]{8,}|[0-9A-Za-z+/]{22,}={0,2})"
+_DIGEST_KEY = r"hash|digest|checksum|fingerprint|md5|sha[0-9]*$"
 # Too common inside other names to identify a field by themselves.
 _VAGUE = frozenset({"enabled", "type", "count", "key", "value", "mode", "nodeconfig", "networkconfig", "network"})
 _OTHER_NAMES = {
@@ -61,9 +61,9 @@ class Keepers:
 
 
 def _is_opaque(key: str, value: Value) -> bool:
-    if _DIGEST_KEY.search(key):
+    if re.search(_DIGEST_KEY, key):
         return True
-    if not value.unknown and not _DIGEST.fullmatch((value.text or "")[:200]):
+    if not value.unknown and not re.fullmatch(_DIGEST, (value.text or "")[:200]):
         return False
     # Under a field's name, an unreadable value still follows only that field.
     stems = {_stem(name) for path in load_table(NODE_POOL.table) for name in path.split(".")} - _VAGUE

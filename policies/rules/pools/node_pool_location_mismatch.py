@@ -40,14 +40,14 @@ from ...model.value import Value
 from ..wording import EVERY_UPDATE, will_replace
 
 # The provider does not take the older form, with `zones`, for an id.
-_CLUSTER_ID = re.compile(r"projects/(?P<project>[^/]+)/locations/(?P<location>[^/]+)/clusters/[^/]")
+_CLUSTER_ID = r"projects/(?P<project>[^/]+)/locations/(?P<location>[^/]+)/clusters/[^/]"
 _FIX = Fix("remove {field:location or project} from the pool, which replaces nothing.")
 _ZONES = Fix("to choose the zones of its nodes, set nodeLocations.")
 
 
 def check(pool: Resource) -> Iterator[Finding]:
     cluster = pool.inputs["cluster"]
-    if not (in_the_id := _CLUSTER_ID.search(cluster.text or "")):
+    if not (in_the_id := re.search(_CLUSTER_ID, cluster.text or "")):
         return
     for field, actual in in_the_id.groupdict().items():
         written = pool.inputs[field]

@@ -42,7 +42,7 @@ from ...model.value import Value
 
 _FIX = Fix("remove {field:the version}, and leave upgrades to GKE. Deployed nodes stay as they are.")
 
-_FULL_VERSION = re.compile(r"\d+\.\d+\.\d+-gke\.\d+")
+_FULL_VERSION = r"\d+\.\d+\.\d+-gke\.\d+"
 
 
 def _auto_upgrades(pool: Value) -> bool:
@@ -62,7 +62,7 @@ def check(resource: Resource) -> Iterator[Finding]:
                 f"Creating {resource.label} will fail, and so will any later change to its nodeVersion. "
                 "That is the version of the default pool, which removeDefaultNodePool deletes."
             )
-        elif version.text and not _FULL_VERSION.fullmatch(version.text):
+        elif version.text and not re.fullmatch(_FULL_VERSION, version.text):
             problem = (
                 f"Every `pulumi up` will show a change to {resource.label}. "
                 f"Its {version.where} is {version.show()}, and GKE always returns a full version."

@@ -49,8 +49,8 @@ _FIX = Fix("add {path:the block} to ignoreChanges, which replaces nothing.")
 
 # machine types -> the block that GKE fills in, then any that it accepts in its place
 _FILLED = {
-    re.compile(r".*-lssd|a3-(high|mega|ultra)gpu-.*"): ("ephemeralStorageLocalSsdConfig", "localNvmeSsdBlockConfig"),
-    re.compile(r"ct6e-.*"): ("advancedMachineFeatures",),
+    r".*-lssd|a3-(high|mega|ultra)gpu-.*": ("ephemeralStorageLocalSsdConfig", "localNvmeSsdBlockConfig"),
+    r"ct6e-.*": ("advancedMachineFeatures",),
 }
 
 
@@ -58,7 +58,7 @@ def check(resource: Resource) -> Iterator[Finding]:
     for config in node_configs(resource):
         machine = config["machineType"]
         for pattern, blocks in _FILLED.items():
-            if pattern.fullmatch(machine.text or "") and all(config[block].absent for block in blocks):
+            if re.fullmatch(pattern, machine.text or "") and all(config[block].absent for block in blocks):
                 filled = config[blocks[0]]
                 why = f"For the machine type {machine.show()} GKE fills in {filled.where}, which the program lacks."
                 yield Finding(

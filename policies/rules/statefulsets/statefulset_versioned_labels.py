@@ -60,18 +60,18 @@ _FOR_THE_SELECTOR = Fix(
 )
 
 _ALWAYS_VERSIONS = ("app.kubernetes.io/version", "helm.sh/chart")
-_VERSION_KEY = re.compile(r"(chart|version)$", re.IGNORECASE)
-_DIGEST_KEY = re.compile(r"checksum|commit|revision|digest|hash|(?<![a-z])sha(?![a-z])", re.IGNORECASE)
-_VERSION = re.compile(r"(?<![0-9])[0-9]{1,9}(\.[0-9]{1,9})+")
-_DIGEST = re.compile(r"(sha256:)?[0-9a-f]{7,64}")
-_FULL_DIGEST = re.compile(r"[0-9a-f]{40}|[0-9a-f]{63,64}")
+_VERSION_KEY = r"(?i)(chart|version)$"
+_DIGEST_KEY = r"(?i)checksum|commit|revision|digest|hash|(?<![a-z])sha(?![a-z])"
+_VERSION = r"(?<![0-9])[0-9]{1,9}(\.[0-9]{1,9})+"
+_DIGEST = r"(sha256:)?[0-9a-f]{7,64}"
+_FULL_DIGEST = r"[0-9a-f]{40}|[0-9a-f]{63,64}"
 
 
 def _release_mark(key: str, text: str) -> str | None:
     """The part of a label's value that changes with each release."""
-    if _VERSION_KEY.search(key) and (version := _VERSION.search(text)):
+    if re.search(_VERSION_KEY, key) and (version := re.search(_VERSION, text)):
         return version[0]
-    is_digest = _FULL_DIGEST.fullmatch(text) or (_DIGEST_KEY.search(key) and _DIGEST.fullmatch(text))
+    is_digest = re.fullmatch(_FULL_DIGEST, text) or (re.search(_DIGEST_KEY, key) and re.fullmatch(_DIGEST, text))
     return text if is_digest or key == "app.kubernetes.io/version" else None
 
 
