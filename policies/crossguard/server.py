@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, cast
 
 import grpc
-from google.protobuf import empty_pb2, json_format
+from google.protobuf import empty_pb2
 from pulumi.runtime.proto import analyzer_pb2
 from pulumi_policy import Policy
 
@@ -20,7 +20,7 @@ from ..model.text import quote
 from ..rules import RULES
 from ..run.evaluator import Run
 from .analyzer import Analyzer, configuration_warnings
-from .envelopes import RemediateReply, ResourceRequest
+from .envelopes import RemediateReply, ResourceRequest, decode
 from .sdk_policies import SdkAdapter
 from .sdk_servicer import sdk_servicer
 
@@ -88,7 +88,7 @@ class Pack:
     def _configure(self, data: bytes) -> bytes:
         entries = analyzer_pb2.ConfigureAnalyzerRequest.FromString(data).policyConfig
         for name in sorted(entries):
-            properties = json_format.MessageToDict(entries[name].properties)
+            properties = decode(entries[name].properties.SerializeToString())
             level = cast(Level, analyzer_pb2.EnforcementLevel.Name(entries[name].enforcementLevel).lower())
             if name in self._rules:
                 self._settings[name] = read_settings(self._rules[name], level, properties)
@@ -141,7 +141,7 @@ def _handler(call: Call) -> "grpc.RpcMethodHandler[bytes, bytes]":
 def listen(calls: dict[str, Call], threads: int) -> None:
     server = grpc.server(ThreadPoolExecutor(threads), options=[("grpc.max_receive_message_length", MAX_REQUEST_BYTES)])
     handlers: dict[str, Any] = {name: _handler(call) for name, call in calls.items()}
-    server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler("pulumirpc.Analyzer", handlers)])
+    server.add_registered_method_handlers("pulumirpc.Analyzer", handlers)
     port = server.add_insecure_port("127.0.0.1:0")
     server.start()
     sys.stdout.buffer.write(f"{port}\n".encode())  # The engine reads it from the first line.
