@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from .traits import Protection
 
 
-@dataclass(eq=False, frozen=True)
+@dataclass(eq=False, repr=False)
 class Family:
+    """Two with the same traits are still two families."""
+
     shows_cloud: bool = True
     """A stack that has one of its types uses GCP or Kubernetes."""
     is_in_cloud: bool = False

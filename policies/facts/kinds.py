@@ -26,6 +26,8 @@ class Inside(NamedTuple):
 
 @dataclass(eq=False, repr=False)
 class Kind:
+    """Making one registers it."""
+
     noun: str
     """Its name in a message."""
     family: Family

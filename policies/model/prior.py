@@ -25,6 +25,8 @@ def pack(properties: Any) -> bytes:
 
 @dataclass(eq=False, repr=False, slots=True)
 class Deployed:
+    """One entry of the state."""
+
     urn: str
     kind: Kind
     id: str = ""

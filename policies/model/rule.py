@@ -15,6 +15,8 @@ from .waiver import WaiverOutcomes
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Rule:
+    """What every kind of rule has."""
+
     name: str
     description: str
     """One line. Pulumi prints it above every finding."""
@@ -35,6 +37,8 @@ class Rule:
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class ResourceRule(Rule):
+    """Checks one resource's inputs, before its step."""
+
     check: Callable[[Resource], Iterable[Finding]]
     needs_one_of: tuple[str, ...] = ()
     """Top-level inputs. With none of them it could find nothing, so it is not run. That only saves time."""
@@ -46,6 +50,8 @@ class ResourceRule(Rule):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class StackRule(Rule):
+    """Checks the resources together, at the end of a run."""
+
     check: Callable[[Stack], Iterable[Finding]]
     is_stack_policy: bool = True
     reads_replacements: bool = False

@@ -40,7 +40,7 @@ class Previewed(NamedTuple):
     updated: frozenset[str] = frozenset()
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Progress:
     """Only resources that can reach a guarded one are here. The plan reads this, and never writes to it."""
 
