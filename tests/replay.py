@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
-from google.protobuf import json_format
+from google.protobuf import empty_pb2, json_format
 from pulumi.runtime.proto import analyzer_pb2 as pb
 from pulumi_policy import EnforcementLevel
 from pulumi_policy.policy import _PolicyAnalyzerServicer
@@ -56,7 +56,7 @@ def through_policies(rules=RULES):
     servicer = _PolicyAnalyzerServicer("stock", "0.0.1", SdkAdapter(rules).policies(), EnforcementLevel.ADVISORY)
     servicer._configure_runtime_settings = lambda: None  # It would leave this process's Pulumi runtime configured.
     types = {"Configure": pb.ConfigureAnalyzerRequest, "AnalyzeStack": pb.AnalyzeStackRequest}
-    types |= {"Remediate": pb.AnalyzeRequest, "Analyze": pb.AnalyzeRequest}
+    types |= {"Remediate": pb.AnalyzeRequest, "Analyze": pb.AnalyzeRequest, "GetAnalyzerInfo": empty_pb2.Empty}
 
     def call(name):
         return lambda data: getattr(servicer, name)(types[name].FromString(data), None).SerializeToString()

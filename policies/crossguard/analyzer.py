@@ -16,7 +16,7 @@ from ..model.value import SIGNATURE, Value
 from ..report.text import ignored_entry, violations
 from ..run.evaluator import Run
 from .envelopes import RemediateReply, ResourceRequest, StackRequest, decode, defaulted, replace_properties
-from .metadata import PACK_NAME, PLACEHOLDER_VERSION
+from .metadata import PACK_NAME, PLACEHOLDER_VERSION, severity_of
 from .stripped_keys import StrippedKeys
 
 # A remediation sends the whole resource back, and there can be two. Past this the finding is reported instead.
@@ -111,7 +111,7 @@ class Analyzer:
                     message=f"{rule.description}\n{violation.message}",
                     urn=violation.urn,
                     enforcementLevel=analyzer_pb2.MANDATORY if violation.blocks else analyzer_pb2.ADVISORY,
-                    severity=f"POLICY_SEVERITY_{rule.severity.upper()}",
+                    severity=severity_of(rule),
                     **_PACK,
                 )
         return reply.SerializeToString()

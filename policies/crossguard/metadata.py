@@ -1,11 +1,11 @@
 """How the pack and its rules describe themselves to Pulumi."""
 
-from typing import Any
+from collections.abc import Iterable
 
-from pulumi_policy import EnforcementLevel, PolicyConfigSchema, Severity
+from pulumi.runtime.proto import analyzer_pb2
 
 from ..inputs.configuration_keys import schema
-from ..model.rule import Rule
+from ..model.rule import Guard, Rule
 from ..report.fixes import on_a_page
 
 PACK_NAME = "gke-drift-guard"
@@ -14,14 +14,29 @@ PLACEHOLDER_VERSION = "0.0.1"
 """What the SDK always reports. The CLI puts the version from PulumiPolicy.yaml in its place."""
 
 
-def describe(rule: Rule) -> dict[str, Any]:
-    """The arguments that both kinds of SDK policy take."""
-    return {
-        "name": rule.name,
-        "description": rule.description,
-        "enforcement_level": EnforcementLevel.ADVISORY,
-        "config_schema": PolicyConfigSchema(schema(rule)),
-        "severity": Severity(rule.severity),
-        "tags": list(rule.tags),
-        "remediation_steps": on_a_page(rule.fixes),
-    }
+def is_of_the_stack_alone(rule: Rule) -> bool:
+    """A guard also speaks before the first step."""
+    return rule.is_stack_policy and not isinstance(rule, Guard)
+
+
+def severity_of(rule: Rule) -> str:
+    return f"POLICY_SEVERITY_{rule.severity.upper()}"
+
+
+def pack_info(rules: Iterable[Rule]) -> bytes:
+    """What the SDK would say of `policies()`. Loading it for this alone would slow every run."""
+    info = analyzer_pb2.AnalyzerInfo(
+        name=PACK_NAME, version=PLACEHOLDER_VERSION, description=PACK_DESCRIPTION, supportsConfig=True
+    )
+    for rule in rules:
+        policy = info.policies.add(
+            name=rule.name,
+            description=rule.description,
+            enforcementLevel=analyzer_pb2.ADVISORY,
+            policy_type="POLICY_TYPE_STACK" if is_of_the_stack_alone(rule) else "POLICY_TYPE_RESOURCE",
+            severity=severity_of(rule),
+            tags=rule.tags,
+            remediation_steps=on_a_page(rule.fixes),
+        )
+        policy.configSchema.properties.update(schema(rule))
+    return info.SerializeToString()

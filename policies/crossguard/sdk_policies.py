@@ -6,29 +6,33 @@ from functools import partial
 from typing import Any
 
 from pulumi_policy import (
+    EnforcementLevel,
     Policy,
+    PolicyConfigSchema,
     PolicyProviderResource,
     PolicyResource,
     PolicyResourceOptions,
     ReportViolation,
     ResourceValidationArgs,
     ResourceValidationPolicy,
+    Severity,
     StackValidationArgs,
     StackValidationPolicy,
 )
 
-from ..inputs.configuration_keys import read_settings
+from ..inputs.configuration_keys import read_settings, schema
 from ..inputs.invocation import from_environment
 from ..model.finding import Recorded
 from ..model.ignore import IgnoreChanges
 from ..model.resource import Options, Resource
-from ..model.rule import Guard, ResourceRule, Rule
+from ..model.rule import ResourceRule, Rule
 from ..model.settings import Settings
 from ..model.stack import Member, StackSnapshot
 from ..model.value import Value
+from ..report.fixes import on_a_page
 from ..report.text import ignored_entry, violations
 from ..run.evaluator import Run
-from .metadata import describe
+from .metadata import is_of_the_stack_alone
 from .sdk_servicer import (
     PolicyOfBothPasses,
     calling_packs_configuration,
@@ -58,12 +62,12 @@ class SdkAdapter:
 
     def _policy(self, rule: Rule) -> Policy:
         validate = partial(self._validate, rule)
-        if rule.is_stack_policy and not isinstance(rule, Guard):  # A guard also speaks before the first step.
-            return StackValidationPolicy(**describe(rule), validate=validate)
+        if is_of_the_stack_alone(rule):
+            return StackValidationPolicy(**_described(rule), validate=validate)
         if not isinstance(rule, ResourceRule):
-            return PolicyOfBothPasses(validate, self._stripped, **describe(rule))
+            return PolicyOfBothPasses(validate, self._stripped, **_described(rule))
         remediate: Any = partial(self._remediate, rule) if rule.remediates else None
-        return ResourceValidationPolicy(**describe(rule), validate=validate, remediate=remediate)
+        return ResourceValidationPolicy(**_described(rule), validate=validate, remediate=remediate)
 
     def _started(self, rule: Rule, args: ResourceValidationArgs | StackValidationArgs) -> Run:
         with self._lock:
@@ -110,6 +114,19 @@ class SdkAdapter:
                 holder = holder[key]
             holder[path[-1]] = value
         return args.props if edits else None
+
+
+def _described(rule: Rule) -> dict[str, Any]:
+    """The arguments that both kinds of SDK policy take."""
+    return {
+        "name": rule.name,
+        "description": rule.description,
+        "enforcement_level": EnforcementLevel.ADVISORY,
+        "config_schema": PolicyConfigSchema(schema(rule)),
+        "severity": Severity(rule.severity),
+        "tags": list(rule.tags),
+        "remediation_steps": on_a_page(rule.fixes),
+    }
 
 
 def _at_unknown_level(rule: Rule, properties: Mapping[str, Any]) -> Settings:

@@ -48,6 +48,8 @@ _PolicyAnalyzerServicer.Remediate = _remediate_and_note  # type: ignore[method-a
 
 
 def sdk_servicer(policies: list[Policy]) -> Any:
+    if not all(isinstance(policy, Policy) for policy in policies):
+        raise TypeError("extra_policies must hold ResourceValidationPolicy or StackValidationPolicy objects")
     level = EnforcementLevel.ADVISORY
     return _PolicyAnalyzerServicer(PACK_NAME, PLACEHOLDER_VERSION, policies, level, description=PACK_DESCRIPTION)
 

@@ -5,12 +5,11 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import grpc
 from google.protobuf import empty_pb2
-from pulumi.runtime.proto import analyzer_pb2
-from pulumi_policy import Policy
+from pulumi.runtime.proto import analyzer_pb2, plugin_pb2
 
 from ..inputs.configuration_keys import ConfigurationError, misspelling, read_settings
 from ..inputs.invocation import Invocation, from_environment
@@ -21,8 +20,10 @@ from ..rules import RULES
 from ..run.evaluator import Run
 from .analyzer import Analyzer, configuration_warnings
 from .envelopes import RemediateReply, ResourceRequest, decode
-from .sdk_policies import SdkAdapter
-from .sdk_servicer import sdk_servicer
+from .metadata import PLACEHOLDER_VERSION, pack_info
+
+if TYPE_CHECKING:
+    from pulumi_policy import Policy
 
 MAX_REQUEST_BYTES = 400 * 1024 * 1024
 """The same as the SDK's."""
@@ -30,23 +31,23 @@ MAX_REQUEST_BYTES = 400 * 1024 * 1024
 Call = Callable[[bytes], bytes]
 
 
-def serve_with(extras: list[Policy]) -> None:
+def serve_with(extras: "list[Policy]") -> None:
     # The pack's own calls take turns at the plan anyway, and cost less on one thread. Extra policies may wait on I/O.
     listen(Pack(RULES, extras).calls(), threads=4 if extras else 1)
 
 
 class Pack:
-    """The SDK describes every policy and runs the extra ones. The analyzer runs the pack's own."""
+    """The analyzer runs the pack's own rules. The SDK runs the extra policies, and is loaded only for those."""
 
-    def __init__(self, rules: Sequence[Rule], extra_policies: list[Policy]) -> None:
-        if not all(isinstance(policy, Policy) for policy in extra_policies):
-            raise TypeError("extra_policies must hold ResourceValidationPolicy or StackValidationPolicy objects")
-        everything = SdkAdapter(rules).policies() + extra_policies
-        self._names = [policy.name for policy in everything]
+    def __init__(self, rules: Sequence[Rule], extra_policies: "list[Policy]") -> None:
+        self._extras: Any = None
+        if extra_policies:
+            from .sdk_servicer import sdk_servicer
+
+            self._extras = sdk_servicer(extra_policies)
+        self._names = [rule.name for rule in rules] + [policy.name for policy in extra_policies]
         if repeated := sorted({name for name in self._names if self._names.count(name) > 1}):
             raise ValueError(f"more than one policy is named {', '.join(repeated)}")
-        self._described = sdk_servicer(everything)
-        self._extras = sdk_servicer(extra_policies) if extra_policies else None
         self._rules = {rule.name: rule for rule in rules}
         self._settings = {rule.name: read_settings(rule) for rule in rules}
         self._invocation = from_environment()
@@ -64,8 +65,8 @@ class Pack:
 
     def calls(self) -> dict[str, Call]:
         return {
-            "GetAnalyzerInfo": lambda data: _ask(self._described.GetAnalyzerInfo, empty_pb2.Empty, data),
-            "GetPluginInfo": lambda data: _ask(self._described.GetPluginInfo, empty_pb2.Empty, data),
+            "GetAnalyzerInfo": self._describe,
+            "GetPluginInfo": lambda _: plugin_pb2.PluginInfo(version=PLACEHOLDER_VERSION).SerializeToString(),
             "ConfigureStack": self._configure_stack,
             "Configure": self._configure,
             "Remediate": self._remediate,
@@ -104,6 +105,9 @@ class Pack:
 
     # Two serialised replies, end to end, are one reply that holds both.
 
+    def _describe(self, data: bytes) -> bytes:
+        return pack_info(self._rules.values()) + self._ask_extras("GetAnalyzerInfo", empty_pb2.Empty, data)
+
     def _remediate(self, data: bytes) -> bytes:
         reply = self._analyzer().remediate(data)
         if reply and self._extras:
@@ -120,12 +124,10 @@ class Pack:
         return reply + self._ask_extras("AnalyzeStack", analyzer_pb2.AnalyzeStackRequest, data)
 
     def _ask_extras(self, method: str, request_type: Any, data: bytes) -> bytes:
-        return _ask(getattr(self._extras, method), request_type, data) if self._extras else b""
-
-
-def _ask(method: Callable[[Any, None], Any], request_type: Any, data: bytes) -> bytes:
-    reply: bytes = method(request_type.FromString(data), None).SerializeToString()
-    return reply
+        if self._extras is None:
+            return b""
+        reply: bytes = getattr(self._extras, method)(request_type.FromString(data), None).SerializeToString()
+        return reply
 
 
 def _handler(call: Call) -> "grpc.RpcMethodHandler[bytes, bytes]":

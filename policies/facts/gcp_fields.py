@@ -27,7 +27,10 @@ class Field(NamedTuple):
 
 def record_at(history: list[dict[str, Any]], version: Version) -> dict[str, Any]:
     """The record in force. The first also stands for older releases, whose beta provider may have had the field."""
-    return next((record for record in history[:0:-1] if parse_version(record["since"]) <= version), history[0])
+    for record in history[:0:-1]:
+        if parse_version(record["since"]) <= version:
+            return record
+    return history[0]
 
 
 @lru_cache(maxsize=1)
