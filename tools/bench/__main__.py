@@ -28,15 +28,16 @@ FLEET_BUDGET = 1.5
 """For an update in which every resource is guarded."""
 LINEAR_BUDGET = 1.5
 """How much more each resource may cost in a stack ten times as large."""
-SHORT_RUN_FACTOR, LONG_RUN_FACTOR = 5, 3
-"""How often a comparison is repeated. On a shared machine one run can be out by a fifth."""
+REPEATS = {1_000: 25, 10_000: 9, 100_000: 3}
+"""The most calls in a replay -> how often it is run. On a shared machine one run can be out by a third."""
+SHORT_RUN_FACTOR = 5
 GUARDS_OFF: dict[str, Json] = {guard: {"enforcementLevel": "disabled"} for guard in GUARDS}
 
 
 def compared(name: str, calls: Calls, runs: int, preview: bool = True) -> tuple[float, float]:
     """Prints a row, and returns the ratios of time and of memory."""
-    repeats = runs * (LONG_RUN_FACTOR if len(calls) > 10_000 else SHORT_RUN_FACTOR)
-    empty, ours = medians([PACKS / "empty", ROOT], calls, repeats, preview)
+    factor = next(repeats for most, repeats in REPEATS.items() if len(calls) <= most)
+    empty, ours = medians([PACKS / "empty", ROOT], calls, runs * factor, preview)
     time_ratio, memory_ratio = ours.seconds / empty.seconds, ours.megabytes / empty.megabytes
     row(name, empty, ours, f"{time_ratio:.2f}x", f"{memory_ratio:.2f}x")
     return time_ratio, memory_ratio
