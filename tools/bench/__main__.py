@@ -20,7 +20,7 @@ from . import stacks
 from .audit import audits
 from .preview_first import preview_first
 from .releases import releases
-from .replay import GUARDS, PACKS, Calls, calls_for, guarded_by, measure, medians
+from .replay import GUARDS, PACKS, Calls, alone, beside_the_empty_server, calls_for, guarded_by, measure
 from .report import heading, row
 
 BUDGET = 1.25
@@ -28,8 +28,8 @@ FLEET_BUDGET = 1.5
 """For an update in which every resource is guarded."""
 LINEAR_BUDGET = 1.5
 """How much more each resource may cost in a stack ten times as large."""
-REPEATS = {1_000: 25, 10_000: 9, 100_000: 3}
-"""The most calls in a replay -> how often it is run. On a shared machine one run can be out by a third."""
+REPEATS = {1_000: 25, 10_000: 5, 100_000: 1}
+"""The most calls in a replay -> how often it is run. The shorter, the more a run varies."""
 SHORT_RUN_FACTOR = 5
 GUARDS_OFF: dict[str, Json] = {guard: {"enforcementLevel": "disabled"} for guard in GUARDS}
 
@@ -37,7 +37,7 @@ GUARDS_OFF: dict[str, Json] = {guard: {"enforcementLevel": "disabled"} for guard
 def compared(name: str, calls: Calls, runs: int, preview: bool = True) -> tuple[float, float]:
     """Prints a row, and returns the ratios of time and of memory."""
     factor = next(repeats for most, repeats in REPEATS.items() if len(calls) <= most)
-    empty, ours = medians([PACKS / "empty", ROOT], calls, runs * factor, preview)
+    empty, ours = beside_the_empty_server(calls, runs * factor, preview)
     time_ratio, memory_ratio = ours.seconds / empty.seconds, ours.megabytes / empty.megabytes
     row(name, empty, ours, f"{time_ratio:.2f}x", f"{memory_ratio:.2f}x")
     return time_ratio, memory_ratio
@@ -54,7 +54,7 @@ def rules_alone(runs: int, with_stock: bool) -> Iterator[str]:
     if max(compared("2,000 resources and 1,000 stack waivers", with_waivers, runs)) > BUDGET:
         yield "1,000 stack waivers"
     if with_stock:
-        stock = measure(PACKS / "stock", calls_for(stacks.mixed(2_000), GUARDS_OFF))
+        (stock,) = measure([PACKS / "stock"], calls_for(stacks.mixed(2_000), GUARDS_OFF))
         row("2,000 resources, in a stock `PolicyPack`", "", stock, "", "")
 
 
@@ -102,7 +102,7 @@ def shapes(runs: int) -> Iterator[str]:
             globs = (f"urn:pulumi:dev::demo::*::settings-{number}" for number in range(size // 2 if is_waived else 0))
             waivers = [{"resource": glob, "reason": "Planned", "expires": "2099-01-01"} for glob in globs]
             with guarded_by(shape(size, "old"), waivers=waivers) as (config, _):
-                costs += medians([ROOT], calls_for(shape(size, "new"), config), runs)
+                costs.append(alone(calls_for(shape(size, "new"), config), runs))
         row(name, *costs)
         if any(large > small * 10 * LINEAR_BUDGET for small, large in zip(*costs, strict=True)):
             yield f"{name}, which is not linear"
@@ -112,7 +112,7 @@ def large_exports(runs: int) -> None:
     heading("Prior state", "Starting the pack and reading it")
     for size in (8_500, 34_000):
         with guarded_by(stacks.mixed(size)) as (config, state):
-            row(f"{state.stat().st_size / 1e6:.0f} MB", *medians([ROOT], calls_for([], config), runs))
+            row(f"{state.stat().st_size / 1e6:.0f} MB", alone(calls_for([], config), runs))
 
 
 def real_previews(runs: int) -> None:
@@ -156,9 +156,7 @@ def main() -> str | None:
     parser.add_argument("--runs", type=int, default=1, help="multiplies the number of runs")
     parser.add_argument("--no-stock", action="store_true", help="skip the stock PolicyPack, which is slow")
     options = parser.parse_args()
-    toolchain.say(
-        "Each ratio is of the medians of several alternating runs. Allow twenty minutes for all the sections."
-    )
+    toolchain.say("Allow twenty minutes for all the sections.")
     over_budget = [workload for name in options.only for workload in sections[name](options.runs) or ()]
     return f"Over budget: {'; '.join(over_budget)}." if over_budget else None
 

@@ -1,16 +1,16 @@
-"""Times one policy server on one stack, from the start of its process to its last reply."""
+"""Times policy servers on one stack: the start of each process, and every reply."""
 
 import json
 import os
 import re
-import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import grpc
 from pulumi.runtime.proto import analyzer_pb2
@@ -21,6 +21,8 @@ from sandbox.wire import Json
 
 PACKS = Path(__file__).parent / "packs"
 GUARDS = ("unapproved-replacement", "unapproved-deletion")
+
+CALLS_IN_A_TURN = 200
 
 Calls = list[tuple[str, bytes]]
 
@@ -57,28 +59,49 @@ def guarded_by(deployed: list[engine.Declared], **more: object) -> Iterator[tupl
         yield {guard: {"priorState": str(state), **more} for guard in GUARDS}, state
 
 
-def measure(pack: Path, calls: Calls, preview: bool = True) -> Cost:
-    stack = {"PULUMI_PROJECT": "demo", "PULUMI_STACK": "dev", "PULUMI_DRY_RUN": str(preview).lower()}
-    env = {"PATH": os.environ["PATH"], "HOME": os.environ["HOME"], "PYTHONPATH": str(ROOT), **stack}
-    command = [str(ROOT / "venv" / "bin" / "python"), "-u", "-m", "pulumi.policy", "127.0.0.1:0", "."]
-    start = time.perf_counter()
-    with subprocess.Popen(command, cwd=pack, env=env, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout is not None
-            address = f"127.0.0.1:{int(server.stdout.readline())}"
-            with grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)]) as channel:
-                names = {name for name, _ in calls}
-                methods: dict[str, Any] = {name: channel.unary_unary(f"/pulumirpc.Analyzer/{name}") for name in names}
-                for name, request in calls:
-                    methods[name](request)
-            seconds = time.perf_counter() - start
-            (peak,) = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())
-            return Cost(seconds, int(peak) / 1024)
-        finally:
-            server.kill()
+class _Server:
+    """Its clock runs only while it starts, and while it answers."""
+
+    def __init__(self, pack: Path, preview: bool, cleanup: ExitStack) -> None:
+        stack = {"PULUMI_PROJECT": "demo", "PULUMI_STACK": "dev", "PULUMI_DRY_RUN": str(preview).lower()}
+        env = {"PATH": os.environ["PATH"], "HOME": os.environ["HOME"], "PYTHONPATH": str(ROOT), **stack}
+        command = [str(ROOT / "venv" / "bin" / "python"), "-u", "-m", "pulumi.policy", "127.0.0.1:0", "."]
+        start = time.perf_counter()
+        process = cleanup.enter_context(subprocess.Popen(command, cwd=pack, env=env, stdout=subprocess.PIPE, text=True))
+        cleanup.callback(process.kill)
+        assert process.stdout is not None
+        address = f"127.0.0.1:{int(process.stdout.readline())}"
+        channel = cleanup.enter_context(grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)]))
+        self._method: Callable[[str], Any] = cache(lambda name: channel.unary_unary(f"/pulumirpc.Analyzer/{name}"))
+        self._pid, self._seconds = process.pid, time.perf_counter() - start
+
+    def answer(self, calls: Calls) -> None:
+        start = time.perf_counter()
+        for name, request in calls:
+            self._method(name)(request)
+        self._seconds += time.perf_counter() - start
+
+    def cost(self) -> Cost:
+        (peak,) = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{self._pid}/status").read_text())
+        return Cost(self._seconds, int(peak) / 1024)
 
 
-def medians(packs: list[Path], calls: Calls, runs: int, preview: bool = True) -> list[Cost]:
-    """The servers take turns, so that a busy moment falls on all of them."""
-    rounds = [[measure(pack, calls, preview) for pack in packs] for _ in range(runs)]
-    return [Cost(*map(statistics.median, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True)]
+def measure(packs: list[Path], calls: Calls, preview: bool = True) -> list[Cost]:
+    """The servers take short turns, as a shared machine's speed changes by half from one second to the next."""
+    with ExitStack() as cleanup:
+        servers = [_Server(pack, preview, cleanup) for pack in packs]
+        for first in range(0, len(calls), CALLS_IN_A_TURN):
+            for server in servers:
+                server.answer(calls[first : first + CALLS_IN_A_TURN])
+        return [server.cost() for server in servers]
+
+
+def alone(calls: Calls, runs: int = 1) -> Cost:
+    """The pack's median."""
+    return sorted(measure([ROOT], calls)[0] for _ in range(runs))[runs // 2]
+
+
+def beside_the_empty_server(calls: Calls, runs: int, preview: bool) -> list[Cost]:
+    """The empty server's cost and the pack's, from the run whose ratio of time is the median."""
+    pairs = (measure([PACKS / "empty", ROOT], calls, preview) for _ in range(runs))
+    return sorted(pairs, key=lambda pair: pair[1].seconds / pair[0].seconds)[runs // 2]
