@@ -150,3 +150,15 @@ def test_a_saved_configuration_blocks_nothing_new(command):
 def test_alone_it_blocks_on_a_state_that_cannot_be_read():
     config = {guard: {"priorState": "missing.json"} for guard in GUARDS} | {RULE: MANDATORY}
     assert {found.level for found in replay(key(), config=config).of(RULE)} == {"mandatory"}
+
+
+def test_turning_autoresize_off_after_growth_is_told_as_drift_and_names_the_switch():
+    def instance(autoresize):
+        settings = {"diskSize": 50, "diskAutoresize": autoresize}
+        grown = {"settings": {"diskSize": 80}}
+        return declare("gcp:sql/databaseInstance:DatabaseInstance", "orders", {}, settings=settings, live=grown)
+
+    text = replay(instance(False), before=[instance(True)]).text(RULE)
+    assert "the deployed settings.diskSize is 80, where the program has 50" in text
+    assert "settings.diskAutoresize" in text
+    assert "undo the change" not in text

@@ -62,10 +62,15 @@ def _of_the_table(resource: Resource, old_inputs: Value, state: Value) -> list[C
     rewritten = {change.path for change in gcp_changes(unedited, state) if change.certain}
     # A wildcard brings back the old input, which helps unless GKE had already rewritten that.
     return [
-        change._replace(drifted=change.path in rewritten)
+        change._replace(drifted=change.path in rewritten or _is_unedited(change, old_inputs))
         for change in changes
         if change.path in rewritten or not resource.options.ignore_changes.covers_edit(change.path)
     ]
+
+
+def _is_unedited(change: Change, old_inputs: Value) -> bool:
+    """An edit to another field can make the provider mind drift that it overlooked."""
+    return change.certain and not change.new.empty and old_inputs.at(change.path).is_plainly(change.new)
 
 
 def _counts(change: Change, resource: Resource, old_inputs: Value) -> bool:

@@ -16,6 +16,7 @@ from ...facts.kinds import (
 from ...model.change import Change
 from ...model.fix import Fix
 from ...model.loss import Loss, LossKind, Trigger
+from ...model.path import format_path
 from ..wording import quoted_paths
 
 _NEW_POOL = Fix(
@@ -54,6 +55,16 @@ _ACCEPT_DRIFT = Fix(
     "write the deployed value into the program, or add {paths:the field} to ignoreChanges. Neither replaces anything.",
     when="After drift",
 )
+# (table, field) -> why it drifts, where that leads to a better way
+_OF_DRIFT = {
+    ("SqlInstance", "settings.diskSize"): Fix(
+        "the provider overlooks a disk's growth only while settings.diskAutoresize is on, and only from pulumi-gcp 9.1."
+    ),
+    ("Cluster", "nodePools"): Fix(
+        "GKE lists every pool there, not only the inline ones. To be rid of inline pools, see "
+        "`gke-drift-guard explain mixed-node-pools`."
+    ),
+}
 _MATCH_THE_IMPORT = Fix("write the old values into the program, exactly as they were imported.", when="For an import")
 _BY_NAME = Fix("for a pool, that means cluster=cluster.name with location, and not cluster.id.")
 _OF_TRIGGERS = {
@@ -85,7 +96,8 @@ def safe_way(loss: Loss) -> Fix:
         if edited := [change for change in loss.changes if not change.drifted]:
             ways += _after_an_edit(loss, edited)
         if drifted:
-            ways.append(_ACCEPT_DRIFT)
+            reasons = (_OF_DRIFT.get((loss.cause.kind.table, format_path(path))) for path in drifted)
+            ways += [_ACCEPT_DRIFT, *filter(None, reasons)]
     first, *rest = ways
     return first.then(*rest).about(paths=quoted_paths(*drifted))
 
