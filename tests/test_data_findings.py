@@ -113,9 +113,9 @@ def test_an_instance_takes_the_databases_that_name_it_in_its_project(fields, say
     ("token", "fields", "says"),
     [
         ("sql/databaseInstance:DatabaseInstance", {"deletionProtection": True}, "will refuse to delete"),
-        ("sql/databaseInstance:DatabaseInstance", {"deletionProtection": False}, "deletionProtection does not protect"),
-        ("storage/bucket:Bucket", {"forceDestroy": True}, 'everything in bucket "it" is deleted'),
-        ("storage/bucket:Bucket", {}, "only if it is empty"),
+        ("sql/databaseInstance:DatabaseInstance", {"deletionProtection": False}, "deletionProtection is off."),
+        ("storage/bucket:Bucket", {"forceDestroy": True}, "forceDestroy is on, so everything in it is deleted"),
+        ("storage/bucket:Bucket", {}, "forceDestroy is off, so the provider deletes it only if it is empty"),
         ("compute/disk:Disk", {}, "has no protection"),
         ("compute/disk:Disk", {"deletionPolicy": "PREVENT"}, "for its deletionPolicy"),
     ],

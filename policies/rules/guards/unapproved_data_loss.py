@@ -46,7 +46,6 @@ from ...facts.traits import Erasure
 from ...model.finding import Finding
 from ...model.fix import Fix
 from ...model.loss import Fault, Loss, LossKind, Plan
-from ...model.prior import Deployed
 from ...model.rule import Guard
 from ...model.settings import DATA_LOSS
 from ...model.text import listing, quote
@@ -81,7 +80,7 @@ def check(plan: Plan) -> Iterator[Finding]:
             yield _erased(loss, loss.erasure)
         elif finding := _of_a_store(plan, loss):
             has_run = plan.stack_urn and not plan.engine.preview
-            yield finding if has_run else finding._replace(problem=finding.problem + _protection(loss.destroyed[0]))
+            yield finding if has_run else finding._replace(problem=finding.problem + _protection(loss))
 
 
 def _of_a_store(plan: Plan, loss: Loss) -> Finding | None:
@@ -92,19 +91,21 @@ def _of_a_store(plan: Plan, loss: Loss) -> Finding | None:
     return deleted(plan, loss)
 
 
-def _protection(old: Deployed) -> str:
+def _protection(loss: Loss) -> str:
     """A sentence to append, or nothing."""
+    old = loss.destroyed[0]
     if old.retained or old.kind.store is None:
         return ""
+    name = old.label if loss.victims else "it"
     if protection := old.protection:
-        return f" The provider will refuse to delete {old.label}, for its {protection.path}, so the update fails there."
+        return f" The provider will refuse to delete {name}, for its {protection.path}, so the update fails there."
     if force := old.kind.store.forced_by:
         if old.stored(*force.path.split(".")).plain() == force.on:
-            return f" With {force.path} as it is, everything in {old.label} is deleted."
-        return f" With {force.path} as it is, the provider deletes {old.label} only if it is empty."
+            return f" {force.path} is on, so everything in {name} is deleted."
+        return f" {force.path} is off, so the provider deletes {name} only if it is empty."
     if old.kind.protections:
-        return f" {old.kind.protections[0].path} does not protect {old.label}, as it is off."
-    return f" The provider has no protection for {old.label}."
+        return f" {old.kind.protections[0].path} is off{f' for {name}' if loss.victims else ''}."
+    return f" The provider has no protection for {name}."
 
 
 def _erased(loss: Loss, erasure: Erasure) -> Finding:
