@@ -30,6 +30,8 @@ class Engine(NamedTuple):
     had_preview: bool = False
     """This is the update of a plain `pulumi up`, whose preview has passed."""
     skips_preview: bool = False
+    cannot_be_previewed: bool = False
+    """The pack has tried to run the preview that this update skips."""
     refreshes: bool = False
     """The engine works from a refreshed state, which it has not saved and so cannot export."""
     replaces: UrnPatterns = UrnPatterns()

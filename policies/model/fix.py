@@ -18,11 +18,13 @@ class Fix(NamedTuple):
     """For the manual page of a rule with several fixes: the case that this one is for."""
     values: tuple[tuple[str, str], ...] = ()
     more: tuple[str, ...] = ()
-    """Last lines, whichever way applies."""
+    """Last sentences, whichever way applies."""
 
     def about(self, **values: str) -> "Fix":
-        return self._replace(values=tuple(values.items()))
+        return self._replace(values=(*self.values, *values.items()))
 
     def then(self, *others: "Fix") -> "Fix":
         """Each of the others has one way, with no steps."""
-        return self._replace(more=(*self.more, *(str(other.way) for other in others)))
+        more = (text for other in others for text in (str(other.way), *other.more))
+        values = (value for other in others for value in other.values)
+        return self._replace(more=(*self.more, *more), values=(*self.values, *values))

@@ -180,6 +180,8 @@ class StateFault(NamedTuple):
     detail: str = ""
     is_of_data: bool = False
     """It puts nothing at risk but data stores."""
+    is_of_a_file: bool = False
+    """`priorState` names one."""
 
 
 class Hindrance(Enum):

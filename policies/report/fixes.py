@@ -1,6 +1,7 @@
 """Puts a fix into words, for a message or for a manual page."""
 
 import re
+from collections.abc import Iterable
 
 from ..model.fix import Fix, Way
 
@@ -15,7 +16,13 @@ def in_a_message(fix: Fix | str, is_deployed: bool | None) -> str:
         text = _lines(fix.way or (fix.if_deployed if is_deployed else fix.if_new))
     else:
         text = f"if it is new, {_lines(fix.if_new)}\nIf it is deployed, {_lines(fix.if_deployed)}"
-    return _filled("\n".join([text, *map(_capitalised, fix.more)]), dict(fix.values))
+    values = dict(fix.values)
+    return followed_by(_filled(text, values), (_capitalised(_filled(more, values)) for more in fix.more))
+
+
+def followed_by(fix: str, sentences: Iterable[str]) -> str:
+    """They go on a line of their own if they would otherwise seem to belong to one step, or one case."""
+    return ("\n" if "\n" in fix else " ").join(filter(None, (fix, " ".join(sentences))))
 
 
 def on_a_page(fixes: tuple[Fix, ...]) -> str:

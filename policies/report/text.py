@@ -1,6 +1,7 @@
 """Turns a report into the text that Pulumi prints, within the size of one reply."""
 
 import json
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..facts.kinds import CHART
@@ -9,7 +10,7 @@ from ..model.prior import Deployed
 from ..model.text import inert, shorten
 from ..model.value import UNKNOWN_MARKERS
 from ..run.report import Entry
-from .fixes import in_a_message
+from .fixes import followed_by, in_a_message
 from .offers import notes, offer
 
 # For each rule in each reply. No call runs more than 19 rules, so a reply stays under gRPC's 4 MB.
@@ -45,27 +46,32 @@ def read_back(text: str) -> tuple[str, str, str]:
 
 
 def problem_and_fix(entry: Entry) -> tuple[str, str]:
-    finding, resource = entry.finding, entry.resource
+    finding = entry.finding
     fix = in_a_message(finding.fix, entry.is_deployed)
-    for old in finding.loss.protected[:1] if finding.loss else ():
-        fix += f"\n{_lifting(old, old.protection)}" if old.protection else ""
+    return _shown(finding.problem), _shown(followed_by(fix, _particulars(entry))) if finding.fix else ""
+
+
+def _particulars(entry: Entry) -> Iterator[str]:
+    """What any rule's fix has to allow for, on this resource."""
+    finding, resource, loss = entry.finding, entry.resource, entry.finding.loss
+    if loss and loss.protected and (protection := loss.protected[0].protection):
+        yield _lifting(loss.protected[0], protection, is_the_subject=loss.protected[0] is loss.cause)
     if resource and resource.renderer is CHART:
-        fix += "\nIt comes from a chart, so make the change through a chart value or a transform."
+        yield "It comes from a chart, so make the change through a chart value or a transform."
     elif resource and resource.renderer:
-        fix += "\nIt comes from a manifest. Edit its fields there, and set its options through a transform."
+        yield "It comes from a manifest. Edit its fields there, and set its options through a transform."
     ignored = resource.options.ignore_changes if resource and finding.rewritten_by_gke else None
     if ignored and any(ignored.covers_edit(path) and not ignored.covers_rewrite(path) for path in finding.paths):
-        fix += "\nThe path now in ignoreChanges does not help: wildcards and quoted keys do not hide what GKE changes."
-    return _shown(finding.problem), _shown(fix) if finding.fix else ""
+        yield "The path now in ignoreChanges does not help: wildcards and quoted keys do not hide what GKE changes."
 
 
-def _lifting(old: Deployed, protection: Protection) -> str:
+def _lifting(old: Deployed, protection: Protection, is_the_subject: bool) -> str:
     setting = f"{protection.path}: {json.dumps(protection.off)}"
     if old.is_leftover:
         return (
             f'To go ahead, first export the state, set {setting} in the entry that has "delete": true, and import it.'
         )
-    return f"To go ahead, first deploy {setting} on {old.label} by itself. Otherwise the update stops halfway."
+    return f"To go ahead, first deploy {setting}{'' if is_the_subject else f' on {old.label}'} by itself."
 
 
 def _shown(text: str) -> str:

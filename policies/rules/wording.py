@@ -6,7 +6,6 @@ from ..model.gke import is_valid_generated_name, under_deletion_protection
 from ..model.path import Path, format_path
 from ..model.resource import Resource
 from ..model.text import inert, listing
-from ..model.value import Value
 
 EVERY_UPDATE = "Every `pulumi up`"
 IGNORE_CLAIM_TEMPLATES = 'add "spec.volumeClaimTemplates" to ignoreChanges'
@@ -48,16 +47,17 @@ def will_replace(event: str, resource: Resource, why: str) -> str:
     if resource.options.protect:
         return f"{event} will fail, because it would replace {resource.label}, which has protect. {why}"
     is_protected = resource.kind is CLUSTER and under_deletion_protection(resource.inputs, resource.provider_version)
-    warning = protection_warning(resource.inputs, resource.is_deleted_first) if is_protected else ""
+    may_have_pools = not resource.inputs["enableAutopilot"].flag
+    warning = protection_warning(may_have_pools, resource.is_deleted_first) if is_protected else ""
     return f"{event} will replace {resource.label}. {why}{warning}"
 
 
-def protection_warning(cluster: Value, deleted_first: bool) -> str:
+def protection_warning(may_have_pools: bool, deleted_first: bool) -> str:
     """What `deletionProtection` does to a cluster's replacement, as a sentence to append."""
-    if cluster["enableAutopilot"].flag:  # It can have no NodePool.
+    if not may_have_pools:
         return f" deletionProtection makes the update fail{'' if deleted_first else ' halfway, with two clusters'}."
     second = "" if deleted_first else ", and leaves two clusters"
-    return f" deletionProtection stops the update only after any separate node pools have been deleted{second}."
+    return f" deletionProtection stops the update only after it has deleted any NodePools{second}."
 
 
 def once_unprotected(resource: Resource) -> str:

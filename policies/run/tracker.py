@@ -57,7 +57,9 @@ class Tracker:
             return blind
         plan, previewed, missing = self._skipped.judge(self._source, situation, urn)
         if missing:
-            return plan if blocks(plan) else blind._replace(missing_preview=missing)
+            engine = engine._replace(cannot_be_previewed=True)
+            self._situation = situation._replace(engine=engine)
+            return plan if blocks(plan) else blind._replace(engine=engine, missing_preview=missing)
         situation.progress.previewed = previewed
         self._situation = situation._replace(engine=engine._replace(had_preview=True, skips_preview=False))
         return plan
@@ -68,7 +70,8 @@ class Tracker:
             if (situation := self._started()) is None:
                 reading, types = self._source.read(), self._source.types
                 shows_cloud = stack_shows_cloud or reading.mentions_cloud
-                return faults.resource_without_state(reading.engine, types, resource, reading.error, shows_cloud)
+                plan = faults.resource_without_state(reading.engine, types, resource, reading.error, shows_cloud)
+                return self._sourced(plan)
             plan = self._planned(situation, resource)
             if plan.losses and not plan.engine.preview and blocks(plan) and self._is_gone(situation, plan.losses[0]):
                 situation.progress.too_late.add(plan.losses[0].cause)  # To block now would only stop its re-creation.
@@ -80,13 +83,17 @@ class Tracker:
             situation, reading = self._started(), self._source.read()
             if situation is None:
                 types, shows_cloud = self._source.types, stack_shows_cloud or reading.mentions_cloud
-                return faults.stack_without_state(reading.engine, types, snapshot, reading.error, shows_cloud)
+                plan = faults.stack_without_state(reading.engine, types, snapshot, reading.error, shows_cloud)
+                return self._sourced(plan)
             waiting = confirmed_by_outputs(situation, snapshot)
             confirmed = [self._planned(situation, resource, is_confirmed=True) for resource in waiting]
             outcome = with_renders(
                 situation, partial(plan_stack, situation, snapshot, reading.is_trusted), self._program
             )
-            return outcome.plan.after(confirmed)
+            return self._sourced(outcome.plan.after(confirmed))
+
+    def _sourced(self, plan: Plan) -> Plan:
+        return plan._replace(faults=tuple(fault._replace(is_of_a_file=self._source.is_a_file) for fault in plan.faults))
 
     def _started(self) -> Situation | None:
         if self._situation is None and (reading := self._source.read()).prior is not None:

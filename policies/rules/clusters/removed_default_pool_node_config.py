@@ -38,7 +38,7 @@ from ...model.resource import Resource
 from ...model.rule import ResourceRule
 from ..wording import EVERY_UPDATE, will_replace
 
-_WHY = "Its nodeConfig describes the default pool. With that pool removed, GKE returns none, or another pool's."
+_WHY = "Its nodeConfig describes the default pool, which is removed, so it never matches what GKE returns."
 _FIX = Fix(
     "remove nodeConfig, which replaces nothing. It has never applied to the other pools. If creating the cluster needs "
     'it (the default service account is banned, say), keep it and add "nodeConfig" to ignoreChanges.'

@@ -8,15 +8,14 @@ from ...model.text import listing, quote
 from ...model.volumes import DataFate, Volumes
 
 _SENTENCES = {
-    DataFate.CLAIMS_DELETED: "The claims of {owners} are deleted, with their data{names}.",
-    DataFate.CLAIMS_FOUND: "The claims of {owners} stay, and the new one will find them.",
-    DataFate.CLAIMS_ORPHANED: "The claims of {owners} stay, but the new one will not find them, and starts empty.",
-    DataFate.CLAIMS_STAY: "The claims of {owners} stay. "
-    "A StatefulSet finds them again only under the same name, in the same namespace.",
-    DataFate.MOUNTS_CLAIMS: "The claims that {owners} mounts are not its own, so it does not delete them{names}.",
+    DataFate.CLAIMS_DELETED: "{claims} are deleted, with their data{names}.",
+    DataFate.CLAIMS_FOUND: "{claims} stay, and the new one will find them.",
+    DataFate.CLAIMS_ORPHANED: "{claims} stay, but the new one will not find them, and starts empty.",
+    DataFate.CLAIMS_STAY: "{claims} stay, for a StatefulSet of the same name and namespace to find.",
+    DataFate.MOUNTS_CLAIMS: "{claims} are separate objects, so it does not delete them{names}.",
     DataFate.NO_VOLUME: "There is no volume behind {owners}, so the cost there is downtime.",
-    DataFate.VOLUME_RETAINED: "The data of {owners} stays, as its volume is set to Retain{names}.",
-    DataFate.UNKNOWN: "The pack cannot tell whether the claims of {owners} stay.",
+    DataFate.VOLUME_RETAINED: "The volume behind {owners} is set to Retain, so its data stays{names}.",
+    DataFate.UNKNOWN: "{claims} may be deleted too: the pack cannot tell.",
 }
 
 
@@ -25,7 +24,7 @@ def what_is_lost(loss: Loss) -> str:
     by_fate: dict[DataFate, list[Volumes]] = defaultdict(list)
     for volumes in loss.volumes:
         by_fate[volumes.fate].append(volumes)
-    sentences = [_sentence(fate, by_fate[fate]) for fate in DataFate if fate in by_fate]
+    sentences = [_sentence(loss, fate, by_fate[fate]) for fate in DataFate if fate in by_fate]
     kinds = dict.fromkeys(old.kind for old in loss.destroyed if old.kind.operator_deletes and not old.retained)
     sentences += (f"By default, each {kind.noun} takes {kind.operator_deletes} with it." for kind in kinds)
     if loss.takes_workloads and not loss.is_of_data:
@@ -38,9 +37,10 @@ def loses_data(loss: Loss) -> bool:
     return any(old not in surviving and old.kind not in (NODE_POOL, NATIVE_POOL) for old in loss.destroyed)
 
 
-def _sentence(fate: DataFate, group: list[Volumes]) -> str:
+def _sentence(loss: Loss, fate: DataFate, group: list[Volumes]) -> str:
     owners = listing(
         volumes.owner.label_in_release if volumes.owner.release else volumes.owner.label for volumes in group
     )
+    owners, claims = (owners, f"The claims of {owners}") if loss.victims else ("it", "Its claims")
     names = listing(quote(name) for volumes in group for name in volumes.names)
-    return _SENTENCES[fate].format(owners=owners, names=f": {names}" if names else "")
+    return _SENTENCES[fate].format(owners=owners, claims=claims, names=f": {names}" if names else "")

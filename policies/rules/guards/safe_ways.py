@@ -1,28 +1,34 @@
 """How to reach the same end as a replacing change, or undo it, without the replacement."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ...facts.data_stores import Store
+from ...facts.families import OBJECT
 from ...facts.kinds import (
     CLUSTER,
-    CONFIG_MAP,
     KUBERNETES_PROVIDER,
     NODE_POOL,
-    SECRET,
     STATEFUL_SET,
     STORAGE_CLASS,
     Kind,
 )
 from ...model.change import Change
 from ...model.fix import Fix
-from ...model.loss import Loss, LossKind, Trigger
+from ...model.loss import Doubt, Loss, LossKind, Trigger
 from ...model.path import format_path
+from ...model.prior import Deployed
+from ...model.resource import was_defaulted
+from ...model.text import listing
+from ...model.value import HIDDEN
 from ..wording import quoted_paths
 
 _NEW_POOL = Fix(
     "to get the new settings, add another NodePool and drain the old nodes.", when="For a setting of the nodes"
 )
-_MUTABLE = "to edit it in place, set {} on its provider. That does not work if it is immutable."
+_IDENTIFY = Fix(
+    "if the cluster is the same, deploy a clusterIdentifier on the provider by itself, and then make the change again.",
+    when="For a kubeconfig",
+)
 # (kind, a name on the changed path) -> the way to the same end that replaces nothing. None stands for any.
 _IN_PLACE: dict[tuple[Kind | None, str | None], Fix] = {
     (CLUSTER, "nodePools"): _NEW_POOL,
@@ -35,22 +41,24 @@ _IN_PLACE: dict[tuple[Kind | None, str | None], Fix] = {
         "to grow a volume, resize the claim itself with `kubectl patch pvc`.", when="For a claim template"
     ),
     (STORAGE_CLASS, None): Fix("add a StorageClass under another name instead.", when="For a StorageClass"),
-    (KUBERNETES_PROVIDER, "kubeconfig"): Fix(
-        "if the cluster is the same, first deploy a clusterIdentifier on the provider.", when="For a kubeconfig"
-    ),
-    (CONFIG_MAP, "data"): Fix(_MUTABLE.format(CONFIG_MAP.mutable_flag), when="For a ConfigMap"),
-    (SECRET, "data"): Fix(_MUTABLE.format(SECRET.mutable_flag), when="For a Secret"),
+    (KUBERNETES_PROVIDER, "kubeconfig"): _IDENTIFY,
     (None, "accountId"): Fix(
         "add a second service account instead, for a new NodePool to use.", when="For a service account"
     ),
     (None, "provider"): Fix("if the provider was only renamed, give it an alias.", when="For another provider"),
 }
 _UNDO = Fix("undo the change.", when="After an edit")
+_SET_BACK = Fix("undo the change: {edits}.")
+_OR_DRIFT = Fix("if you did not change it, GCP did: add {edited} to ignoreChanges.")
 _UNLINK = Fix(
-    "to make the change safely, first pass what depends on it a literal value in place of its output, and deploy that.",
-    when="For a resource that is deleted first",
+    "{plain_name:give what uses the object its name as plain text, not as an output}, add dependsOn, "
+    "and deploy that by itself. Then make the change again.",
+    when="For a ConfigMap or a Secret that is deleted first",
 )
-_IF_REFRESHED = Fix("if nobody edited it, the old value is one that a refresh found. Write that into the program.")
+_ADD_A_SECOND = Fix(
+    "to get the new settings, add a second {noun:one} beside it.", when="For anything else that is deleted first"
+)
+FIND_THE_CAUSE = Fix("run `pulumi preview --diff` to see why, and undo that.", when="Where the cause is not known")
 _ACCEPT_DRIFT = Fix(
     "write the deployed value into the program, or add {paths:the field} to ignoreChanges. Neither replaces anything.",
     when="After drift",
@@ -74,12 +82,13 @@ _OF_TRIGGERS = {
         "undo the change, deploy without replaceOnChanges, and then make the change again.", when="For replaceOnChanges"
     ),
     Trigger.ANOTHER_REPLACEMENT: Fix("undo the change that replaces the other resource.", when="For replaceWith"),
-    Trigger.UNEXPLAINED: Fix("run `pulumi preview --diff` to see why, and undo that.", when="Otherwise"),
+    Trigger.UNEXPLAINED: FIND_THE_CAUSE,
 }
 SAFE_WAYS = (
     _UNDO,
     *dict.fromkeys(_IN_PLACE.values()),
     _UNLINK,
+    _ADD_A_SECOND,
     _ACCEPT_DRIFT,
     _MATCH_THE_IMPORT,
     *_OF_TRIGGERS.values(),
@@ -97,9 +106,28 @@ def safe_way(loss: Loss) -> Fix:
             ways += _after_an_edit(loss, edited)
         if drifted:
             reasons = (_OF_DRIFT.get((loss.cause.kind.table, format_path(path))) for path in drifted)
-            ways += [_ACCEPT_DRIFT, *filter(None, reasons)]
+            ways += [_ACCEPT_DRIFT.about(paths=quoted_paths(*drifted)), *filter(None, reasons)]
     first, *rest = ways
-    return first.then(*rest).about(paths=quoted_paths(*drifted))
+    return first.then(*rest)
+
+
+def way_round_a_doubt(doubt: Doubt) -> Fix:
+    """For a loss whose likely cause the pack cannot read."""
+    if doubt.cause.kind is KUBERNETES_PROVIDER:
+        return _UNDO.then(_IDENTIFY)
+    if advice := plain_name(doubt.cause, doubt.at_risk):
+        return _UNDO.then(_UNLINK.about(plain_name=advice))
+    return FIND_THE_CAUSE
+
+
+def plain_name(cause: Deployed, lost: Iterable[Deployed]) -> str:
+    """How to break a delete-first chain at a Kubernetes object, whose successor has the same name. Or nothing."""
+    if cause.kind.family is not OBJECT or cause.guarded or cause.kind.holds_others:
+        return ""
+    users = listing(old.owner.label for old in lost if any(cause.urn in urns for urns in old.owner.uses.values()))
+    name = cause.stored("metadata", "name")
+    text = f"the name {name.show()}" if name.text and not name.secret else "its name"
+    return f"give {users or f'what uses {cause.label}'} {text} as plain text, not as the {cause.kind.noun}'s output"
 
 
 def _way_of(store: Store) -> Fix:
@@ -108,16 +136,39 @@ def _way_of(store: Store) -> Fix:
 
 def _after_an_edit(loss: Loss, changes: list[Change]) -> Iterator[Fix]:
     kind = loss.cause.kind
-    yield _UNDO
+    yield _undoing(loss.cause, changes)
     ways = (
         way
         for (its_kind, name), way in _IN_PLACE.items()
         if its_kind in (kind, None) and (name is None or any(name in change.path for change in changes))
     )
-    is_cascade = loss.how is LossKind.DELETED_FIRST and not kind.guarded and not kind.family.is_provider
-    of_a_store = _way_of(kind.store) if kind.store and loss.is_of_data else None
-    if way := next(ways, of_a_store or (_UNLINK if is_cascade else None)):
+    if way := next(ways, _way_of(kind.store) if kind.store and loss.is_of_data else None):
         yield way
-    # A refresh writes what it finds into the state's inputs too, and then drift looks like an edit.
-    if kind.table and any(change.path != ("provider",) for change in changes):
-        yield _IF_REFRESHED
+    elif loss.how is LossKind.DELETED_FIRST and not kind.guarded and not kind.family.is_provider:
+        advice = plain_name(loss.cause, loss.destroyed)
+        yield _UNLINK.about(plain_name=advice) if advice else _ADD_A_SECOND.about(noun=kind.noun)
+
+
+def _undoing(old: Deployed, changes: list[Change]) -> Fix:
+    """A refresh writes what it finds into the state's inputs, and then drift looks like an edit. Those undo either."""
+    if not old.kind.table or any(change.path == ("provider",) or not change.new.fully_known for change in changes):
+        return _UNDO
+    edits = [_setting_back(old, change) for change in changes]
+    if all(edits):
+        return _SET_BACK.about(edits=listing(edits))
+    # A refresh adds no input, and leaves none that differs from what is deployed.
+    if any(change.new.absent or old.inputs.at(change.path).plain() != change.old.plain() for change in changes):
+        return _UNDO
+    return _UNDO.then(_OR_DRIFT.about(edited=quoted_paths(*(change.public_path for change in changes))))
+
+
+def _setting_back(old: Deployed, change: Change) -> str:
+    """Nothing, if the old input is not one plain value."""
+    was = old.inputs.at(change.path)
+    if HIDDEN in change.show() or not was.fully_known or was.secret or was.is_map or was.is_list:
+        return ""
+    if was.plain() == change.new.plain():
+        return ""
+    if was.absent or was_defaulted(old.inputs.at(change.path[:-1]), str(change.path[-1])):
+        return f"remove {change.where}"
+    return "" if was.show().endswith("...") else f"set {change.where} to {was.show()}"

@@ -47,12 +47,12 @@ from ...model.finding import Finding
 from ...model.fix import Fix
 from ...model.loss import Fault, Loss, LossKind, Plan
 from ...model.rule import Guard
-from ...model.settings import DATA_LOSS
 from ...model.text import listing, quote
 from ...model.urn import label
+from .state_faults import state_fault
 from .unapproved_deletion import deleted
 from .unapproved_replacement import replaced
-from .wording import DELETION, REPLACEMENT, RESTORE, created_anew, describe, state_fault
+from .wording import DELETION, REPLACEMENT, RESTORE, created_anew, describe
 
 _REPLACED = Fix(
     "undo the change. To make it anyway, add a second resource, copy the data to it, and then remove the first.",
@@ -74,7 +74,7 @@ def check(plan: Plan) -> Iterator[Finding]:
     for fault in plan.faults:
         older = DELETION if plan.stack_urn else REPLACEMENT
         if fault.is_of_data or fault.fault is not Fault.CONTRADICTED:
-            yield state_fault(fault, "the loss of", repeats=None if fault.is_of_data else older)
+            yield state_fault(plan, fault, repeats=None if fault.is_of_data else older)
     for loss in plan.losses:
         if loss.erasure:
             yield _erased(loss, loss.erasure)
@@ -98,7 +98,7 @@ def _protection(loss: Loss) -> str:
         return ""
     name = old.label if loss.victims else "it"
     if protection := old.protection:
-        return f" The provider will refuse to delete {name}, for its {protection.path}, so the update fails there."
+        return f" {protection.path} makes the provider refuse to delete {name}, so the update fails there."
     if force := old.kind.store.forced_by:
         if old.stored(*force.path.split(".")).plain() == force.on:
             return f" {force.path} is on, so everything in {name} is deleted."
@@ -121,7 +121,7 @@ def _erased(loss: Loss, erasure: Erasure) -> Finding:
 
 
 RULE = Guard(
-    name=DATA_LOSS,
+    name="unapproved-data-loss",
     description="Destroying a data store, or the data behind a workload, needs an approval.",
     severity="critical",
     tags=("gcp", "kubernetes", "state"),

@@ -50,26 +50,24 @@ from ...model.finding import Finding
 from ...model.fix import Fix
 from ...model.loss import Loss, LossKind, Plan
 from ...model.rule import Guard
-from ...model.text import quote
-from ...model.urn import label, name_of
+from ...model.urn import label
+from .safe_ways import FIND_THE_CAUSE
+from .state_faults import state_fault
 from .wording import (
     BRING_BACK,
-    DELETION,
-    FIND_THE_CAUSE,
+    REBIND,
     REFRESH_BY_ITSELF,
     REPLACEMENT,
     RESTORE,
     after_the_update,
     created_anew,
-    state_fault,
     takes_with_it,
     was_dropped,
 )
 
 _KEEP = Fix(
-    "if it was renamed or moved, give it an alias with {name:the old one} as the name, "
-    "and its old parent if that changed. "
-    "To let go of it without deleting it, put it back, deploy retainOnDelete, and then remove it.",
+    "put it back. If it has a new name or parent, give it an alias to the old one. "
+    "To take it out of the stack but keep it running, first deploy retainOnDelete {retained:on it}.",
     when="For a resource that has left the program",
 )
 _FINISH = Fix(
@@ -85,13 +83,13 @@ def check(plan: Plan) -> Iterator[Finding]:
         return
     plan = plan.of_data(False)
     for fault in plan.faults:
-        yield state_fault(fault, "the deletion of" if fault.urn == plan.stack_urn else "the loss of")
+        yield state_fault(plan, fault)
     for loss in plan.losses:
         repeats = REPLACEMENT if loss.was_predicted else None
         if loss.how is LossKind.CREATED_ANEW:
             yield created_anew(plan, loss, repeats)
         elif loss.how is LossKind.WAS_DROPPED:
-            yield was_dropped(loss, repeats)
+            yield was_dropped(plan, loss, repeats)
         elif loss.how in (LossKind.DELETED, LossKind.LEFTOVER_DELETED):
             yield deleted(plan, loss, repeats)
 
@@ -111,13 +109,16 @@ def _problem(plan: Plan, loss: Loss) -> str:
 
 def _fix(plan: Plan, loss: Loss) -> Fix:
     if not plan.engine.preview:
-        return after_the_update(loss)
-    fix = _FINISH if loss.how is LossKind.LEFTOVER_DELETED else _KEEP.about(name=quote(name_of(loss.urn)))
+        return after_the_update(plan, loss)
+    # Pulumi deletes each resource that leaves the program by its own option, whatever becomes of its holder.
+    retained = "on it and on everything in it that leaves the program" if loss.cause.kind.holds_others else "on it"
+    keep = _KEEP.about(retained=retained)
+    fix = _FINISH if loss.how is LossKind.LEFTOVER_DELETED else keep
     return fix.then(_IF_GONE) if plan.engine.refreshes else fix
 
 
 RULE = Guard(
-    name=DELETION,
+    name="unapproved-deletion",
     description="Deleting a cluster, a node pool or something that holds data needs an approval.",
     severity="critical",
     tags=("gke", "kubernetes", "state"),
@@ -127,6 +128,7 @@ RULE = Guard(
         FIND_THE_CAUSE,
         RESTORE,
         BRING_BACK,
+        REBIND,
     ),
     check=check,
     is_stack_policy=True,

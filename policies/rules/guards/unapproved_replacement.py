@@ -44,7 +44,7 @@ test](../guards.md#how-this-is-known) against the real engine.
 
 from collections.abc import Iterator
 
-from ...facts.kinds import CLUSTER
+from ...facts.kinds import CLUSTER, NATIVE_POOL, NODE_POOL
 from ...model.finding import Finding
 from ...model.fix import Fix
 from ...model.gke import under_deletion_protection
@@ -55,15 +55,13 @@ from ...model.urn import label
 from ..wording import protection_warning
 from .data_wording import what_is_lost
 from .safe_ways import SAFE_WAYS, safe_way
+from .state_faults import STATE_FIXES, state_fault
 from .wording import (
     DELETION,
     REFRESH_BY_ITSELF,
-    REPLACEMENT,
-    STATE_FIXES,
     created_anew,
     describe,
     origin_of,
-    state_fault,
     takes_with_it,
     victims_of,
     was_dropped,
@@ -73,13 +71,10 @@ _TRIGGERS = {
     Trigger.TAINT: "it is tainted",
     Trigger.REPLACE_FLAG: "--replace names it",
     Trigger.REPLACE_ON_CHANGES: "its deployed replaceOnChanges covers that",
-    Trigger.ANOTHER_REPLACEMENT: "its provider, or a resource in its replaceWith or deletedWith, is replaced",
+    Trigger.ANOTHER_REPLACEMENT: "it follows the replacement of its provider, or of its replaceWith or deletedWith",
     Trigger.UNEXPLAINED: "the engine does not say why",
 }
-_MAY_BE_STALE = Fix(
-    "under --refresh the pack sees only the state from before the refresh. "
-    f"If the program matches what is deployed, {REFRESH_BY_ITSELF}."
-)
+_MAY_BE_STALE = Fix(f"if the program matches what is deployed, {REFRESH_BY_ITSELF}.")
 _RETIRE_THE_POOL = Fix(
     "undo the change. To retire that pool, add another NodePool, drain the old nodes, and then approve this.",
     when="For removeDefaultNodePool",
@@ -89,7 +84,7 @@ _KEEP_THE_NAME = Fix(
     when="For an object that a Helm upgrade renames",
 )
 _LET_GO = Fix(
-    "undo the change. To let go of the object without deleting it, first deploy it with the annotation "
+    "undo the change. To drop the object from the Release but keep it running, first deploy it with the annotation "
     "helm.sh/resource-policy: keep, in an update of its own.",
     when="For one that it drops",
 )
@@ -99,9 +94,9 @@ def check(plan: Plan) -> Iterator[Finding]:
     plan = plan.of_data(False)
     for fault in plan.faults:
         if plan.stack_urn is None:
-            yield state_fault(fault, "a replacement of")
+            yield state_fault(plan, fault)
         elif fault.fault is Fault.CONTRADICTED or fault.urn == plan.stack_urn:
-            yield state_fault(fault, "a replacement of", repeats=DELETION)
+            yield state_fault(plan, fault, repeats=DELETION)
     for loss in plan.losses:
         if loss.how in (LossKind.REPLACED, LossKind.DELETED_FIRST):
             yield replaced(plan, loss)
@@ -110,7 +105,7 @@ def check(plan: Plan) -> Iterator[Finding]:
         elif loss.how is LossKind.DROPPED:
             yield _dropped(loss)
         elif loss.how is LossKind.WAS_DROPPED and not loss.was_predicted:
-            yield was_dropped(loss, repeats=DELETION)
+            yield was_dropped(plan, loss, repeats=DELETION)
         elif loss.how is LossKind.CREATED_ANEW and not loss.was_predicted and not _is_checked_in_the_update(plan, loss):
             yield created_anew(plan, loss, repeats=DELETION)
 
@@ -124,18 +119,15 @@ def _is_checked_in_the_update(plan: Plan, loss: Loss) -> bool:
 def replaced(plan: Plan, loss: Loss) -> Finding:
     old = loss.cause
     causes = [*map(describe, loss.changes), *(_TRIGGERS[trigger] for trigger in loss.triggers)]
+    problem = f"This replaces {label(loss.urn)}: {listing(causes)}.{origin_of(loss)}"
     if old.retained:
-        order = "The old one is retained: it keeps running outside the stack, and the new one starts empty."
+        problem += " The old one is retained: it keeps running outside the stack, and the new one starts empty."
     elif loss.how is LossKind.DELETED_FIRST:
-        order = "The old one is deleted first."
-    else:
-        order = "The old one is deleted after the new one exists."
-    problem = f"This replaces {label(loss.urn)}: {listing(causes)}.{origin_of(loss)} {order}{takes_with_it(loss)}"
-    problem += _what_stops_it(loss)
+        problem += " The old one is deleted first."
+    problem += takes_with_it(loss) + _what_stops_it(loss)
     fix = safe_way(loss)
     # A replacement that the stack pass tells of has been confirmed by the preview's outputs.
-    may_be_stale = plan.stack_urn is None and (plan.engine.refreshes or (not plan.engine.was_found and old.kind.table))
-    if may_be_stale and not loss.triggers:
+    if plan.engine.refreshes and plan.stack_urn is None and not loss.triggers:
         fix = fix.then(_MAY_BE_STALE)
     return Finding(loss.urn, problem, fix, loss=loss)
 
@@ -152,7 +144,8 @@ def _what_stops_it(loss: Loss) -> str:
         and not old.retained
         and under_deletion_protection(old.outputs, new.provider_version)
     ):
-        return protection_warning(old.outputs, loss.how is LossKind.DELETED_FIRST)
+        has_pools = any(lost.kind in (NODE_POOL, NATIVE_POOL) for lost in loss.destroyed)
+        return protection_warning(has_pools, loss.how is LossKind.DELETED_FIRST)
     return ""
 
 
@@ -179,10 +172,10 @@ def _default_pool(loss: Loss) -> Finding:
 
 
 RULE = Guard(
-    name=REPLACEMENT,
+    name="unapproved-replacement",
     description="Replacing a cluster, a node pool or something that holds data needs an approval.",
     severity="critical",
     tags=("gke", "kubernetes", "state"),
-    fixes=(*SAFE_WAYS, _RETIRE_THE_POOL, _KEEP_THE_NAME, _LET_GO, *STATE_FIXES.values()),
+    fixes=(*SAFE_WAYS, _RETIRE_THE_POOL, _KEEP_THE_NAME, _LET_GO, *STATE_FIXES),
     check=check,
 )

@@ -1,53 +1,33 @@
 """What the guards say alike."""
 
-from ...facts.kinds import STACK_TYPE
 from ...model.change import Change
 from ...model.finding import Finding
 from ...model.fix import Fix
-from ...model.loss import Doubt, DoubtCause, Fault, Loss, Plan, StateFault
+from ...model.loss import Doubt, DoubtCause, Loss, Plan
 from ...model.path import show_path
 from ...model.prior import Deployed
 from ...model.text import listing
-from ...model.urn import label, type_in
+from ...model.urn import label
 from ...model.value import HIDDEN
+from ...model.volumes import DataFate
 from .data_wording import loses_data, what_is_lost
+from .safe_ways import FIND_THE_CAUSE, way_round_a_doubt
 
 REPLACEMENT, DELETION = "unapproved-replacement", "unapproved-deletion"
 MAX_NAMED = 20
-REFRESH_BY_ITSELF = "run `pulumi refresh` as a step of its own, and then this command without --refresh"
+REFRESH_BY_ITSELF = "run `pulumi refresh`, and then this command without --refresh"
 
-FIND_THE_CAUSE = Fix(
-    "run `pulumi preview --diff` to see why, and undo that.", when="For a resource that is created anew"
+_MAY_HAVE_DRIFTED = Fix(f"if it has drifted or is gone already, {REFRESH_BY_ITSELF}.")
+RESTORE = Fix("if this was a mistake, restore its data from a backup.", when="After the update")
+BRING_BACK = Fix("if this was a mistake, undo the change.", when="After an update that deleted no data")
+REBIND = Fix(
+    "if this was a mistake, remove spec.claimRef from the volume, and create the claim again with that volumeName.",
+    when="After an update that left a claim's volume",
 )
-_LOOK_FOR = Fix("look for a resource above it that is deleted first, for replaceOnChanges, and for --replace.")
-_LIKELY_CAUSE = Fix("the likely cause is {cause}.")
-_MAY_HAVE_DRIFTED = Fix(
-    f"under --refresh it may instead have drifted, or be gone already. To tell, {REFRESH_BY_ITSELF}."
-)
-RESTORE = Fix(
-    "if this was a mistake, restore its data from a backup. Only a preview stops this, so turn on previewFirst.",
-    when="After the update",
-)
-BRING_BACK = Fix(
-    "if this was a mistake, undo the change. Only a preview stops this, so turn on previewFirst.",
-    when="After an update that deleted no data",
-)
-STATE_FIXES = {
-    Fault.REFRESHED: Fix(
-        "let the pack preview the update, with previewFirst. Where it cannot, refresh as a step of its own, "
-        "and then update with refresh off. If Pulumi.yaml sets options.refresh, that takes --refresh=false.",
-        when="For an update that refreshes and has no preview",
-    ),
-    Fault.CONTRADICTED: Fix(
-        "if priorState names a file, export it again before each run. Otherwise set PULUMI_BACKEND_URL to the "
-        "stack's backend. For an import, run `pulumi import` first.",
-        when="For a state that lacks a deployed resource",
-    ),
-    Fault.UNREADABLE: Fix(
-        "run `pulumi stack export` in the project's folder to see the whole error, and mend that. "
-        'If this rule\'s priorState names a file, give it an export of this stack, or set it to "auto".',
-        when="For a state that cannot be read",
-    ),
+_PREVIEW_NEXT_TIME = Fix("to stop the next one in time, turn on previewFirst.")
+_WHAT_HIDES_IT = {
+    DoubtCause.UNKNOWN_VALUE: ", which is not known until the update",
+    DoubtCause.ENCRYPTED: ", which is encrypted",
 }
 
 
@@ -68,16 +48,18 @@ def named(resource: Deployed, subject: Deployed) -> str:
     return resource.label_in_release if resource.release is subject else resource.label
 
 
-def after_the_update(loss: Loss) -> Fix:
-    return RESTORE if loses_data(loss) else BRING_BACK
+def after_the_update(plan: Plan, loss: Loss) -> Fix:
+    has_a_volume = any(volumes.fate is DataFate.VOLUME_RETAINED for volumes in loss.volumes)
+    fix = RESTORE if loses_data(loss) else REBIND if has_a_volume else BRING_BACK
+    return fix if plan.engine.had_preview or plan.engine.cannot_be_previewed else fix.then(_PREVIEW_NEXT_TIME)
 
 
-def was_dropped(loss: Loss, repeats: str | None) -> Finding:
+def was_dropped(plan: Plan, loss: Loss, repeats: str | None) -> Finding:
     return Finding(
         loss.urn,
         f"After this update, {label(loss.urn)} no longer has {victims_of(loss)}. Helm deletes what an upgrade drops, "
         f"unless it has the annotation helm.sh/resource-policy: keep.{what_is_lost(loss)}",
-        after_the_update(loss),
+        after_the_update(plan, loss),
         loss=loss,
         repeats=repeats,
     )
@@ -102,53 +84,25 @@ def origin_of(loss: Loss) -> str:
     return f" The new value comes from {listing(sources)}." if loss.fed_by else ""
 
 
-def fields_of(doubt: Doubt) -> str:
-    return listing(map(show_path, doubt.paths))
+def cause_of(doubt: Doubt) -> str:
+    return doubt.cause.label if doubt.cause.release else label(doubt.urn)
+
+
+def fields_of(doubt: Doubt, is_the_subject: bool) -> str:
+    """`its data`, or `the data of Secret "login"`"""
+    fields = listing(map(show_path, doubt.paths))
+    return f"its {fields}" if is_the_subject else f"the {fields} of {cause_of(doubt)}"
 
 
 def created_anew(plan: Plan, loss: Loss, repeats: str | None) -> Finding:
-    name = label(loss.urn)
+    name, doubt = label(loss.urn), loss.doubt
     if not plan.engine.preview:
         problem = f"This update replaced {name}.{takes_with_it(loss, 'took')}"
-        return Finding(loss.urn, problem, after_the_update(loss), loss=loss, repeats=repeats)
-    problem, fix = (
-        f"The preview creates the deployed {name} anew.{origin_of(loss)}{takes_with_it(loss)}",
-        FIND_THE_CAUSE,
-    )
-    if loss.doubt and loss.doubt.paths:
-        hidden = {
-            DoubtCause.UNKNOWN_VALUE: ", which is not known until the update",
-            DoubtCause.ENCRYPTED: ", which is encrypted",
-        }
-        cause = f"{fields_of(loss.doubt)} of {label(loss.doubt.urn)}{hidden.get(loss.doubt.why, '')}"
-        fix = fix.then(_LIKELY_CAUSE).about(cause=cause)
-    elif not loss.was_predicted:
-        fix = fix.then(_LOOK_FOR)
-    if plan.engine.refreshes or not plan.engine.was_found:
-        fix = fix.then(_MAY_HAVE_DRIFTED)
-    return Finding(loss.urn, problem, fix, loss=loss, repeats=repeats)
-
-
-def state_fault(fault: StateFault, loss_of: str, repeats: str | None = None) -> Finding:
-    """`loss_of` says what the guard would have looked for."""
-    if fault.fault is Fault.REFRESHED:
-        problem = (
-            f"Drift may replace {'a data store' if fault.is_of_data else 'a cluster or a pool'} unchecked. "
-            "This update refreshes the state and has no preview. "
-            "Pulumi does not save a refresh before its first step, so the pack cannot see what it found."
-        )
-    elif fault.fault is Fault.CONTRADICTED:
-        problem = (
-            f"The preview shows that {label(fault.urn)} is deployed, but the prior state does not have it. "
-            "Unless it is being imported, the pack has read an old state or another backend's, "
-            "so no loss can be ruled out."
-        )
-    else:
-        subject = "a cluster or a StatefulSet" if type_in(fault.urn) == STACK_TYPE else label(fault.urn)
-        unchecked = f"{loss_of} {subject}"
-        problem = (
-            f"The prior state could not be read, so {unchecked} cannot be ruled out. It comes from {fault.detail}."
-        )
-    # Only a refresh has a field for a waiver to name. To waive a bad state would approve any loss of the resource.
-    fields = (("refresh",),) if fault.fault is Fault.REFRESHED else ()
-    return Finding(fault.urn, problem, STATE_FIXES[fault.fault], repeats=repeats, fields=fields)
+        return Finding(loss.urn, problem, after_the_update(plan, loss), loss=loss, repeats=repeats)
+    problem, fix = f"The preview creates the deployed {name} anew.{takes_with_it(loss)}", FIND_THE_CAUSE
+    if doubt and doubt.paths:
+        fields = fields_of(doubt, doubt.cause is loss.cause and not loss.victims)
+        problem += f" The likely cause is {fields}{_WHAT_HIDES_IT.get(doubt.why, '')}."
+        fix = way_round_a_doubt(doubt)
+    fix = fix.then(_MAY_HAVE_DRIFTED) if plan.engine.refreshes else fix
+    return Finding(loss.urn, problem + origin_of(loss), fix, loss=loss, repeats=repeats)

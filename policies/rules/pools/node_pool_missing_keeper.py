@@ -79,8 +79,9 @@ def check(stack: Stack) -> Iterator[Finding]:
                 outcome = f'will fail with "already exists", as it replaces {pool.label} under the same name'
             yield Finding(
                 pool.urn,
-                f"An edit to {fields} {outcome}. The pool's name changes only with the keepers of "
-                f"{listing(suffix.quoted for suffix in suffixes)}, which lack that.{once_unprotected(pool)}",
+                f"An edit to {fields} {outcome}. The pool gets a new name only when the keepers of "
+                f"{listing(suffix.quoted for suffix in suffixes)} change, and that edit leaves them as they are."
+                + once_unprotected(pool),
                 _FIX.about(fields=fields) if fix is REMOVE_NAME else fix,
                 fields=tuple(value.path for value in missing),
             )

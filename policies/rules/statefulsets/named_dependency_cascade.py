@@ -45,7 +45,7 @@ from ...model.stack import Stack
 from ...model.text import listing
 from ...plan.diff.base import data_replaces
 
-_FIX = Fix("write the same name as a literal string, and add dependsOn. That replaces nothing.")
+_FIX = Fix("write the same name as plain text, and add dependsOn. Deploy that by itself: it replaces nothing.")
 _ROLL = Fix("to restart the pods after such an edit, put a checksum of the data in an annotation on the pod template.")
 
 

@@ -1,0 +1,43 @@
+"""What a guard says when it cannot have the prior state, or trust it."""
+
+from ...model.finding import Finding
+from ...model.fix import Fix
+from ...model.loss import Fault, Plan, StateFault
+from ...model.urn import label
+
+_REFRESH_APART = "run `pulumi refresh` as a step of its own, and then update with --refresh=false."
+_PREVIEW_IT = Fix(
+    f"turn on previewFirst in the policy configuration. Or {_REFRESH_APART}",
+    when="For an update that refreshes and has no preview",
+)
+_EXPORT_AGAIN = Fix(
+    'export this stack to that file before each run, or set priorState to "auto".', when="For a priorState file"
+)
+_MEND_THE_EXPORT = Fix(
+    "run `pulumi stack export` in the project's folder to see the whole error, and mend that.",
+    when="For an export that fails",
+)
+_NAME_THE_BACKEND = Fix("set PULUMI_BACKEND_URL to the stack's backend.", when="For another backend's state")
+_IMPORT_FIRST = Fix("if the program imports the resource, run `pulumi import` first.")
+STATE_FIXES = (_PREVIEW_IT, _EXPORT_AGAIN, _MEND_THE_EXPORT, _NAME_THE_BACKEND)
+
+
+def state_fault(plan: Plan, fault: StateFault, repeats: str | None = None) -> Finding:
+    """Only a refresh has a field for a waiver to name. To waive a bad state would approve any loss of the resource."""
+    if fault.fault is Fault.REFRESHED:
+        problem = "this update refreshes with no preview, and a policy cannot see the drift that it finds"
+        fix = Fix(_REFRESH_APART) if plan.engine.cannot_be_previewed else _PREVIEW_IT
+    elif fault.fault is Fault.CONTRADICTED:
+        source = "priorState file" if fault.is_of_a_file else "exported state"
+        problem = f"the preview shows that {label(fault.urn)} is deployed, but the {source} does not have it"
+        fix = (_EXPORT_AGAIN if fault.is_of_a_file else _NAME_THE_BACKEND).then(_IMPORT_FIRST)
+    else:
+        problem = f"the prior state could not be read from {fault.detail}"
+        fix = _EXPORT_AGAIN if fault.is_of_a_file else _MEND_THE_EXPORT
+    return Finding(
+        fault.urn,
+        f"A loss cannot be ruled out, as {problem}.",
+        fix,
+        repeats=repeats,
+        fields=(("refresh",),) if fault.fault is Fault.REFRESHED else (),
+    )
