@@ -13,7 +13,7 @@ from ..model.resource import Options, Resource
 from ..model.rule import ResourceRule
 from ..model.stack import Member, StackSnapshot
 from ..model.value import SIGNATURE, Value
-from ..report.text import ignored_entry, violations
+from ..report.text import Messages, ignored_entry
 from ..run.evaluator import Run
 from .envelopes import RemediateReply, ResourceRequest, StackRequest, decode, defaulted, replace_properties
 from .metadata import PACK_NAME, PLACEHOLDER_VERSION, severity_of
@@ -42,6 +42,7 @@ class Analyzer:
         self._providers: dict[str, Resource] = {}
         self._name_was_defaulted: dict[str, bool] = {}
         self._stripped = StrippedKeys()
+        self._messages = Messages()
 
     def remediate(self, data: bytes) -> bytes:
         request = ResourceRequest.FromString(data)
@@ -104,11 +105,11 @@ class Analyzer:
         reply = analyzer_pb2.AnalyzeResponse()
         for name, entries in self._run.report(found).items():
             rule = self._run.rules[name]
-            for violation in violations(entries, urn):
+            for violation in self._messages.of(entries, urn):
                 reply.diagnostics.add(
                     policyName=name,
                     description=rule.description,
-                    message=f"{rule.description}\n{violation.message}",
+                    message=violation.message,
                     urn=violation.urn,
                     enforcementLevel=analyzer_pb2.MANDATORY if violation.blocks else analyzer_pb2.ADVISORY,
                     severity=severity_of(rule),
@@ -121,11 +122,10 @@ def configuration_warnings(mistakes: list[str]) -> bytes:
     """They are no rule's, so that no entry can turn them off or make them block."""
     reply = analyzer_pb2.AnalyzeResponse()
     for mistake in mistakes[:MAX_WARNINGS]:
-        message = f"{_ABOUT_CONFIGURATION}\n{ignored_entry(mistake)}"
         reply.diagnostics.add(
             policyName="configuration",
             description=_ABOUT_CONFIGURATION,
-            message=message,
+            message=ignored_entry(mistake),
             enforcementLevel=analyzer_pb2.ADVISORY,
             **_PACK,
         )

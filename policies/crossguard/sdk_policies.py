@@ -30,7 +30,7 @@ from ..model.settings import Settings
 from ..model.stack import Member, StackSnapshot
 from ..model.value import Value
 from ..report.fixes import on_a_page
-from ..report.text import ignored_entry, violations
+from ..report.text import Messages, ignored_entry
 from ..run.evaluator import Run
 from .metadata import is_of_the_stack_alone
 from .sdk_servicer import (
@@ -55,6 +55,7 @@ class SdkAdapter:
         self._found: dict[str | None, tuple[str, list[Recorded]]] = {}
         """a resource's URN, or None for the stack pass -> the URN of the call, and its findings"""
         self._stripped = StrippedKeys()
+        self._messages = Messages()
         self._lock = threading.Lock()
 
     def policies(self) -> list[Policy]:
@@ -101,7 +102,7 @@ class SdkAdapter:
                 self._found[args.urn] = args.urn, run.check_resource(_resource(args, self._stripped))
             urn, found = self._found[args.urn]
         for entries in run.report([recorded for recorded in found if recorded.rule == rule.name]).values():
-            for violation in violations(entries, urn):
+            for violation in self._messages.of(entries, urn):
                 report(violation.message, violation.urn)
                 if not violation.blocks and self._settings[rule.name].blocks:
                     make_the_last_advisory(report)

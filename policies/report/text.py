@@ -1,12 +1,14 @@
 """Turns a report into the text that Pulumi prints, within the size of one reply."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..facts.kinds import CHART
 from ..facts.traits import Protection
 from ..model.prior import Deployed
+from ..model.rule import ResourceRule, Rule, StackRule
 from ..model.text import inert, shorten
 from ..model.value import UNKNOWN_MARKERS
 from ..run.report import Entry
@@ -16,6 +18,7 @@ from .offers import notes, offer
 # For each rule in each reply. No call runs more than 19 rules, so a reply stays under gRPC's 4 MB.
 MAX_BYTES = 180 * 1024
 MAX_LINE_CHARS = 4000
+_FIX, _MORE = "Fix: ", "More: "
 
 
 class Violation(NamedTuple):
@@ -24,25 +27,35 @@ class Violation(NamedTuple):
     blocks: bool
 
 
-def violations(entries: list[Entry], urn: str) -> list[Violation]:
-    """What Pulumi prints of one rule's entries. `urn` is the resource or the stack that the call was about."""
-    unwaived = (
-        Violation(entry.finding.urn, message(entry), entry.blocks) for entry in entries if not entry.verdict.waivers
-    )
-    return _capped(list(dict.fromkeys(unwaived)), urn)
+class Messages:
+    """Those of one run, which points to each manual page once."""
+
+    def __init__(self) -> None:
+        self._explained: set[Rule] = set()
+
+    def of(self, entries: list[Entry], urn: str) -> list[Violation]:
+        """What Pulumi prints of one rule's entries. `urn` is the resource or the stack that the call was about."""
+        unwaived = (entry for entry in entries if not entry.verdict.waivers)
+        distinct = {Violation(entry.finding.urn, _message(entry), entry.blocks): entry for entry in unwaived}
+        shown = list(distinct)
+        # The other rules' pages have only the advice for other cases.
+        if shown and isinstance(rule := entries[0].rule, ResourceRule | StackRule) and rule not in self._explained:
+            self._explained.add(rule)
+            more = f"{_MORE}gke-drift-guard explain {rule.name}"
+            shown[0] = shown[0]._replace(message=_message(distinct[shown[0]], more))
+        return _capped(shown, urn)
 
 
-def message(entry: Entry) -> str:
+def _message(entry: Entry, *more: str) -> str:
     problem, fix = problem_and_fix(entry)
-    advice = [f"Fix: {fix}", f"More: gke-drift-guard explain {entry.rule.name}"] if fix else []
-    return "\n".join([problem, *advice, *notes(entry), *offer(entry)])
+    return "\n".join([" ".join([problem, *notes(entry)]), *([_FIX + fix] if fix else []), *more, *offer(entry)])
 
 
 def read_back(text: str) -> tuple[str, str, str]:
-    """(problem, fix, offer) of a message in a preview's events, which starts with its rule's description."""
-    _, problem, *rest = [*map(inert, text.splitlines()), "", ""]
-    fix = "\n".join(["", *rest]).partition("\nFix: ")[2].partition("\nMore: ")[0].strip()
-    return problem, fix, next((line for line in rest if line.startswith(("To approve it", "To accept it"))), "")
+    """(problem, fix, offer) of a message in a preview's events. The SDK puts the rule's description in front."""
+    head, _, rest = "\n".join(map(inert, text.splitlines())).partition(f"\n{_FIX}")
+    fix, *offered = re.split(r"\n(?=To approve it|To accept it)", rest, maxsplit=1)
+    return head.rpartition("\n")[2], fix.partition(f"\n{_MORE}")[0].strip(), "".join(offered)
 
 
 def problem_and_fix(entry: Entry) -> tuple[str, str]:
@@ -84,7 +97,7 @@ def _capped(violations: list[Violation], urn: str) -> list[Violation]:
     """The first of one rule's violations that fit, then one on `urn`, at the same level, that counts the rest."""
     size = 0
     for count, violation in enumerate(violations):
-        # Each diagnostic also carries the rule's name and, twice, its description.
+        # Each diagnostic also carries the rule's name and, under the SDK twice, its description.
         size += len(violation.message.encode()) + len(violation.urn.encode()) + 400
         if size > MAX_BYTES:
             rest = f"{len(violations) - count} more findings of this rule were left out, to keep the reply small."
