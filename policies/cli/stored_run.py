@@ -32,7 +32,7 @@ def evaluate(
     snapshot = StackSnapshot(map(StoredMember, entries))
     found += run.check_plan(plan, snapshot.urn) if plan else []
     found += run.check_stack(snapshot)
-    return [entry for of_a_rule in run.report(found).values() for entry in of_a_rule]
+    return [entry for of_a_rule in run.report(run.said_once(found)).values() for entry in of_a_rule]
 
 
 def without_what_a_file_lacks(settings: Mapping[str, Settings]) -> dict[str, Settings]:

@@ -103,7 +103,7 @@ class Analyzer:
         if not found:
             return b""
         reply = analyzer_pb2.AnalyzeResponse()
-        for name, entries in self._run.report(found).items():
+        for name, entries in self._run.report(self._run.said_once(found)).items():
             rule = self._run.rules[name]
             for violation in self._messages.of(entries, urn):
                 reply.diagnostics.add(

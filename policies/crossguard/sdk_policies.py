@@ -95,11 +95,11 @@ class SdkAdapter:
         if isinstance(args, StackValidationArgs):
             if None not in self._found:
                 snapshot = StackSnapshot(_Member(resource, self._stripped) for resource in args.resources)
-                self._found[None] = snapshot.urn, run.check_stack(snapshot)
+                self._found[None] = snapshot.urn, run.said_once(run.check_stack(snapshot))
             urn, found = self._found[None]
         else:
             if args.urn not in self._found:
-                self._found[args.urn] = args.urn, run.check_resource(_resource(args, self._stripped))
+                self._found[args.urn] = args.urn, run.said_once(run.check_resource(_resource(args, self._stripped)))
             urn, found = self._found[args.urn]
         for entries in run.report([recorded for recorded in found if recorded.rule == rule.name]).values():
             for violation in self._messages.of(entries, urn):

@@ -31,6 +31,10 @@ class Finding(NamedTuple):
     """Whatever its rule's level."""
     departed: str = ""
     """The resource that it is about, if that has left the program and so `urn` is the stack's."""
+    shared_cause: str = ""
+    """Of the findings that have the same one, a run shows the first."""
+    sources: tuple[str, ...] = ()
+    """For a rule that foresees a loss: the resources whose edit would bring it about, if not the one that it is on."""
 
     @property
     def subject(self) -> str:

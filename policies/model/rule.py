@@ -31,6 +31,8 @@ class Rule:
     """It speaks only at the end of a run."""
     finds_replacements: bool = False
     """Some of its findings are replacements that need no edit."""
+    foresees_a_loss: bool = False
+    """It warns of a replacement, and so is left out where a guard reports that one."""
     speaks_in: Literal["every run", "updates", "some runs"] = "every run"
     """A waiver is called unused only in a run in which its rule would have spoken."""
 

@@ -16,6 +16,7 @@ from ..model.settings import Settings
 from ..model.stack import Stack, StackSnapshot
 from ..model.waiver import WaiverOutcomes
 from .prior_states import PriorStates
+from .repeats import Repeats
 from .report import Entry
 from .verdicts import Verdicts, approvables_of
 
@@ -50,6 +51,7 @@ class Run:
         self._deployed = deployed
         self._verdicts = Verdicts(self.rules, settings, invocation, self._states.tags_arrive)
         self._waiver_rules = [rule for rule in rules if isinstance(rule, WaiverRule)]
+        self._repeats = Repeats(self.rules, self._shown)
 
     def reads(self, resource_type: str) -> bool:
         """Whether `check_resource` has anything to do for this type."""
@@ -103,6 +105,10 @@ class Run:
         found = self._put_into_words(lambda: plan._replace(stack_urn=stack_urn), self._plan_rules, stack_urn)
         return found + self._on_the_waivers(found, stack_urn, is_last=False)
 
+    def said_once(self, found: list[Recorded]) -> list[Recorded]:
+        """For what is about to be reported. The other rules, and the waivers, have seen all of it."""
+        return found and self._repeats.left_out_of(found)
+
     def report(self, found: list[Recorded]) -> dict[str, list[Entry]]:
         """The findings of each rule that is on, with what the waivers make of them."""
         report: dict[str, list[Entry]] = {}
@@ -139,6 +145,10 @@ class Run:
         waiver_outcomes = WaiverOutcomes(approved, flawed, urn)
         rules = self._waiver_rules if approved or flawed else ()
         return [recorded for rule in rules for recorded in self._record(rule.name, rule.check, waiver_outcomes, urn)]
+
+    def _shown(self, recorded: Recorded) -> Entry | None:
+        entries = self.report([recorded]).get(recorded.rule, ()) if self.settings[recorded.rule].knows_level else ()
+        return next((entry for entry in entries if not entry.verdict.waivers), None)
 
     def _may_block(self, name: str, finding: Finding) -> bool:
         """Under `--target`, only what the run touches can stop it. The plan tells of nothing else."""

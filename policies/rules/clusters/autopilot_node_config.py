@@ -98,5 +98,6 @@ RULE = ResourceRule(
     kinds=(CLUSTER,),
     needs_one_of=("enableAutopilot",),
     check=check,
+    foresees_a_loss=True,
     finds_replacements=True,
 )

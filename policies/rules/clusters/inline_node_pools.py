@@ -51,4 +51,5 @@ RULE = ResourceRule(
     kinds=(CLUSTER,),
     needs_one_of=("nodePools",),
     check=check,
+    foresees_a_loss=True,
 )

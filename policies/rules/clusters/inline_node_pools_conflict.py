@@ -68,5 +68,6 @@ RULE = ResourceRule(
     kinds=(CLUSTER,),
     needs_one_of=("nodePools",),
     check=check,
+    foresees_a_loss=True,
     finds_replacements=True,
 )

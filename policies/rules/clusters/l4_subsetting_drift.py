@@ -66,5 +66,6 @@ RULE = ResourceRule(
     kinds=(CLUSTER,),
     needs_one_of=("ipAllocationPolicy",),
     check=check,
+    foresees_a_loss=True,
     finds_replacements=True,
 )

@@ -70,5 +70,6 @@ RULE = StackRule(
     fixes=(USE_NODE_POOLS,),
     kinds=(CLUSTER, NODE_POOL),
     check=check,
+    foresees_a_loss=True,
     finds_replacements=True,
 )

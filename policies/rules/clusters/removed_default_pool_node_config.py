@@ -67,5 +67,6 @@ RULE = ResourceRule(
     kinds=(CLUSTER,),
     needs_one_of=("nodeConfig",),
     check=check,
+    foresees_a_loss=True,
     finds_replacements=True,
 )

@@ -40,4 +40,5 @@ def state_fault(plan: Plan, fault: StateFault, repeats: str | None = None) -> Fi
         fix,
         repeats=repeats,
         fields=(("refresh",),) if fault.fault is Fault.REFRESHED else (),
+        shared_cause=f"{fault.fault.name} {fault.detail}",
     )

@@ -95,4 +95,5 @@ RULE = ResourceRule(
     kinds=(CLUSTER, NODE_POOL),
     needs_one_of=("initialNodeCount", "nodePools"),
     check=check,
+    foresees_a_loss=True,
 )

@@ -76,6 +76,7 @@ RULE = ResourceRule(
     kinds=(CLUSTER, NODE_POOL),
     needs_one_of=("nodeConfig", "nodePools"),
     check=check,
+    foresees_a_loss=True,
     finds_replacements=True,
     remediates=True,
 )

@@ -73,5 +73,6 @@ RULE = ResourceRule(
     kinds=(NODE_POOL,),
     needs_one_of=("location", "project"),
     check=check,
+    foresees_a_loss=True,
     finds_replacements=True,
 )

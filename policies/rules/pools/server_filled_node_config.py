@@ -80,5 +80,6 @@ RULE = ResourceRule(
     kinds=(CLUSTER, NODE_POOL),
     needs_one_of=("nodeConfig", "nodePools"),
     check=check,
+    foresees_a_loss=True,
     finds_replacements=True,
 )

@@ -94,4 +94,5 @@ RULE = StackRule(
     ),
     kinds=(KUBERNETES_PROVIDER, *_STATEFUL),
     check=check,
+    foresees_a_loss=True,
 )

@@ -62,17 +62,18 @@ def _an_edit_deletes_it_first(dependency: Resource) -> bool:
 def check(stack: Stack) -> Iterator[Finding]:
     for resource in stack.of_kind(STATEFUL_SET, CLAIM):
         sources = stack.sources(resource, "spec", CONFIG_MAP, SECRET, STORAGE_CLASS)
-        if causes := [source.label for source in sources if _an_edit_deletes_it_first(source)]:
+        if causes := [source for source in sources if _an_edit_deletes_it_first(source)]:
             if resource.options.protect:
                 outcome = f"fail every preview, as it would delete {resource.label}, which has protect"
             else:
                 outcome = f"delete {resource.label}" + (" and its data" if resource.kind is CLAIM else "")
             yield Finding(
                 resource.urn,
-                f"An edit to {listing(causes)} will {outcome}. Pulumi deletes an object with a fixed name before it "
-                "replaces it, along with whatever takes one of its outputs in a spec.",
+                f"An edit to {listing(cause.label for cause in causes)} will {outcome}. Pulumi deletes an object with "
+                "a fixed name before it replaces it, along with whatever takes one of its outputs in a spec.",
                 _FIX if resource.kind is CLAIM else _FIX.then(_ROLL),
                 fields=(("spec",),),
+                sources=tuple(cause.urn for cause in causes),
             )
 
 
@@ -87,4 +88,5 @@ RULE = StackRule(
     ),
     kinds=(STATEFUL_SET, CLAIM, CONFIG_MAP, SECRET, STORAGE_CLASS),
     check=check,
+    foresees_a_loss=True,
 )

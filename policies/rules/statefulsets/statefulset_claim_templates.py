@@ -64,5 +64,6 @@ RULE = ResourceRule(
     fixes=(_FIX,),
     kinds=(STATEFUL_SET,),
     check=check,
+    foresees_a_loss=True,
     superseded_by="unapproved-replacement",
 )

@@ -93,5 +93,6 @@ RULE = ResourceRule(
     ),
     kinds=(STATEFUL_SET,),
     check=check,
+    foresees_a_loss=True,
     finds_replacements=True,
 )

@@ -128,4 +128,5 @@ RULE = ResourceRule(
     ),
     kinds=(STATEFUL_SET,),
     check=check,
+    foresees_a_loss=True,
 )
