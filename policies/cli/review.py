@@ -54,6 +54,8 @@ def _add_preview(summary: Summary, settings: Mapping[str, Settings], project: Pa
     plan = _plan(preview, prior, steps, project) if guards_are_on else None
     invocation = Invocation(preview=True).with_configuration(preview.config)
     found = evaluate(program, without_what_a_file_lacks(settings), invocation, plan, prior.resources)
+    if not preview.shows_unchanged:
+        found = [entry._replace(has_unique_name=False) for entry in found]
     if preview.is_stream:
         changed = {step.urn: {*step.changed, *step.reasons} for step in steps}
         found = [entry for entry in found if _holds_without_options(entry, changed)]

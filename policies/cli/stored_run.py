@@ -1,6 +1,6 @@
 """Runs the rules on one stack that comes from a file."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
 
 from ..facts.gcp_fields import newest_in_the_tables
 from ..facts.kinds import GCP_PROVIDER
@@ -24,7 +24,7 @@ def evaluate(
     settings: Mapping[str, Settings],
     invocation: Invocation,
     plan: Plan | None = None,
-    deployed: Container[str] = (),
+    deployed: Collection[str] = (),
 ) -> list[Entry]:
     run, entries = Run(RULES, settings, invocation, deployed), program.entries.values()
     read = (program.resource(entry) for entry in entries if run.reads(entry["type"]))

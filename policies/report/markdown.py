@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from ..model.text import inert, shorten
+from .offers import PASTE
 from .summary import Row, Summary
 from .terminal import ALSO_DESTROYED, advice, also_destroyed, heading
 
@@ -41,10 +42,10 @@ def as_markdown(summary: Summary) -> Iterator[str]:
 def _block(row: Row, summary: Summary) -> list[str]:
     lines = ["", f"#### {_text(heading(row))}", "", _text(row.problem)]
     for line in advice(row, summary):
-        start, is_waiver, waiver = line.partition(": {") if line is row.offer else (line.strip(), "", "")
-        lines += ["", re.sub(r"^Fix:", "**Fix:**", _text(start + ":" * bool(is_waiver)))]
-        # Nothing is markup in a block of code, and a waiver is one line, so it cannot close the block.
-        lines += ["", "```", "{" + waiver, "```"] if is_waiver else []
+        if line.startswith(PASTE):  # Nothing is markup in a block of code, and one line cannot close the block.
+            lines += ["", "```", line.strip(), "```"]
+        else:
+            lines += ["", re.sub(r"^Fix:", "**Fix:**", _text(line.strip()))]
     return lines
 
 

@@ -7,10 +7,14 @@ from collections.abc import Iterator
 from datetime import date
 
 from ..model.path import Path, format_path, valid_paths
-from ..model.text import inert, quote
+from ..model.text import inert, quote, shorten
+from ..model.urn import name_of, stack_of
 from ..model.waiver import ASK_WHY, STACK_WAIVERS_KEY, Flaw, Flawed, Origin
 from ..run.report import Entry
 
+PASTE = "    "
+"""The start of a line that has to stay as it is."""
+_NEEDS_NO_QUOTES = rf"(?ai)(?!(y|n|yes|no|on|off|true|false|null)$)[a-z][\w.-]*|{ASK_WHY}"
 _ASTRAL = re.compile("([\U00010000-\U0010ffff])")
 
 
@@ -25,16 +29,29 @@ def notes(entry: Entry) -> Iterator[str]:
 
 
 def offer(entry: Entry) -> Iterator[str]:
-    if way := entry.verdict.offer:
-        start = "To approve it" if entry.finding.loss else "To accept it"
-        waiver = narrowest_waiver(entry, ASK_WHY, way.expires)
-        if way.origin is Origin.STACK:
-            yield f"{start}, add to {STACK_WAIVERS_KEY} in the stack's configuration: {as_line(waiver)}"
-        elif way.origin is Origin.TAG:
-            yield f"{start}, set the stack tag {quote(way.tag)} to {quote(way.tag_entry)}."
-        else:
-            del waiver["rule"]
-            yield f"{start}, add in the policy configuration to this rule's waivers: {as_line(waiver)}"
+    """What to paste is on a line of its own."""
+    if (way := entry.verdict.offer) is None:
+        return
+    start, urn = "To approve it" if entry.finding.loss else "To accept it", entry.finding.subject
+    waiver = narrowest_waiver(entry, ASK_WHY, way.expires)
+    if way.origin is Origin.STACK:
+        waiver |= {"resource": glob.escape(name_of(urn))} if entry.has_unique_name else {}
+        yield f"{start}, add to {STACK_WAIVERS_KEY} in Pulumi.{inert(shorten(stack_of(urn)[1]))}.yaml:"
+        yield f"{PASTE}- {_as_yaml(waiver)}"
+    elif way.origin is Origin.TAG:
+        yield f"{start}, set the stack tag {quote(way.tag)} to {quote(way.tag_entry)}."
+    else:  # Many stacks can share a policy, so only the URN is exact.
+        del waiver["rule"]
+        yield f"{start}, add to this rule's waivers in the policy configuration:"
+        yield PASTE + as_line(waiver)
+
+
+def _as_yaml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {_as_yaml(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_as_yaml, value))}]"
+    return str(value) if re.fullmatch(_NEEDS_NO_QUOTES, str(value)) else as_line(value)
 
 
 def narrowest_waiver(entry: Entry, reason: str, expires: date | None) -> dict[str, object]:

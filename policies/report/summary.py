@@ -52,7 +52,7 @@ def row_of(entry: Entry, stack: str) -> Row:
         blocks=entry.blocks,
         waiver=next(iter(entry.verdict.waivers), None),
         is_loss=finding.loss is not None,
-        offer=next(offer(entry), ""),
+        offer="\n".join(offer(entry)),
     )
 
 

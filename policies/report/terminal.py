@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from ..model.text import inert, quote, shorten
 from ..model.urn import label, name_of, type_in
 from ..model.waiver import approval
+from .offers import PASTE
 from .summary import Row, Summary
 
 ALSO_DESTROYED = "Also deleted or replaced, which is no finding:"
@@ -44,7 +45,7 @@ def advice(row: Row, summary: Summary) -> list[str]:
     """The lines below the problem."""
     if row.waiver:
         return [approval(row.waiver)]
-    offered = [row.offer] if summary.is_review and row.offer else []
+    offered = row.offer.splitlines() if summary.is_review else []
     return [*(f"Fix: {row.fix}" if row.fix else "").splitlines(), *offered]
 
 
@@ -58,7 +59,7 @@ def also_destroyed(summary: Summary) -> Iterator[str]:
 
 def _wrapped(text: str, width: int) -> list[str]:
     """A pipe or a log gets whole lines, which can be searched."""
-    if not sys.stdout.isatty():
+    if not sys.stdout.isatty() or text.startswith(PASTE):
         return [f"    {text}"]
     indent = "     " if text.startswith(" ") else ""  # A numbered step.
     lines = textwrap.wrap(

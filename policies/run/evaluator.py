@@ -1,6 +1,6 @@
 """The one evaluator behind `serve()` and `policies()`."""
 
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from graphlib import TopologicalSorter
 from typing import TypeVar
@@ -14,7 +14,9 @@ from ..model.resource import Resource
 from ..model.rule import PlanRule, ResourceRule, Rule, StackRule, WaiverRule
 from ..model.settings import Settings
 from ..model.stack import Stack, StackSnapshot
+from ..model.urn import lineage
 from ..model.waiver import WaiverOutcomes
+from .names import Names
 from .prior_states import PriorStates
 from .repeats import Repeats
 from .report import Entry
@@ -34,7 +36,7 @@ class Run:
         rules: Sequence[Rule],
         settings: Mapping[str, Settings],
         invocation: Invocation,
-        deployed: Container[str] | None = None,
+        deployed: Collection[str] | None = None,
     ) -> None:
         """`deployed` is for a run on a file, which reads no state: the URNs of what is deployed."""
         self.rules = {rule.name: rule for rule in rules}
@@ -52,6 +54,9 @@ class Run:
         self._verdicts = Verdicts(self.rules, settings, invocation, self._states.tags_arrive)
         self._waiver_rules = [rule for rule in rules if isinstance(rule, WaiverRule)]
         self._repeats = Repeats(self.rules, self._shown)
+        self._names = Names()
+        self._names.note(deployed or ())
+        self._is_whole = False
 
     def reads(self, resource_type: str) -> bool:
         """Whether `check_resource` has anything to do for this type."""
@@ -65,11 +70,13 @@ class Run:
         if resource.kind in self._remembered or resource.kind.guarded:
             self._declared[resource.urn] = resource
         self._states.notice(resource.type)
+        self._names.note((resource.urn,))
         found = []
         if not (self._preview and resource.type == STACK_TYPE):  # The program goes on while the export runs.
             for tracker, rules in self._states.started():
                 shows_cloud, blocks = self._states.stack_shows_cloud, partial(self._blocks, rules)
                 if not tracker.has_begun:
+                    self._names.note(tracker.deployed_urns)
                     found += self._put_into_words(partial(tracker.begin, resource.urn, blocks), rules, resource.urn)
                 found += self._put_into_words(
                     partial(tracker.resource, resource, shows_cloud, blocks), rules, resource.urn
@@ -89,8 +96,10 @@ class Run:
     def check_stack(self, snapshot: StackSnapshot) -> list[Recorded]:
         for resource_type in {member.type for member in snapshot.members.values()}:
             self._states.notice(resource_type)
-        found = []
+        self._names.note(snapshot.members)
+        self._is_whole, found = True, []
         for tracker, rules in self._states.started():
+            self._names.note(tracker.deployed_urns)
             make_plan = partial(tracker.stack, snapshot, self._states.stack_shows_cloud)
             found += self._put_into_words(make_plan, rules, snapshot.urn)
         stack = Stack(snapshot, self._declared, self._findings, self._preview)
@@ -118,7 +127,9 @@ class Run:
                 is_deployed = self._is_deployed(resource) if resource else None
                 if not (finding.only_if_new and is_deployed):
                     blocks, verdict = self._may_block(name, finding), self._verdicts.on(name, finding)
-                    entry = Entry(self.rules[name], blocks, finding, resource, verdict, is_deployed)
+                    rule = self.rules[name]
+                    is_unique = bool(verdict.offer) and self._has_unique_name(rule, finding, is_deployed)
+                    entry = Entry(rule, blocks, finding, resource, verdict, is_deployed, is_unique)
                     report.setdefault(name, []).append(entry)
         return report
 
@@ -145,6 +156,12 @@ class Run:
         waiver_outcomes = WaiverOutcomes(approved, flawed, urn)
         rules = self._waiver_rules if approved or flawed else ()
         return [recorded for rule in rules for recorded in self._record(rule.name, rule.check, waiver_outcomes, urn)]
+
+    def _has_unique_name(self, rule: Rule, finding: Finding, is_deployed: bool | None) -> bool:
+        """A pool often has its cluster's name, and a program declares it later."""
+        kind = lineage(finding.subject)[-1]
+        may_come = any(holder is kind for other in rule.kinds for holder, _ in other.inside)
+        return bool(self._is_whole or is_deployed or not may_come) and self._names.is_unique(finding.subject)
 
     def _shown(self, recorded: Recorded) -> Entry | None:
         entries = self.report([recorded]).get(recorded.rule, ()) if self.settings[recorded.rule].knows_level else ()

@@ -38,3 +38,5 @@ class Entry(NamedTuple):
     resource: Resource | None
     verdict: Verdict
     is_deployed: bool | None = None
+    has_unique_name: bool = False
+    """The finding's subject does, in its stack."""

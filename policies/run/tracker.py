@@ -1,7 +1,7 @@
 """Feeds the plan: gets the prior state, and is the only place that remembers what earlier calls plan."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
@@ -37,6 +37,11 @@ class Tracker:
         if reading.prior and reading.prior.before(resource):
             return True
         return False if reading.prior and (reading.is_trusted or self._source.is_a_file) else None
+
+    @property
+    def deployed_urns(self) -> Iterable[str]:
+        prior = self._source.read().prior
+        return prior.resources if prior else ()
 
     def begin(self, urn: str, blocks: Callable[[Plan], bool]) -> Plan:
         """What has to be said at the first call, before any step."""
