@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from ..model.text import inert, shorten
 from .offers import PASTE
-from .summary import Row, Summary
-from .terminal import ALSO_DESTROYED, advice, also_destroyed, heading
+from .sections import Section, sections
+from .summary import Summary
+from .terminal import ALSO_DESTROYED, also_destroyed
 
 MAX_BYTES = 60_000
 """GitHub takes 65,536 characters."""
@@ -29,8 +30,8 @@ def as_markdown(summary: Summary) -> Iterator[str]:
         ending += ["", f"**{ALSO_DESTROYED}**", "", *(f"- {_text(line)}" for line in also_destroyed(summary))]
     room = MAX_BYTES - _LAST_LINE_BYTES - _size(lines) - _size(ending)
     yield from lines
-    for shown, row in enumerate(rows):
-        if (room := room - _size(block := _block(row, summary))) < 0:
+    for shown, block in enumerate(_blocks(summary)):
+        if (room := room - _size(block)) < 0:
             yield f"\n**{len(rows) - shown:,} more findings are left out**, none worse than these."
             break
         yield from block
@@ -39,9 +40,17 @@ def as_markdown(summary: Summary) -> Iterator[str]:
     yield from ending
 
 
-def _block(row: Row, summary: Summary) -> list[str]:
-    lines = ["", f"#### {_text(heading(row))}", "", _text(row.problem)]
-    for line in advice(row, summary):
+def _blocks(summary: Summary) -> Iterator[list[str]]:
+    """The lines that each finding adds."""
+    for section in sections(summary):
+        first, *rest = [[f"- {_text(member)}"] for member in section.members] or [[]]
+        yield [*_head(section), *([""] if first else []), *first]
+        yield from rest
+
+
+def _head(section: Section) -> list[str]:
+    lines = ["", f"#### {_text(section.heading)}"]
+    for line in section.lines:
         if line.startswith(PASTE):  # Nothing is markup in a block of code, and one line cannot close the block.
             lines += ["", "```", line.strip(), "```"]
         else:

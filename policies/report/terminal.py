@@ -6,10 +6,10 @@ import textwrap
 from collections.abc import Iterator
 
 from ..model.text import inert, quote, shorten
-from ..model.urn import label, name_of, type_in
-from ..model.waiver import approval
+from ..model.urn import name_of, type_in
 from .offers import PASTE
-from .summary import Row, Summary
+from .sections import sections
+from .summary import Summary
 
 ALSO_DESTROYED = "Also deleted or replaced, which is no finding:"
 _MAX_WIDTH, _MAX_ALSO_DESTROYED = 120, 30
@@ -18,9 +18,9 @@ _MAX_WIDTH, _MAX_ALSO_DESTROYED = 120, 30
 def as_text(summary: Summary) -> Iterator[str]:
     width, rows = min(shutil.get_terminal_size((_MAX_WIDTH, 0)).columns, _MAX_WIDTH), summary.in_reading_order()
     yield from (summary.verdict(), "") if summary.is_review else ()
-    for row in rows:
-        yield heading(row)
-        for text in (row.problem, *advice(row, summary)):
+    for section in sections(summary):
+        yield section.heading
+        for text in (*section.lines, *(f"- {member}" for member in section.members)):
             yield from _wrapped(text, width)
         yield ""
     for table in summary.tables() if summary.has_totals else ():
@@ -35,20 +35,6 @@ def as_text(summary: Summary) -> Iterator[str]:
         yield from ("", ALSO_DESTROYED, *(f"    {line}" for line in also_destroyed(summary)))
 
 
-def heading(row: Row) -> str:
-    place = f" ({inert(shorten(row.source[0]))}:{row.source[1]})" if row.source else ""
-    marks = "approved" if row.waiver else f"{row.rule.severity}, blocks" if row.blocks else row.rule.severity
-    return f"[{marks}] {row.rule.name}: {label(row.urn)} in {inert(shorten(row.stack))}{place}"
-
-
-def advice(row: Row, summary: Summary) -> list[str]:
-    """The lines below the problem."""
-    if row.waiver:
-        return [approval(row.waiver)]
-    offered = row.offer.splitlines() if summary.is_review else []
-    return [*(f"Fix: {row.fix}" if row.fix else "").splitlines(), *offered]
-
-
 def also_destroyed(summary: Summary) -> Iterator[str]:
     for stack, urn, op in summary.also_destroyed[:_MAX_ALSO_DESTROYED]:
         place = f" in {inert(shorten(stack))}" if len(summary.stacks) > 1 else ""
@@ -61,7 +47,7 @@ def _wrapped(text: str, width: int) -> list[str]:
     """A pipe or a log gets whole lines, which can be searched."""
     if not sys.stdout.isatty() or text.startswith(PASTE):
         return [f"    {text}"]
-    indent = "     " if text.startswith(" ") else ""  # A numbered step.
+    indent = {" ": "     ", "-": "  "}.get(text[:1], "")  # A numbered step, or an item of a list.
     lines = textwrap.wrap(
         text, max(width - 4, 20), subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
     )
