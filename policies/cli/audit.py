@@ -36,6 +36,7 @@ def _add_stack(summary: Summary, file: str, settings: Mapping[str, Settings], gc
     """Only the rows outlive this call, so that memory follows the largest file."""
     program = read_program(file, gcp_version)
     stack = stack_name(program.entries, file, summary.stacks)
-    summary.rows += rows_of(evaluate(program, settings, Invocation(), deployed=program.entries), stack, program.entries)
+    found = evaluate(program, settings, Invocation(), deployed=program.entries)
+    summary.rows += rows_of(found, stack, program.entries)
     summary.stacks.append(stack)
-    return newest_gcp_provider(program)
+    return newest_gcp_provider(found)

@@ -73,7 +73,7 @@ def _add_preview(summary: Summary, settings: Mapping[str, Settings], project: Pa
         rows.append(Row(_UNCHECKED, stack, urn, problem, fix))
     summary.rows += rows
     summary.stacks.append(stack)
-    summary.notes += [*_notes(preview, steps), *notes_on(newest_gcp_provider(program))]
+    summary.notes += [*_notes(preview, steps), *notes_on(newest_gcp_provider(found))]
     summary.also_destroyed += _also_destroyed(steps, found, stack)
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Container, Iterable, Mapping
 
 from ..facts.gcp_fields import newest_in_the_tables
-from ..facts.kinds import GCP_PROVIDER
 from ..facts.version import NEWEST, Version
 from ..inputs.invocation import Invocation
 from ..inputs.source_position import source_of
 from ..inputs.stored import Entry as StoredEntry
 from ..inputs.stored import Program, StoredMember
 from ..model.loss import Plan
+from ..model.rule import PlanRule
 from ..model.settings import Settings
 from ..model.stack import StackSnapshot
 from ..model.urn import stack_of
@@ -52,8 +52,10 @@ def stack_name(urns: Iterable[str], file: str, taken: Container[str] = ()) -> st
     return f"{name} ({file})" if name in taken else name
 
 
-def newest_gcp_provider(program: Program) -> Version:
-    versions = (provider.provider_version for provider in program.providers.values() if provider.kind is GCP_PROVIDER)
+def newest_gcp_provider(found: Iterable[Entry]) -> Version:
+    """Of the open findings that rest on the tables. A review's losses are the engine's own."""
+    judged = (entry.resource for entry in found if not (entry.verdict.waivers or isinstance(entry.rule, PlanRule)))
+    versions = (resource.provider_version for resource in judged if resource and resource.kind.table)
     return max((version for version in versions if version != NEWEST), default=())
 
 
