@@ -50,6 +50,16 @@ def test_a_rule_has_evidence_or_says_why_not(rule):
     assert (rule.name in evidence) != bool(re.search(r"There is no (planner or )?API server test", manual(rule)))
 
 
+@each_rule
+def test_a_search_for_a_rules_name_finds_its_code_its_cases_and_its_snapshot(rule):
+    def has_it(pattern):
+        return any(rule.name in path.read_text(encoding="utf-8") for path in ROOT.glob(pattern))
+
+    assert has_it(f"policies/rules/*/{rule.name.replace('-', '_')}.py")
+    assert has_it("tests/cases/*.py") or has_it("tests/test_releases.py") or has_it("tests/test_audit.py")
+    assert has_it(f"tests/messages/{rule.name}.txt")
+
+
 def test_the_policies_are_the_sdks_own_with_their_metadata():
     for policy in policies():
         assert isinstance(policy, ResourceValidationPolicy | StackValidationPolicy)

@@ -1,15 +1,9 @@
-"""Each page's "this" draws its rule's message, and its "use instead" draws nothing and replaces nothing.
-
-The whole message is kept in tests/messages. After a change of wording, run this with UPDATE_MESSAGES=1.
-"""
+"""Each page's "this" draws one finding of its rule, and its "use instead" draws nothing and replaces nothing."""
 
 import json
-import os
-import re
 import subprocess
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 import yaml
@@ -23,7 +17,6 @@ from . import command
 from .builders import ENCRYPTED, pool, template
 from .replay import GUARDS, replay
 
-MESSAGES = Path(__file__).parent / "messages"
 LEGACY_OFF = {"disable-legacy-endpoints": "true"}
 # What the examples say in words: what the cloud has returned, and how the engine is run.
 RETURNED = {
@@ -107,17 +100,10 @@ def run(rule, page, title, is_deployed):
     return replay(*now, **how)
 
 
-def assert_on_record(rule, message):
-    if os.environ.get("UPDATE_MESSAGES"):
-        (MESSAGES / f"{rule}.txt").write_text(message, encoding="utf-8")
-    assert message == (MESSAGES / f"{rule}.txt").read_text(encoding="utf-8")
-
-
 @each_rule
-def test_this_draws_the_message_on_record(rule, pages):
+def test_this_draws_one_finding(rule, pages):
     outcome = run(rule, pages[rule], "this", is_deployed="deployed" in pages[rule] or rule == "unchecked-change")
-    (finding,) = outcome.of(rule)
-    assert_on_record(rule, re.sub(r'"expires": "[-0-9]+"', '"expires": "DATE"', finding.message) + "\n")
+    assert len(outcome.of(rule)) == 1
 
 
 @each_rule
@@ -133,6 +119,5 @@ def test_the_examples_that_are_a_stored_state(rule, pages, tmp_path):
         state = export([pool(in_state=json.loads(pages[rule][f"{title} state"]))])
         return command.run("audit", command.saved(tmp_path / "state.json", state), "--format=json").of(rule)
 
-    (finding,) = audited("this")
-    assert_on_record(rule, f"{finding['problem']}\nFix: {finding['fix']}\n")
+    assert len(audited("this")) == 1
     assert not audited("instead")

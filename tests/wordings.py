@@ -1,0 +1,183 @@
+"""Findings whose wording no case draws. Other tests show when each is true: these are only for the record."""
+
+import io
+import json
+import tempfile
+from datetime import datetime, timedelta, timezone
+from pathlib import Path
+from unittest import mock
+
+from policies.facts.data_stores import STORES
+from policies.facts.kinds import CLAIM, STATEFUL_SET, VOLUME
+from policies.inputs.configuration_keys import read_settings
+from policies.inputs.export import read_export
+from policies.inputs.invocation import Invocation
+from policies.model import loss as model
+from policies.model.change import Change
+from policies.model.engine import Engine
+from policies.model.guarded_types import GuardedTypes
+from policies.model.value import Value
+from policies.model.volumes import DataFate, Volumes
+from policies.report.text import Messages
+from policies.rules import RULES
+from policies.run.evaluator import Run
+from sandbox.engine import ROOT_STACK, export
+
+from . import builders as build
+from . import command, previews
+from .replay import GUARDS, Seen, on_another_thread, replay
+
+REPLACEMENT, DELETION = GUARDS
+PREVIEW, UPDATE = Engine(preview=True), Engine()
+TOMORROW = (datetime.now(timezone.utc) + timedelta(1)).date().isoformat()
+
+
+def more_findings():
+    """(title, finding)"""
+    for title, outcome in _replayed():
+        yield from ((title, found) for found in outcome.findings)
+    for title, plan in _plans():
+        yield from ((title, found) for found in _of_a_plan(plan))
+    yield from _of_the_command_line()
+
+
+def _replayed():
+    prod, edited, sized = build.cluster(live={}), build.cluster(description="a"), build.pool(initialNodeCount=2)
+    yield "a missing file", replay(prod, config={REPLACEMENT: {"priorState": "missing.json"}})
+    yield "a file that lacks a resource", replay(prod, before=[])
+    yield "protect", replay(build.cluster(description="a", protect=True), before=[prod])
+    yield "a deletion under --refresh", replay(before=[prod], command="preview --refresh")
+    protected = build.cluster(deletionProtection=True)
+    yield "approved too early", replay(before=[protected], config=build.waived(DELETION, "prod"))
+    leftover = build.cluster(deletionProtection=True, in_state={"delete": True})
+    yield "a protected leftover", replay(before=[leftover])
+    inline = {"nodePools": [{"name": "a"}]}
+    mixed = build.bare_cluster(**inline, live={"nodePools": [{"name": "a"}, {"name": "b"}]}, deletionProtection=False)
+    yield "pools that GKE lists", replay(mixed, before=[mixed])
+    classes = [build.core("StorageClass", "fast", parameters={"type": name}) for name in ("a", "b")]
+    claim = build.core("PersistentVolumeClaim", "files", spec={"storageClassName": "fast"}, uses={"spec": classes[:1]})
+    yield "a StorageClass", replay(classes[1], claim, before=[classes[0], claim])
+    grown = {"settings": {"diskSize": 50, "diskAutoresize": False}, "live": {"settings": {"diskSize": 80}}}
+    grown = build.declare("gcp:sql/databaseInstance:DatabaseInstance", "orders", {}, deletionProtection=True, **grown)
+    yield "a disk that has grown", replay(grown, before=[grown])
+    for is_forced in (True, False):
+        yield (
+            "a bucket",
+            replay(before=[build.declare("gcp:storage/bucket:Bucket", "logs", {"forceDestroy": is_forced})]),
+        )
+    for token, field, items in (
+        ("gcp:bigtable/table:Table", "columnFamilies", ([{"family": "a"}], [])),
+        ("gcp:bigquery/table:Table", "schema", ('[{"name": "a", "type": "STRING"}]', "[]")),
+    ):
+        old, new = (build.declare(token, "events", {field: item}, live={}) for item in items)
+        yield f"an edit to {field}", replay(new, before=[old])
+
+    yield "a protected StatefulSet", replay(build.stateful_set(metadata=None, protect=True))
+    yield "a name that GKE refuses", replay(build.pool(name="GPU"))
+    yield "a name that has been kept", replay(build.pool("gpu_pool", name="gpu", __defaults=["name"]))
+    verbatim = {"name": "redis", "annotations": {"pulumi.com/autonamed": "true"}}
+    yield "verbatim auto-naming", replay(build.stateful_set(metadata=verbatim))
+    target = {"scaleTargetRef": {"kind": "StatefulSet", "name": "redis"}}
+    scaler = build.declare("kubernetes:autoscaling/v2:HorizontalPodAutoscaler", "scaler", {"spec": target}, sdk="4.1.0")
+    yield "pulumi-kubernetes 4.1", replay(scaler, build.stateful_set(spec={"replicas": 3}, sdk="4.1.0"))
+    manifest = build.declare("kubernetes:yaml/v2:ConfigFile", "file", {})
+    yield "from a manifest", replay(manifest, build.stateful_set(parent=manifest))
+
+    waiver = {"rule": "initial-node-count", "resource": "workers", "reason": "SAY WHY", "expires": TOMORROW}
+    yield "reminders", replay(sized, waivers=[waiver])
+    yield "under a wrapper", replay(sized, waivers=[waiver], adapter=on_another_thread)
+    with mock.patch("policies.run.stack_waivers.holds_a_secret", return_value=True):
+        yield "a secret waiver", replay(sized, waivers=[waiver | {"expires": "2020-01-01"}])
+        approval = waiver | {"rule": DELETION, "resource": "prod"}
+        yield "a secret approval", replay(before=[prod], waivers=[approval], config={DELETION: {"stackWaivers": True}})
+    yield "an entry that is ignored", replay(config={"initial-node-count": {"waiver": []}})
+    by_tag = {"before": [prod], "config": {REPLACEMENT: {"approvalTag": "approve"}}}
+    for title, tag in (("a malformed tag", "prod"), ("by a tag", f"prod@{TOMORROW}")):
+        yield title, replay(edited, tags={"approve": tag}, **by_tag)
+
+
+def _deployed(*resources):
+    state = read_export(io.BytesIO(json.dumps(export(resources)).encode()), "", "", GuardedTypes(with_data=True))
+    return [state.resources[resources[0].urn], *(entry for entry in state.entries if entry.release)]
+
+
+def _change(path, old, new):
+    return Change(*(Value(side, tuple(path.split("."))) for side in (old, new)))
+
+
+def _plans():
+    """Put together here, for what only `helm`, the engine's own steps or a real process would show."""
+    names = {"StatefulSet.apps/apps/v1": ["db"], "PersistentVolumeClaim/v1": ["files"], "PersistentVolume/v1": ["disk"]}
+    release, *objects = _deployed(build.release("orders", live={"resourceNames": names}))
+    db, claim, volume = (next(old for old in objects if old.kind is kind) for kind in (STATEFUL_SET, CLAIM, VOLUME))
+    (space,), (workers,) = _deployed(build.core("Namespace", "shop")), _deployed(build.pool())
+
+    for why in model.DoubtCause:
+        cause = space if why is model.DoubtCause.UNCHANGED_NOT_SHOWN else release
+        at_risk = claim if why in (model.DoubtCause.LEFT_TO_THE_CLUSTER, model.DoubtCause.FORCED_CLAIM) else db
+        doubt = model.Doubt(cause, cause.urn, why, (), (at_risk,), "there is no `helm` on PATH")
+        yield why.name, model.Plan(PREVIEW, doubts=(doubt,))
+    doubt = model.Doubt(workers, workers.urn, model.DoubtCause.ENCRYPTED, (("nodeConfig",),), (workers,))
+    yield "where no preview can be had", model.Plan(Engine(cannot_be_previewed=True), doubts=(doubt,))
+    for why in model.Hindrance:
+        missing = model.MissingPreview(ROOT_STACK.urn, why, "it ended with an error")
+        yield why.name, model.Plan(UPDATE, missing_preview=missing)
+    for fault, urn in zip(model.Fault, (workers.urn, workers.urn, ROOT_STACK.urn), strict=True):
+        detail = "`pulumi stack export`: the CLI is not logged in"
+        yield fault.name, model.Plan(UPDATE, faults=(model.StateFault(urn, fault, detail),))
+
+    for old, path, values in (
+        (db, "spec.volumeClaimTemplates.storage", ("8Gi", "16Gi")),
+        (db, "spec.selector.matchLabels.app", "ab"),
+        (db, "spec.serviceName", "ab"),
+        (claim, "spec.storageClassName", "ab"),
+        (volume, "spec.nfs.path", ("/a", "/b")),
+    ):
+        yield path, model.Plan(PREVIEW, refusals=(model.Refusal(release.urn, old, (_change(path, *values),)),))
+    yield "forceUpdate", model.Plan(PREVIEW, refusals=(model.Refusal(release.urn, claim, (), is_forced=True),))
+
+    dropped = model.Loss(release, release.urn, model.LossKind.DROPPED, changes=(_change("values.name", "db", "b"),))
+    renamed = model.Victim(db, rename=_change("metadata.name", "db", "b"))
+    yield "a rename in a Release", model.Plan(PREVIEW, (dropped._replace(victims=(renamed,)),))
+    for fate in (DataFate.MOUNTS_CLAIMS, DataFate.NO_VOLUME):
+        loss = dropped._replace(victims=(model.Victim(db),), volumes=(Volumes(db, fate, ("files",)),))
+        yield fate.name, model.Plan(PREVIEW, (loss,))
+    retained = (Volumes(claim, DataFate.VOLUME_RETAINED, ("disk",)),)
+    loss = model.Loss(release, release.urn, model.LossKind.DELETED, (model.Victim(claim),), volumes=retained)
+    yield "a volume that is retained", model.Plan(UPDATE, (loss,), stack_urn=ROOT_STACK.urn)
+
+    replaced = model.Loss(workers, workers.urn, model.LossKind.REPLACED)
+    imported = replaced._replace(changes=(_change("cluster", "prod", "projects/acme/prod"),), is_import=True)
+    source = model.Approvable(build.random_id({}).urn, (("keepers",),))
+    fed = replaced._replace(changes=(_change("name", "a", build.ENCRYPTED),), fed_by=(source,))
+    unexplained = replaced._replace(triggers=(model.Trigger.UNEXPLAINED,))
+    for title, loss in (("an import", imported), ("a new suffix", fed), ("no reason", unexplained)):
+        yield title, model.Plan(PREVIEW, (loss,))
+    for store in STORES:
+        (old,) = _deployed(build.declare(store.token, "main", {store.name_field: "a"}))
+        changes = (_change(store.name_field, "a", "b"),)
+        loss = model.Loss(old, old.urn, model.LossKind.REPLACED, changes=changes, is_of_data=True)
+        yield store.noun, model.Plan(PREVIEW, (loss,))
+
+    many = tuple(
+        replaced._replace(urn=f"{workers.urn}-{number}", triggers=(model.Trigger.TAINT,)) for number in range(400)
+    )
+    yield "too many for one reply", model.Plan(PREVIEW, many)
+
+
+def _of_a_plan(plan):
+    run = Run(RULES, {rule.name: read_settings(rule) for rule in RULES}, Invocation(), deployed=())
+    for rule, entries in run.report(run.check_plan(plan, plan.stack_urn)).items():
+        yield from (Seen(rule, "", "", violation.message) for violation in Messages().of(entries, ""))
+
+
+def _of_the_command_line():
+    drifted = build.pool(nodeConfig={"labels": {"team": "data"}}, live={"nodeConfig": {"labels": {"team": "web"}}})
+    halfway = [build.pool(in_state={"pendingReplacement": True}), build.cluster(in_state={"delete": True})]
+    for name, document in (
+        ("audit", export(halfway)),
+        ("review", previews.document(previews.step("update", drifted, drifted, "nodeConfig"))),
+    ):
+        with tempfile.TemporaryDirectory() as folder:
+            ran = command.run(name, command.saved(Path(folder, "input.json"), document), "--format=json")
+        yield from ((name, Seen(row["rule"], "", "", f"{row['problem']}\nFix: {row['fix']}")) for row in ran.findings)
