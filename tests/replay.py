@@ -2,12 +2,15 @@
 
 import json
 import os
+import re
 import shlex
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
+import yaml
 from google.protobuf import empty_pb2, json_format
 from pulumi.runtime.proto import analyzer_pb2 as pb
 from pulumi_policy import EnforcementLevel
@@ -47,6 +50,11 @@ class Outcome(NamedTuple):
         return "\n".join(one.message for one in (self.of(*rules) if rules else self.findings))
 
 
+def offered(text):
+    """The waivers to paste, as a stack's file or a policy's would read them."""
+    return [yaml.safe_load(line) for line in re.findall(r"^ +(?:- )?(\{.*\})$", text, re.M)]
+
+
 def through_serve(rules=RULES, extra=()):
     return Pack(rules, list(extra)).calls()
 
@@ -62,6 +70,18 @@ def through_policies(rules=RULES):
         return lambda data: getattr(servicer, name)(types[name].FromString(data), None).SerializeToString()
 
     return {name: call(name) for name in types}
+
+
+def on_another_thread():
+    """A pack that wraps each policy, as one that runs them in parallel would."""
+    validate = SdkAdapter._validate
+
+    def elsewhere(*arguments):
+        with ThreadPoolExecutor(1) as worker:
+            worker.submit(validate, *arguments).result()
+
+    with mock.patch.object(SdkAdapter, "_validate", elsewhere):
+        return through_policies()
 
 
 def started(adapter=through_serve, config=None, preview=True, tags=None, stack_config=(), waivers=None):

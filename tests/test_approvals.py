@@ -1,7 +1,6 @@
 """What an approval covers, and how each guard decides by itself."""
 
 import json
-import re
 from fnmatch import fnmatchcase
 
 import pytest
@@ -25,7 +24,7 @@ from .builders import (
     token,
     waived,
 )
-from .replay import GUARDS, replay, through_policies, through_serve
+from .replay import GUARDS, offered, replay, through_policies, through_serve
 
 REPLACEMENT, DELETION = GUARDS
 PROD = cluster(live={})
@@ -47,9 +46,9 @@ def test_an_approval_with_paths_has_to_cover_every_change(paths, blocked):
 def test_the_offered_waiver_approves_that_resource_and_no_other(guard, name):
     before = [cluster(name, name="a"), cluster("weird!", name="b")]
     after = [cluster(one.name, name="c") for one in before] if guard == REPLACEMENT else []
-    offers = re.findall(r"waivers: (\{.*\})", replay(*after, before=before).text(guard))
+    offers = offered(replay(*after, before=before).text(guard))
     assert len(offers) == 2
-    waiver = next(json.loads(offer) for offer in offers if "weird!" not in offer)
+    waiver = next(offer for offer in offers if "weird!" not in offer["resource"])
     (left,) = replay(*after, before=before, config={guard: {"waivers": [waiver]}}).of(guard)
     assert "weird!" in left.message
 
@@ -187,8 +186,8 @@ def test_an_approval_of_one_cause_does_not_approve_a_second():
 def test_an_approval_of_fields_does_not_approve_a_taint_beside_them():
     before = [cluster(in_state={"taint": True})]
     assert told(cluster(description="a"), before=before, config=waived(REPLACEMENT, "prod", paths=["description"]))
-    offer = re.search(r"waivers: (\{.*\})", replay(cluster(description="a"), before=before).text())[1]
-    assert not told(cluster(description="a"), before=before, config={REPLACEMENT: {"waivers": [json.loads(offer)]}})
+    (offer,) = offered(replay(cluster(description="a"), before=before).text(REPLACEMENT))
+    assert not told(cluster(description="a"), before=before, config={REPLACEMENT: {"waivers": [offer]}})
 
 
 @pytest.mark.parametrize(("preview", "blocked"), [(True, ["other"]), (False, [])])

@@ -44,11 +44,8 @@ def fleet(tmp_path):
 def test_a_fleet_is_one_report_worst_first_with_totals(fleet):
     status, out, err = run("audit", fleet)
     assert (status, err) == (1, "")
-    assert re.findall(r"^\[(\w+)\] .* in (\S+)$", out, re.M) == [
-        ("critical", "demo/c"),
-        ("medium", "demo/b"),
-        ("medium", "demo/d"),
-    ]
+    assert re.findall(r"^\[(\w+)\]", out, re.M) == ["critical", "medium"]
+    assert re.findall(r" in (demo/.)$", out, re.M) == ["demo/c", "demo/b", "demo/d"]
     assert re.search(r"^initial-node-count +medium +2 +2$", out, re.M)
     assert re.findall(r"^(demo/.) +\d", out, re.M) == ["demo/c", "demo/b", "demo/d", "demo/a"]
     assert re.search("cannot feed unapproved-replacement.*node-pool-replace-outage", out)
@@ -198,7 +195,30 @@ def test_markdown_fits_in_a_comment_and_keeps_the_worst(tmp_path):
     out = run("audit", tmp_path, "--format=markdown").out
     assert len(out.encode()) < 65_536
     assert "café" in out
-    assert out.count("\n#### ") + int(re.search(r"([\d,]+) more findings", out)[1].replace(",", "")) == 1801
+    assert out.count(" in demo/") + int(re.search(r"([\d,]+) more findings", out)[1].replace(",", "")) == 1801
+
+
+@pytest.mark.parametrize("form", ["text", "markdown"])
+def test_advice_is_given_once_with_its_resources_under_it(tmp_path, form):
+    pools = [pool(name, nodeConfig={"metadata": {"team": "data"}}) for name in ("web", "batch")]
+    out = run("audit", saved(tmp_path / "a.json", export(pools)), f"--format={form}").out
+    assert (out.count("Fix:"), out.count("will replace the node pool."), out.count("GKE adds")) == (1, 1, 1)
+    assert re.findall(r'- node pool "(\w+)" in demo/dev$', out.partition("Fix:")[2], re.M) == ["batch", "web"]
+
+
+def test_findings_that_share_only_their_advice_each_keep_their_reason(tmp_path):
+    pools = [pool(name, version=version) for name, version in (("web", "1.30"), ("batch", "1.31"))]
+    out = run("audit", saved(tmp_path / "a.json", export(pools))).out
+    assert out.count("Fix:") == 1
+    assert re.findall(r'- node pool "(\w+)" .* is "([\d.]+)"', out) == [("batch", "1.31"), ("web", "1.30")]
+
+
+@pytest.mark.parametrize(
+    ("resources", "is_noted"),
+    [([cluster()], False), ([cluster(), stateful_set()], False), ([cluster(initialNodeCount=2)], True)],
+)
+def test_a_newer_provider_is_noted_only_beside_a_finding_about_its_resources(tmp_path, resources, is_noted):
+    assert ("is newer than" in run("audit", saved(tmp_path / "a.json", export(resources))).out) == is_noted
 
 
 def test_a_real_consumer_reads_the_sarif_and_a_fingerprint_outlives_a_move(tmp_path):

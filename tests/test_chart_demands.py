@@ -65,8 +65,8 @@ def test_the_search_has_a_limit(monkeypatch):
         (users() | {"size": "1Gi"}, [], ""),
         (users() | {"size": "2Gi"}, [REFUSED], "2Gi"),
         (users(port=4711, auth="md5") | {"monitor": True, "name": "next"}, [REPLACEMENT], '"next"'),
-        (users(namesIt=True) | {"size": "1Gi"}, [UNCHECKED], "decides an object's name"),
-        (users(namesItsService=True) | {"size": "1Gi"}, [UNCHECKED], "a field that cannot be changed"),
+        (users(namesIt=True) | {"size": "1Gi"}, [UNCHECKED], "a name or an unchangeable field"),
+        (users(namesItsService=True) | {"size": "1Gi"}, [UNCHECKED], "an unchangeable field"),
         (users(key="ssh-hush") | {"size": "1Gi"}, [UNCHECKED], "makes the whole list secret"),
     ],
 )

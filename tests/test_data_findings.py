@@ -34,7 +34,7 @@ MANDATORY = {"enforcementLevel": "mandatory"}
         ({"metadata": None}, {"metadata": None, "spec": NEW_SERVICE}, "the new one will not find them"),
         ({"spec": {"volumeClaimTemplates": []}}, {"spec": {"volumeClaimTemplates": []} | NEW_SERVICE}, "is downtime"),
         ({"spec": MOUNTING}, {"spec": MOUNTING | NEW_SERVICE}, 'does not delete them: "files"'),
-        ({"spec": {"volumeClaimTemplates": ENCRYPTED}}, {"spec": NEW_SERVICE}, "cannot tell whether the claims"),
+        ({"spec": {"volumeClaimTemplates": ENCRYPTED}}, {"spec": NEW_SERVICE}, "may be deleted too"),
     ],
 )
 def test_a_replaced_stateful_set_says_what_becomes_of_its_claims(old, new, says):
@@ -65,7 +65,7 @@ def test_a_claim_says_when_its_volume_is_retained(policy, survives):
     volume = core("PersistentVolume", "pv-1", spec={"persistentVolumeReclaimPolicy": policy}, live=uid())
     claim = core("PersistentVolumeClaim", "disk", live={"spec": {"volumeName": "pv-1"}})
     text = replay(volume, before=[volume, claim], preview=False).text(DELETION)
-    assert ('set to Retain: "pv-1"' in text, "backup" in text) == (survives, not survives)
+    assert ('so its data stays: "pv-1"' in text, "backup" in text) == (survives, not survives)
 
 
 @pytest.mark.parametrize(
@@ -112,12 +112,16 @@ def test_an_instance_takes_the_databases_that_name_it_in_its_project(fields, say
 @pytest.mark.parametrize(
     ("token", "fields", "says"),
     [
-        ("sql/databaseInstance:DatabaseInstance", {"deletionProtection": True}, "will refuse to delete"),
+        (
+            "sql/databaseInstance:DatabaseInstance",
+            {"deletionProtection": True},
+            "deletionProtection makes the provider refuse",
+        ),
         ("sql/databaseInstance:DatabaseInstance", {"deletionProtection": False}, "deletionProtection is off."),
         ("storage/bucket:Bucket", {"forceDestroy": True}, "forceDestroy is on, so everything in it is deleted"),
         ("storage/bucket:Bucket", {}, "forceDestroy is off, so the provider deletes it only if it is empty"),
         ("compute/disk:Disk", {}, "has no protection"),
-        ("compute/disk:Disk", {"deletionPolicy": "PREVENT"}, "for its deletionPolicy"),
+        ("compute/disk:Disk", {"deletionPolicy": "PREVENT"}, "deletionPolicy makes the provider refuse"),
     ],
 )
 def test_a_store_says_what_its_protection_will_do(token, fields, says):

@@ -26,7 +26,7 @@ def renamed_by_a_keeper(name, **how):
 
 
 def test_the_preview_names_the_keeper_that_renames_a_pool():
-    assert 'random value "suffix" (whose keepers.zone changes)' in renamed_by_a_keeper(UNKNOWN).text(DELETION)
+    assert 'random value "suffix", after an edit to its keepers.zone' in renamed_by_a_keeper(UNKNOWN).text(DELETION)
 
 
 APPROVAL = {"rule": DELETION, "resource": "workers", "reason": "Planned", "expires": in_days(10)}
@@ -70,8 +70,8 @@ def test_an_approved_deletion_does_not_hide_a_replacement_that_a_preview_can_nam
 @pytest.mark.parametrize(
     ("deployed", "advice"),
     [
-        ({"deletionProtection": True}, "first deploy deletionProtection: false"),
-        ({"deletionPolicy": "PREVENT"}, 'first deploy deletionPolicy: "DELETE"'),
+        ({"deletionProtection": True}, "deploy deletionProtection: false"),
+        ({"deletionPolicy": "PREVENT"}, 'deploy deletionPolicy: "DELETE"'),
         ({"deletionProtection": False}, None),
         ({"deletionProtection": True, "in_state": {"retainOnDelete": True}}, None),
     ],

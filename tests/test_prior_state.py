@@ -106,12 +106,11 @@ def test_no_bytes_are_mistaken_for_an_export(content):
 
 
 @pytest.mark.parametrize("path", ["missing.json", ".", "a\0b"])
-def test_a_state_that_cannot_be_had_is_a_finding_on_each_guarded_resource(path):
+def test_a_state_that_cannot_be_had_is_one_finding(path):
     outcome = replay(cluster(), stateful_set(), core("ConfigMap", "settings"), config=guards(priorState=path))
-    for guard in GUARDS:
-        assert sorted(outcome.names(guard)) == ["prod", "redis"]
-        assert {one.level for one in outcome.of(guard)} == {"mandatory"}
-        assert "relative to the policy pack's folder" in outcome.text(guard)
+    (finding,) = outcome.of(*GUARDS, "unapproved-data-loss")
+    assert finding[:3] == (GUARDS[0], "prod", "mandatory")
+    assert "relative to the policy pack's folder" in finding.message
 
 
 def test_it_blocks_a_stack_that_may_have_just_lost_its_cluster_but_not_one_on_another_cloud():
@@ -139,13 +138,14 @@ def test_an_unforeseen_error_is_named_by_its_type_alone(monkeypatch):
 def test_an_update_with_no_state_is_stopped_at_what_may_be_deleted_first():
     resources = core("ConfigMap", "settings"), core("ConfigMap", "generated", metadata=None), stateful_set()
     config = guards(priorState="missing.json")
-    assert replay(*resources, config=config, preview=False).names(GUARDS[0]) == ["settings", "redis"]
+    assert replay(*resources, config=config, preview=False).names(GUARDS[0]) == ["settings"]
     assert replay(*resources, config=config, preview=False, command="up").names(GUARDS[0]) == ["redis"]
 
 
 def test_it_is_stopped_at_any_type_with_delete_before_replace_once_the_stack_shows_gcp():
     resources, how = (token(delete_first=True), token("other")), {"config": guards(priorState="a"), "preview": False}
-    assert replay(*resources, stack_config=["gcp:project"], **how).names(GUARDS[0]) == ["demo-dev", "token"]
+    assert replay(*resources, stack_config=["gcp:project"], **how).names(GUARDS[0]) == ["demo-dev"]
+    assert replay(core("ConfigMap", "generated", metadata=None), *resources, **how).names(GUARDS[0]) == ["token"]
     assert not replay(*resources, **how).findings
 
 
@@ -162,7 +162,7 @@ def test_a_state_that_lacks_what_the_preview_shows_deployed_is_no_pass(resource,
     outcome = replay(resource, before=[])
     assert [one[:3] for one in outcome.of(*GUARDS)] == [(GUARDS[1], resource.name, "mandatory")] * is_contradiction
     alone = replay(resource, before=[], config={GUARDS[1]: {"enforcementLevel": "disabled"}})
-    assert ("an old state or another backend's" in alone.text(GUARDS[0])) == is_contradiction
+    assert ("the priorState file does not have it" in alone.text(GUARDS[0])) == is_contradiction
 
 
 def test_a_resource_that_was_only_read_or_has_an_alias_contradicts_nothing():

@@ -124,7 +124,7 @@ def test_the_server_refuses(old, new, says):
 def test_a_null_would_remove_what_the_cluster_chose_for_a_claim(field):
     outcome = replay(store([claim(**{field: None}), volume()]), before=[deployed([claim(**{field: None})])])
     assert told(outcome) == [UNCHECKED]
-    assert "which the cluster chose" in outcome.text()
+    assert "which the cluster has already chosen" in outcome.text()
 
 
 GONE = ", as the chart no longer renders it"

@@ -1,6 +1,5 @@
 """The upgrades of a Helm Release, rendered by the real `helm`. tests/evidence holds the verdicts to real upgrades."""
 
-import json
 import os
 import re
 import shutil
@@ -12,7 +11,7 @@ from policies.inputs import helm
 from sandbox.wire import UNKNOWN
 
 from .builders import ENCRYPTED, declare, kubernetes_provider, release, secret, waived
-from .replay import GUARDS, replay, through_policies
+from .replay import GUARDS, offered, replay, through_policies
 
 pytestmark = pytest.mark.usefixtures("renders")
 
@@ -59,7 +58,7 @@ def sized(size, **spec):
         ({}, {"labels": {"v": "2"}}, SET, REFUSED, 'spec.selector.matchLabels.v goes from unset to "2"'),
         (sized("2Gi"), sized("1Gi"), CLAIM, REFUSED, 'In PersistentVolumeClaim "files"'),
         (sized("1Gi", storageClassName="a"), sized("1Gi", storageClassName="b"), CLAIM, REFUSED, "copy the data"),
-        (sized("1Gi"), sized("1Gi", storageClassName="b"), CLAIM, UNCHECKED, "which the cluster chose"),
+        (sized("1Gi"), sized("1Gi", storageClassName="b"), CLAIM, UNCHECKED, "which the cluster has already chosen"),
         (sized("1Gi"), sized("2Gi", volumeMode="Filesystem"), CLAIM, None, ""),
         ({"volume": {"nfs": {"path": "/a"}}}, {"volume": {"nfs": {"path": "/b"}}}, VOLUME, REFUSED, "a second volume"),
         ({"volume": {"nfs": {}}}, {"volume": {"nfs": {}, "nodeAffinity": {"required": {"a": 1}}}}, VOLUME, None, ""),
@@ -77,10 +76,10 @@ def sized(size, **spec):
         ({"size": "1Gi"}, {"size": UNKNOWN}, SET, UNCHECKED, "secret or not known"),
         ({}, {"image": UNKNOWN}, SET, None, ""),
         ({}, {"image": UNKNOWN, "name": "safe"}, SET, REPLACEMENT, '"safe"'),
-        ({}, UNKNOWN, SET, UNCHECKED, "all of the values"),
-        (ENCRYPTED, secret({"image": "hush"}), SET, UNCHECKED, "all of the values"),
+        ({}, UNKNOWN, SET, UNCHECKED, "the whole of its values"),
+        (ENCRYPTED, secret({"image": "hush"}), SET, UNCHECKED, "the whole of its values"),
         ({}, {"fail": "hush"}, SET, UNCHECKED, "the chart does not render with these values"),
-        ({}, {"image": "b"}, {"StatefulSet.apps/apps/v1": ["another"]}, UNCHECKED, "do not render the objects"),
+        ({}, {"image": "b"}, {"StatefulSet.apps/apps/v1": ["another"]}, UNCHECKED, "no longer render the objects"),
         ({}, {"image": "b"}, ENCRYPTED, UNCHECKED, 'may lose Helm Release "store"'),
         (
             {"database": "orders"},
@@ -158,7 +157,7 @@ def test_force_update_is_silent_with_no_claim_or_no_upgrade():
 
 
 def test_the_offered_approval_names_the_edit_and_covers_no_other():
-    waiver = json.loads(re.search(r"waivers: (\{.*\})", upgrade({}, {"name": "safe"}).text())[1])
+    (waiver,) = offered(upgrade({}, {"name": "safe"}).text(REPLACEMENT))
     config = {REPLACEMENT: {"waivers": [waiver]}}
     assert not rules(upgrade({}, {"name": "safe"}, config=config))
     assert rules(upgrade({}, {"name": "safe", "image": "b"}, config=config)) == [REPLACEMENT]
@@ -214,7 +213,7 @@ def test_policies_prints_nothing_that_was_rendered():
     [
         ({"status": {"status": "failed"}}, {}, "The last upgrade"),
         ({"in_state": {"initErrors": ["hush"]}}, {"values": None}, "The last upgrade"),
-        ({"version": "0.9.0"}, {}, "no longer on disk"),
+        ({"version": "0.9.0"}, {}, "has overwritten the old chart"),
         ({"version": "0.9.0"}, {"reuseValues": True}, "the old chart's defaults"),
         ({}, {"chart": "/nowhere"}, "there is no chart at its path"),
         ({"values": {"fail": "hush"}}, {}, "That is the old chart"),
@@ -237,11 +236,11 @@ DATABASE = {"Cluster.postgresql.cnpg.io/postgresql.cnpg.io/v1": ["orders"]}
 @pytest.mark.parametrize(
     ("old", "new", "holds", "rule", "says"),
     [
-        ({}, {"image": "b"}, SET, UNCHECKED, "but not their fields"),
+        ({}, {"image": "b"}, SET, UNCHECKED, "cannot compare the fields"),
         ({}, {"name": "safe"}, SET, REPLACEMENT, 'metadata.name goes from "vault" to "safe"'),
         ({}, {"name": secret("hush")}, SET, UNCHECKED, "secret or not known"),
-        (KEEP, {"name": "safe"}, SET, UNCHECKED, "unless the old chart told it to keep them"),
-        ({}, {"name": "safe", **KEEP}, SET, UNCHECKED, "unless the old chart told it to keep them"),
+        (KEEP, {"name": "safe"}, SET, UNCHECKED, "unless the old chart said to keep it"),
+        ({}, {"name": "safe", **KEEP}, SET, UNCHECKED, "unless the old chart said to keep it"),
         (
             {},
             {"image": "b"},

@@ -52,7 +52,7 @@ GENERATED = core("ConfigMap", "settings", metadata=None, data={"a": "1"})
                 replace(WORKERS, pool(on=PROD, cluster=UNKNOWN), "cluster"),
             ],
             "prod",
-            'description goes from unset to "a". The old one is deleted after .* with it node pool "workers"',
+            'description goes from unset to "a". It takes with it node pool "workers"',
         ),
         (
             [delete_first(NODES, account(accountId="two"), "accountId"), delete_first(ON_NODES, ON_NODES)],
@@ -82,7 +82,7 @@ GENERATED = core("ConfigMap", "settings", metadata=None, data={"a": "1"})
                 replace(pool(name="a"), pool(name=UNKNOWN, uses={"name": [token()]}), "name"),
             ],
             "workers",
-            r'comes from resource "token" \(whose length changes\)',
+            r'comes from resource "token", after an edit to its length',
         ),
         (
             [
@@ -148,7 +148,7 @@ GENERATED = core("ConfigMap", "settings", metadata=None, data={"a": "1"})
         (
             [step("update", STORE, release("store", name="store", values={"a": 1}))],
             "store",
-            'does not show what that does to its objects. This run may lose StatefulSet "db"',
+            'may lose StatefulSet "db". A preview does not show what the upgrade',
         ),
     ],
 )
@@ -246,9 +246,8 @@ def test_events_show_a_chain_by_their_order(review, encoding):
 
 def test_in_events_a_finding_that_ignore_changes_could_undo_needs_the_engines_diff(review):
     assert not review(events(same(scoped_autopilot()), same(PROD), same(WORKERS))).findings
-    assert review(events(step("replace", scoped_autopilot(), scoped_autopilot(), "nodeConfig"))).of(
-        "autopilot-node-config"
-    )
+    changed = step("update", scoped_autopilot(), scoped_autopilot(), "nodeConfig")
+    assert review(events(changed)).of("autopilot-node-config")
 
 
 def test_what_the_pack_said_among_the_events_is_kept(review):

@@ -214,13 +214,13 @@ CAUSES = [
         "a generated name, where the step does not give the order",
         step("replace", pool(), pool(maxPodsPerNode=8), "maxPodsPerNode"),
         on="workers",
-        says="deleted after",
+        says="^(?!.*deleted first)",
     ),
     told(
         "the step's order, before what a fixed name suggests",
         replace(pool(name="a"), pool(name="a", maxPodsPerNode=8), "maxPodsPerNode"),
         on="workers",
-        says="deleted after",
+        says="^(?!.*deleted first)",
     ),
     told(
         "what is in a replaced Namespace, though it has no step",

@@ -39,7 +39,7 @@ def test_the_verdict_comes_first_then_losses_approvals_the_rest_and_what_else_go
     parts = (
         "1 unapproved loss and 1 approved loss. 2 findings in 1 stack",
         'replaces node pool "workers"',
-        '"resource": "urn:pulumi:dev::demo::gcp:container/nodePool:NodePool::workers"',
+        "- {rule: unapproved-replacement, resource: workers,",
         'for the reason "Planned"',
         "autopilot-node-config",
         'replace "token" (acme:index:Token)',

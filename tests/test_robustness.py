@@ -175,12 +175,16 @@ def test_concurrent_and_shuffled_calls_give_the_same_replies_as_serial_ones():
 
         def visit(resource):
             calls["Remediate"](engine.remediate_request(resource))
-            return resource.urn, calls["Analyze"](engine.analyze_request(resource))
+            return resource.urn, found(calls["Analyze"](engine.analyze_request(resource)))
 
-        return dict(mapper(visit, order)), calls["AnalyzeStack"](engine.stack_request(order))
+        return dict(mapper(visit, order)), found(calls["AnalyzeStack"](engine.stack_request(order)))
+
+    def found(reply):
+        """Only a rule's first finding points to its page."""
+        return [one._replace(message=re.sub("\nMore: .*", "", one.message)) for one in seen(reply)]
 
     serial = play(resources, map)
-    assert len(seen(serial[1])) == 180
+    assert len(serial[1]) == 180
     with ThreadPoolExecutor(8) as threads:
         assert play(random.Random(1).sample(resources, len(resources)), threads.map) == serial
 

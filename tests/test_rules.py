@@ -1,9 +1,7 @@
-import re
 from dataclasses import replace
 from functools import partial
 
 import pytest
-import yaml
 from pulumi_policy import PolicyResourceOptions, ResourceValidationArgs
 
 from policies import policies
@@ -13,7 +11,7 @@ from policies.rules import RULES
 
 from .builders import pool, scoped_autopilot, stateful_set, template
 from .cases import CASES
-from .replay import GUARDS, VERDICTS, replay, through_policies, through_serve
+from .replay import GUARDS, VERDICTS, offered, replay, through_policies, through_serve
 
 each_case = pytest.mark.parametrize(("rule", "case"), CASES, ids=[f"{rule}: {case.title}" for rule, case in CASES])
 
@@ -28,6 +26,8 @@ def test_case(rule, case):
         assert [(found.rule, found.resource) for found in outcome.of("unchecked-change")] == list(case.others)
     for text in case.says:
         assert text in outcome.text(rule)
+    for text in case.lacks:
+        assert text not in outcome.text(rule)
     for text in ("hush", "This rule failed", UNKNOWN):
         assert text not in outcome.text()
     assert all("\nFix: " in one.message for one in outcome.findings if one.rule != "approved-loss")
@@ -117,12 +117,12 @@ def test_what_a_finding_offers_accepts_it(rule, case, is_open):
         return replay(*case.resources, **case.how | {"config": config | {rule: entry}}, **how)
 
     (finding,) = run({}).of(rule)
-    if "cannot be ruled out" in finding.message or "no loss can be" in finding.message:
+    if "cannot be ruled out" in finding.message and "refresh" not in finding.message:
         assert "SAY WHY" not in finding.message  # To waive a bad state would approve every loss.
         return
-    offer = yaml.safe_load(re.search(r": (\{.*\})$", finding.message)[1])
+    offer = offered(finding.message)[0]
     accepted = run({}, waivers=[offer]) if is_open else run({"waivers": [offer]})
-    if "first deploy deletionProtection: false" in finding.message:
+    if "deploy deletionProtection: false" in finding.message:
         assert "It is approved, but" in accepted.text(rule)
     else:
         assert not accepted.of(rule)

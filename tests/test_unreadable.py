@@ -1,11 +1,9 @@
 """What cannot be read is never taken for safe."""
 
-from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
 import pytest
 
-from policies.crossguard.sdk_policies import SdkAdapter
 from sandbox import engine
 from sandbox.wire import UNKNOWN
 
@@ -25,7 +23,7 @@ from .builders import (
     uid,
 )
 from .command import run, saved
-from .replay import GUARDS, VERDICTS, replay, through_policies, through_serve
+from .replay import GUARDS, VERDICTS, on_another_thread, replay, through_policies, through_serve
 
 REPLACEMENT, DELETION, UNCHECKED = VERDICTS
 each_adapter = pytest.mark.parametrize("adapter", [through_serve, through_policies])
@@ -274,18 +272,6 @@ def test_a_glob_starts_the_advisory_guards_as_an_exact_type_does(glob, sign):
     with mock.patch("policies.inputs.source.shutil.which", return_value=None):
         outcome = replay(*sign.get("resources", ()), config=config, stack_config=sign.get("stack_config", ()))
     assert "there is no `pulumi` on PATH" in outcome.text(DELETION)
-
-
-def on_another_thread():
-    """A pack that wraps each policy, as one that runs them in parallel would."""
-    validate = SdkAdapter._validate
-
-    def elsewhere(*arguments):
-        with ThreadPoolExecutor(1) as worker:
-            worker.submit(validate, *arguments).result()
-
-    with mock.patch.object(SdkAdapter, "_validate", elsewhere):
-        return through_policies()
 
 
 def test_a_stacks_waiver_does_not_count_when_the_levels_cannot_be_learnt():

@@ -22,7 +22,7 @@ def notes(entry: Entry) -> Iterator[str]:
     verdict = entry.verdict
     yield from dict.fromkeys(map(_near_miss, verdict.near_misses))
     if verdict.is_premature:
-        yield "It is approved, but the approval does not count until that protection is off."
+        yield "It is approved, but is still protected."
     if verdict.malformed_tag:
         tag = quote(verdict.malformed_tag)
         yield f"The stack tag {tag} approves nothing: write it NAME@YYYY-MM-DD, with commas between."

@@ -81,10 +81,11 @@ def _particulars(entry: Entry) -> Iterator[str]:
 def _lifting(old: Deployed, protection: Protection, is_the_subject: bool) -> str:
     setting = f"{protection.path}: {json.dumps(protection.off)}"
     if old.is_leftover:
-        return (
-            f'To go ahead, first export the state, set {setting} in the entry that has "delete": true, and import it.'
-        )
-    return f"To go ahead, first deploy {setting}{'' if is_the_subject else f' on {old.label}'} by itself."
+        entry = 'the entry that has "delete": true'
+        return f"An approval counts only after you export the state, set {setting} in {entry}, and import it again."
+    return (
+        f"An approval counts only after you deploy {setting}{'' if is_the_subject else f' on {old.label}'} by itself."
+    )
 
 
 def _shown(text: str) -> str:

@@ -13,12 +13,14 @@ class Case(NamedTuple):
     how: dict
     others: tuple = ()
     """The findings of the guards and unchecked-change that come in place of `on`, or beside it: (rule, resource)."""
+    lacks: tuple = ()
 
 
-def fires(title, *resources, on=None, says=(), doubting="", **how):
+def fires(title, *resources, on=None, says=(), lacks=(), doubting="", **how):
     """`on` is the last resource unless it is given. `doubting` is what unchecked-change names beside a guard."""
-    texts = (says,) if isinstance(says, str) else says
-    return Case(title, resources, on or resources[-1].name, texts, how, _findings({"unchecked-change": doubting}))
+    says, lacks = ((texts,) if isinstance(texts, str) else texts for texts in (says, lacks))
+    others = _findings({"unchecked-change": doubting})
+    return Case(title, resources, on or resources[-1].name, says, how, others, lacks)
 
 
 def silent(title, *resources, **how):

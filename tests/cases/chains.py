@@ -180,7 +180,8 @@ CASES = {
             "another GCP provider on an old CLI",
             cluster(name="prod", provider=gcp_provider("other")),
             before=export([cluster(name="prod", provider=gcp_provider())], cli="v3.125.0"),
-            says=('provider goes from "google" to "other"', "after the new one"),
+            says='provider goes from "google" to "other"',
+            lacks="deleted first",
             preview=False,
         ),
         fires(
@@ -273,7 +274,7 @@ CASES = {
             "another provider, which does not ask to delete first",
             cluster(name="prod", description="a", provider=gcp_provider()),
             before=export([cluster(name="prod")], cli="v3.150.0"),
-            says="after the new one",
+            lacks="deleted first",
         ),
         safe_edit(
             "an ignored key of a map",

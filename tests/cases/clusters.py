@@ -65,7 +65,7 @@ CASES = {
     "removed-default-pool-node-config": [
         fires("a service account", cluster(nodeConfig={"serviceAccount": UNKNOWN}), says="ignoreChanges"),
         *(
-            fires(f"the name {name}", cluster(name=name, nodeConfig={}), says=f"node pools have been deleted{end}")
+            fires(f"the name {name}", cluster(name=name, nodeConfig={}), says=f"has deleted any NodePools{end}")
             for name, end in (("prod", "."), (None, ", and leaves two clusters."))
         ),
         fires("one field ignored", cluster(nodeConfig={"spot": True}, ignore=["nodeConfig.spot"])),

@@ -47,7 +47,8 @@ CASES = {
             "a scale-up by hand that the program undoes",
             scaled(3),
             before=[scaled(3, live={"spec": {"replicas": 4}})],
-            says=("with no edit", "data-redis-3"),
+            says=("with no edit", "data-redis-3", "write the deployed value"),
+            lacks="undo",
         ),
         fires(
             "a later first pod", scaled(2, spec={"ordinals": {"start": 1}}), before=[scaled(2)], says='("data-redis-0")'

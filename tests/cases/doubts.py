@@ -66,7 +66,9 @@ BETWEEN = token(uses={"seed": [SETTINGS]})
 
 CASES = {
     "unchecked-change": [
-        fires("an encrypted Secret", OPENED, before=ON_SECRET, says=("encrypted", '"redis"', "literal"), **UPDATE),
+        fires(
+            "an encrypted Secret", OPENED, before=ON_SECRET, says=("encrypted", '"redis"', "as plain text"), **UPDATE
+        ),
         fires("the same under --skip-preview", OPENED, before=ON_SECRET, command="up --skip-preview", **UPDATE),
         fires(
             "the same in a preview with no uids",
@@ -108,7 +110,7 @@ CASES = {
             "another kubeconfig file",
             by_file("b"),
             before=[stateful_set(provider=by_file("a"))],
-            says="a file",
+            says="a kubeconfig file",
             **UPDATE,
         ),
         fires(
@@ -162,7 +164,13 @@ CASES = {
         ),
         fires("an unlisted type that is given a name", token(name="a"), before=[token(), on(token())], **UPDATE),
         fires("a name in place of a generated one", topic(name="a"), before=[topic(), on(topic())], **UPDATE),
-        fires("an unlisted type in a chain", EDITED, before=[SETTINGS, BETWEEN, on(BETWEEN)], says="how far", **UPDATE),
+        fires(
+            "an unlisted type in a chain",
+            EDITED,
+            before=[SETTINGS, BETWEEN, on(BETWEEN)],
+            says="what goes with it",
+            **UPDATE,
+        ),
         fires(
             "the same in a preview",
             EDITED,

@@ -52,7 +52,8 @@ CASES = {
             "a taint",
             stateful_set(),
             before=[stateful_set(in_state=TAINTED)],
-            says=("tainted", "after the new", "untaint"),
+            says=("tainted", "untaint"),
+            lacks="deleted first",
         ),
         fires("--replace", PROD, before=[PROD], command="preview --replace **::prod", says="--replace names it"),
         fires(
@@ -61,7 +62,7 @@ CASES = {
             before=[watching("spec.replicas")],
             says=("replaceOnChanges", '["spec.replicas"]'),
         ),
-        fires("replaceOnChanges on everything", SCALED, before=[watching("*")], says="after the new one"),
+        fires("replaceOnChanges on everything", SCALED, before=[watching("*")], lacks="deleted first"),
         fires(
             "replaceOnChanges in a chain",
             EDITED,
@@ -132,7 +133,7 @@ CASES = {
             stateful_set(spec={"serviceName": "b"}),
             before=[REDIS],
             command="preview --refresh",
-            says="as a step of its own",
+            says="without --refresh",
         ),
         fires(
             "--refresh with no preview",
@@ -141,7 +142,7 @@ CASES = {
             command="up --refresh --skip-preview",
             preview=False,
             on="demo-dev",
-            says=("does not save a refresh", "refresh as a step of its own", '"paths": ["refresh"]'),
+            says=("cannot see the drift", "as a step of its own", '"paths": ["refresh"]'),
             doubting="demo-dev",
         ),
         fires(
@@ -275,13 +276,17 @@ CASES = {
             "an unknown value",
             cluster(description=UNKNOWN),
             before=[PROD],
-            says='description of cluster "prod", which is not known',
+            says="its description, which is not known",
         ),
         fires(
             "after an update", stateful_set(live=uid("two")), before=[REDIS], preview=False, says="This update replaced"
         ),
         fires(
-            "under --refresh", cluster(), before=[PROD], command="preview -r", says=("gone already", "step of its own")
+            "under --refresh",
+            cluster(),
+            before=[PROD],
+            command="preview -r",
+            says=("gone already", "without --refresh"),
         ),
         fires(
             "an import under a new name, on a CLI with no migrations",

@@ -103,7 +103,6 @@ CASES = {
             before=[PROD, WORKERS, REDIS],
             says=(
                 "from 1 to 2",
-                "after the new one",
                 '"workers"',
                 '"redis"',
                 "nodeCount",
@@ -128,7 +127,9 @@ CASES = {
         ),
         fires("a resize", sized("2Gi"), before=[sized("1Gi")], says=('from "1Gi" to "2Gi"', "deleted first")),
         fires("a default spelt out", stateful_set(spec={"revisionHistoryLimit": 10}), before=[stateful_set()]),
-        fires("a pinned name that differs", stateful_set(), before=[stateful_set(metadata=None)], says="after the new"),
+        fires(
+            "a pinned name that differs", stateful_set(), before=[stateful_set(metadata=None)], lacks="deleted first"
+        ),
         fires("a new endpoint", stateful_set(provider=MOVED), before=[REDIS], on="gke", says='"redis"'),
         fires("a new context", stateful_set(provider=kubernetes_provider(context="b")), before=[REDIS], on="gke"),
         fires(
@@ -150,7 +151,7 @@ CASES = {
             "a ConfigMap",
             core("ConfigMap", "settings", data={"a": "2"}),
             before=[SETTINGS, stateful_set(uses={"spec": [SETTINGS]})],
-            says=("enableConfigMapMutable", '"redis"'),
+            says=('Give StatefulSet "redis" the name "settings" as plain text', "by itself"),
         ),
         fires(
             "a Secret",

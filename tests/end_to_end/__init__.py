@@ -43,9 +43,11 @@ def fired(result, level=r"\w+"):
 
 def paste_the_approval(stack, result):
     """Adds the one approval that a run printed to the stack's file, unedited."""
-    (approval,) = set(re.findall(r"To approve it, add to gke-drift-guard:waivers .*?: (\{.*\})", result.output))
+    (approval,) = set(
+        re.findall(r"To approve it, add to gke-drift-guard:waivers in Pulumi.dev.yaml:\n(.*)", result.output)
+    )
     file = stack.project / "Pulumi.dev.yaml"
-    file.write_text(file.read_text().replace("config:\n", f"config:\n  gke-drift-guard:waivers:\n    - {approval}\n"))
+    file.write_text(file.read_text().replace("config:\n", f"config:\n  gke-drift-guard:waivers:\n{approval}\n"))
 
 
 def pip(venv, *arguments):

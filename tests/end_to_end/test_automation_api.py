@@ -118,7 +118,7 @@ def test_an_inline_program_is_unchecked_and_its_way_out_stops_a_deletion(objects
     objects.use(edited(OBJECTS))
     refused = objects.automate("up", ENFORCE, is_inline=True, refresh=True)
     assert (refused.code, fired(refused, "mandatory"), changes(objects)) == (1, REPLACEMENT, []), refused.output
-    assert "does not save a refresh" in refused.output
+    assert "cannot see the drift" in refused.output
 
     result = objects.automate("up", ENFORCE, is_inline=True)
     assert (result.code, fired(result), changes(objects)) == (0, UNCHECKED, ["update settings"]), result.output

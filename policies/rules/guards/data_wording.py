@@ -11,7 +11,7 @@ _SENTENCES = {
     DataFate.CLAIMS_DELETED: "{claims} are deleted, with their data{names}.",
     DataFate.CLAIMS_FOUND: "{claims} stay, and the new one will find them.",
     DataFate.CLAIMS_ORPHANED: "{claims} stay, but the new one will not find them, and starts empty.",
-    DataFate.CLAIMS_STAY: "{claims} stay, for a StatefulSet of the same name and namespace to find.",
+    DataFate.CLAIMS_STAY: "{claims} stay. Only a StatefulSet with the same name and namespace finds them.",
     DataFate.MOUNTS_CLAIMS: "{claims} are separate objects, so it does not delete them{names}.",
     DataFate.NO_VOLUME: "There is no volume behind {owners}, so the cost there is downtime.",
     DataFate.VOLUME_RETAINED: "The volume behind {owners} is set to Retain, so its data stays{names}.",
@@ -24,11 +24,10 @@ def what_is_lost(loss: Loss) -> str:
     by_fate: dict[DataFate, list[Volumes]] = defaultdict(list)
     for volumes in loss.volumes:
         by_fate[volumes.fate].append(volumes)
-    sentences = [_sentence(loss, fate, by_fate[fate]) for fate in DataFate if fate in by_fate]
+    sentences = ["Whatever other stacks run in it goes too."] if loss.takes_workloads and not loss.is_of_data else []
+    sentences += [_sentence(loss, fate, by_fate[fate]) for fate in DataFate if fate in by_fate]
     kinds = dict.fromkeys(old.kind for old in loss.destroyed if old.kind.operator_deletes and not old.retained)
     sentences += (f"By default, each {kind.noun} takes {kind.operator_deletes} with it." for kind in kinds)
-    if loss.takes_workloads and not loss.is_of_data:
-        sentences.append("Whatever other stacks run in it goes too.")
     return "".join(f" {sentence}" for sentence in sentences)
 
 

@@ -23,7 +23,10 @@ _STOP_REUSING = Fix(
 
 # With no fix of its own, a doubt is one that a preview settles.
 DOUBTS: dict[DoubtCause, tuple[str, Fix | None]] = {
-    DoubtCause.ENCRYPTED: (_MAY_LOSE + "The state encrypts {fields}, so the pack cannot see an edit to it.", None),
+    DoubtCause.ENCRYPTED: (
+        _MAY_LOSE + "The pack cannot see an edit to {fields}, which is encrypted in the state.",
+        None,
+    ),
     DoubtCause.UNKNOWN_VALUE: (
         _MAY_LOSE + "The value for {fields} is not known yet, and a new one forces a replacement.",
         _TARGET,

@@ -49,7 +49,7 @@ _IN_PLACE: dict[tuple[Kind | None, str | None], Fix] = {
 }
 _UNDO = Fix("undo the change.", when="After an edit")
 _SET_BACK = Fix("undo the change: {edits}.")
-_OR_DRIFT = Fix("if you did not change it, GCP did: add {edited} to ignoreChanges.")
+_OR_DRIFT = Fix("if you did not change {edited}, GCP did: add it to ignoreChanges.")
 _UNLINK = Fix(
     "{plain_name:give what uses the object its name as plain text, not as an output}, add dependsOn, "
     "and deploy that by itself. Then make the change again.",
@@ -127,7 +127,7 @@ def plain_name(cause: Deployed, lost: Iterable[Deployed]) -> str:
     users = listing(old.owner.label for old in lost if any(cause.urn in urns for urns in old.owner.uses.values()))
     name = cause.stored("metadata", "name")
     text = f"the name {name.show()}" if name.text and not name.secret else "its name"
-    return f"give {users or f'what uses {cause.label}'} {text} as plain text, not as the {cause.kind.noun}'s output"
+    return f"give {users or 'what uses it'} {text} as plain text, not as the {cause.kind.noun}'s output"
 
 
 def _way_of(store: Store) -> Fix:
@@ -136,7 +136,8 @@ def _way_of(store: Store) -> Fix:
 
 def _after_an_edit(loss: Loss, changes: list[Change]) -> Iterator[Fix]:
     kind = loss.cause.kind
-    yield _undoing(loss.cause, changes)
+    undo, *or_drift = _undoing(loss.cause, changes)
+    yield undo
     ways = (
         way
         for (its_kind, name), way in _IN_PLACE.items()
@@ -147,19 +148,20 @@ def _after_an_edit(loss: Loss, changes: list[Change]) -> Iterator[Fix]:
     elif loss.how is LossKind.DELETED_FIRST and not kind.guarded and not kind.family.is_provider:
         advice = plain_name(loss.cause, loss.destroyed)
         yield _UNLINK.about(plain_name=advice) if advice else _ADD_A_SECOND.about(noun=kind.noun)
+    yield from or_drift
 
 
-def _undoing(old: Deployed, changes: list[Change]) -> Fix:
+def _undoing(old: Deployed, changes: list[Change]) -> list[Fix]:
     """A refresh writes what it finds into the state's inputs, and then drift looks like an edit. Those undo either."""
     if not old.kind.table or any(change.path == ("provider",) or not change.new.fully_known for change in changes):
-        return _UNDO
+        return [_UNDO]
     edits = [_setting_back(old, change) for change in changes]
     if all(edits):
-        return _SET_BACK.about(edits=listing(edits))
+        return [_SET_BACK.about(edits=listing(edits))]
     # A refresh adds no input, and leaves none that differs from what is deployed.
     if any(change.new.absent or old.inputs.at(change.path).plain() != change.old.plain() for change in changes):
-        return _UNDO
-    return _UNDO.then(_OR_DRIFT.about(edited=quoted_paths(*(change.public_path for change in changes))))
+        return [_UNDO]
+    return [_UNDO, _OR_DRIFT.about(edited=quoted_paths(*(change.public_path for change in changes)))]
 
 
 def _setting_back(old: Deployed, change: Change) -> str:

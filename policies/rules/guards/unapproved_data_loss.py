@@ -50,7 +50,7 @@ from ...model.rule import Guard
 from ...model.text import listing, quote
 from ...model.urn import label
 from .state_faults import state_fault
-from .unapproved_deletion import deleted
+from .unapproved_deletion import PUT_BACK, deleted
 from .unapproved_replacement import replaced
 from .wording import DELETION, REPLACEMENT, RESTORE, created_anew, describe
 
@@ -58,13 +58,9 @@ _REPLACED = Fix(
     "undo the change. To make it anyway, add a second resource, copy the data to it, and then remove the first.",
     when="For a replacement. The finding gives the way for its type",
 )
-_DELETED = Fix(
-    "if it was renamed, give it an alias. To keep it outside the stack, deploy retainOnDelete before you remove it.",
-    when="For a deletion",
-)
-_COPY_FIRST = Fix("undo the change, or copy the data out before you approve it.", when="For an edit in place")
+_COPY_FIRST = Fix("{undo:undo the change}, or copy the data out before you approve it.", when="For an edit in place")
 _SWITCH_OFF = Fix(
-    "undo the change. To keep the data, first deploy another value for {switch:the setting that the finding names}.",
+    "{undo:undo the change}. To keep the data, first deploy another value for {switch:the setting that the finding names}.",
     when="Where a setting decides",
 )
 
@@ -113,11 +109,12 @@ def _erased(loss: Loss, erasure: Erasure) -> Finding:
     problem = f"In {subject}, {describe(loss.changes[0])}. That deletes {erasure.deletes}"
     if claims := listing(quote(name) for volumes in loss.volumes for name in volumes.names):
         problem += f" ({claims})"
+    undo = "write the deployed value into the program" if loss.changes[0].drifted else "undo the change"
     if erasure.only_if is None:
-        return Finding(loss.urn, f"{problem}.", _COPY_FIRST, loss=loss)
+        return Finding(loss.urn, f"{problem}.", _COPY_FIRST.about(undo=undo), loss=loss)
     switch, value = erasure.only_if
     problem += f", as {switch} is {str(value).lower() if value is True else value}."
-    return Finding(loss.urn, problem, _SWITCH_OFF.about(switch=switch), loss=loss)
+    return Finding(loss.urn, problem, _SWITCH_OFF.about(undo=undo, switch=switch), loss=loss)
 
 
 RULE = Guard(
@@ -125,7 +122,7 @@ RULE = Guard(
     description="Destroying a data store, or the data behind a workload, needs an approval.",
     severity="critical",
     tags=("gcp", "kubernetes", "state"),
-    fixes=(_REPLACED, _DELETED, _COPY_FIRST, _SWITCH_OFF, RESTORE),
+    fixes=(_REPLACED, PUT_BACK, _COPY_FIRST, _SWITCH_OFF, RESTORE),
     check=check,
     chooses_state=False,
 )

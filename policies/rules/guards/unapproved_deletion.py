@@ -65,8 +65,8 @@ from .wording import (
     was_dropped,
 )
 
-_KEEP = Fix(
-    "put it back. If it has a new name or parent, give it an alias to the old one. "
+PUT_BACK = Fix(
+    "if it has a new name or parent, give it an alias to the old one. Otherwise put it back. "
     "To take it out of the stack but keep it running, first deploy retainOnDelete {retained:on it}.",
     when="For a resource that has left the program",
 )
@@ -112,7 +112,7 @@ def _fix(plan: Plan, loss: Loss) -> Fix:
         return after_the_update(plan, loss)
     # Pulumi deletes each resource that leaves the program by its own option, whatever becomes of its holder.
     retained = "on it and on everything in it that leaves the program" if loss.cause.kind.holds_others else "on it"
-    keep = _KEEP.about(retained=retained)
+    keep = PUT_BACK.about(retained=retained)
     fix = _FINISH if loss.how is LossKind.LEFTOVER_DELETED else keep
     return fix.then(_IF_GONE) if plan.engine.refreshes else fix
 
@@ -123,7 +123,7 @@ RULE = Guard(
     severity="critical",
     tags=("gke", "kubernetes", "state"),
     fixes=(
-        _KEEP,
+        PUT_BACK,
         _FINISH,
         FIND_THE_CAUSE,
         RESTORE,

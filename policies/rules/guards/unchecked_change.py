@@ -53,7 +53,8 @@ _PREVIEW = Fix(
 )
 _PREVIEW_BY_HAND = Fix("preview the stack with this pack before each update.")
 _UNLINK = Fix(
-    "to need no preview, {plain_name:give what uses the object its name as plain text, not as an output}.",
+    "to need no preview, undo any edit, {plain_name:give what uses the object its name as plain text, not as an output}"
+    ", and deploy that by itself with `pulumi up`.",
     when="For a ConfigMap or a Secret",
 )
 _IDENTIFY = Fix(

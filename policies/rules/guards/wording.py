@@ -78,7 +78,7 @@ def origin_of(loss: Loss) -> str:
     if loss.is_import:
         return " It has an import option, and the program differs from what was imported."
     sources = (
-        label(source.urn) + (f" (whose {listing(map(show_path, source.paths))} changes)" if source.paths else "")
+        label(source.urn) + (f", after an edit to its {listing(map(show_path, source.paths))}" if source.paths else "")
         for source in loss.fed_by
     )
     return f" The new value comes from {listing(sources)}." if loss.fed_by else ""
