@@ -1,4 +1,4 @@
-"""The fields that replace a GCP resource on one provider version. docs/contributing.md describes the tables."""
+"""The fields that replace a GCP resource on one provider version. tools/facts/README.md describes the tables."""
 
 from functools import lru_cache, reduce
 from operator import getitem

@@ -125,7 +125,7 @@ STATE_KEYS = [
     Key(
         "guardedTypes",
         "guarded_types",
-        "[More types to guard](operators.md#any-other-type)",
+        "[More types to guard](guards.md#any-other-type)",
         {"type": "array", "items": TEXT},
         _type_glob,
     ),

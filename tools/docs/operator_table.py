@@ -8,14 +8,14 @@ from policies.facts.traits import Erasure
 from .rule_pages import NOTICE
 
 _INTRODUCTION = """\
-# Operators and other types
+# Operators
 
 The [guards](guards.md) treat these objects as they do a StatefulSet, in any version of their API. One is lost when it
 leaves the program, gets another name or namespace, or its Namespace, definition or cluster is deleted. The same holds
 [inside a Helm Release](helm.md). An edit to its `spec` is checked against [a list](#edits-that-destroy-data).
 
-Each row is read in the operator's own definition, docs or source; no operator was run. Where the last column is empty,
-the data stays by default or that was not confirmed. A server is reported even so, as what runs is still deleted.
+Where the last column is empty, the data stays by default or that was not confirmed. A server is reported even so, as
+what runs is still deleted. For other types, see [`guardedTypes`](guards.md#any-other-type).
 
 | Kind | API group | Operator | Deleted with it by default |
 |---|---|---|---|"""
@@ -33,8 +33,7 @@ deletion is reported. The loss of its Namespace or cluster is still reported, as
 _EDITS = """
 ## Edits that destroy data
 
-Pulumi shows these as plain updates. [unapproved-data-loss](rules/unapproved-data-loss.md) reports them. Each is read in
-the operator's source.
+Pulumi shows these as plain updates. [unapproved-data-loss](rules/unapproved-data-loss.md) reports them.
 
 | Kind | API group | Edit | What it deletes |
 |---|---|---|---|"""
@@ -45,31 +44,6 @@ No other edit is reported. In particular:
 - `ensure: absent` on a CloudNativePG schema. The operator runs `DROP SCHEMA` without `CASCADE`, which fails unless the
   schema is empty.
 - A ClickHouse `shardsCount` or `shards` that is taken out altogether, as the other may take its place."""
-
-_OTHERS = """
-## google-native
-
-Its clusters and node pools are guarded against deletion, a taint, `--replace`, and a new `location`, `project` or
-`clusterId` (read in the provider's source). The pack has no table of their other fields, so any other edit draws
-[unchecked-change](rules/unchecked-change.md).
-
-## Any other type
-
-List it in `guardedTypes`, as a case-sensitive glob on its type token. Either guard's list serves both.
-
-```json
-{
-  "unapproved-deletion": {
-    "enforcementLevel": "mandatory",
-    "guardedTypes": ["gcp:pubsub/subscription:Subscription", "kubernetes:acme.example/*:Ledger"]
-  }
-}
-```
-
-A listed Kubernetes type is guarded like the objects above. Any other is reported when it is deleted, or when its `id`
-shows that it is created anew. The pack does not know which of its fields replace it, so an edit draws
-`unchecked-change` under `--skip-preview`, and in a preview whose outputs have no `id`.
-"""
 
 
 def _kind_row(operated: Operated) -> str:
@@ -113,6 +87,6 @@ def generated() -> dict[str, str]:
         _EDITS,
         *(_edit_row(operated, erasure) for operated in OPERATED for erasure in operated.erasures),
         _LIMITS,
-        _OTHERS,
+        "",
     ]
     return {"docs/operators.md": "\n".join(lines)}

@@ -15,8 +15,8 @@ _INTRODUCTION = """\
 # Data stores
 
 [`unapproved-data-loss`](rules/unapproved-data-loss.md) guards these types. A store goes with what holds it, and with
-its project. The protections were read in the provider's source; none was tried on real GCP. From pulumi-gcp 9.24 every
-type also takes `deletionPolicy`. A project's is `PREVENT` by default from 8.0, and a Firestore database's is `ABANDON`.
+its project. From pulumi-gcp 9.24 every type also takes `deletionPolicy`. A project's is `PREVENT` by default from 8.0,
+and a Firestore database's is `ABANDON`.
 
 | Store | Type | Held by | Its protection, besides `deletionPolicy` |
 |---|---|---|---|"""
@@ -29,9 +29,6 @@ stands for the fields in it, and `block.*` for those fields but not for adding o
 """
 _OWN_LOGIC = """\
 ## The provider's own logic
-
-`make evidence` holds each of these to the planner behind pulumi-gcp 7.38, 8.41 and 9.24. The releases between them in
-which one began were read in the source.
 
 - **Cloud SQL instance:** from 9.1, a `diskSize` below the deployed one replaces only with `diskAutoresize: false`.
   Removing `privateNetwork` replaces, and so does promoting a replica that has settings in `replicaConfiguration`. A new
@@ -50,7 +47,7 @@ which one began were read in the source.
 
 ## No verdict
 
-These end as `unchecked-change`:
+Each of these is a doubt:
 
 - An image family of Fedora, SUSE or SQL Server that is not part of the image's name.
 - A Cloud SQL switchover without `cascadableReplica`, from 8.15.

@@ -60,7 +60,8 @@ _REPLACED = Fix(
 )
 _COPY_FIRST = Fix("{undo:undo the change}, or copy the data out before you approve it.", when="For an edit in place")
 _SWITCH_OFF = Fix(
-    "{undo:undo the change}. To keep the data, first deploy another value for {switch:the setting that the finding names}.",
+    "{undo:undo the change}. To keep the data, first deploy another value for "
+    "{switch:the setting that the finding names}.",
     when="Where a setting decides",
 )
 

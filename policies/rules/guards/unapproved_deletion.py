@@ -7,7 +7,10 @@ reason that [unapproved-replacement](unapproved-replacement.md) could not see or
 update, it reports the guarded objects that a Helm Release no longer lists.
 
 It prevents a loss only in a preview: the run's own, or the one that [`previewFirst`](../runners.md) runs.
-[Guards](../guards.md) has the details.
+
+`retainOnDelete` and `deletionPolicy: ABANDON` keep only the resource that has them. If a Namespace and its objects all
+leave the program, each needs its own. A retained resource is still lost with its Namespace or cluster, and can still
+start a delete-first chain. Its replacement is reported, because the stack moves to a new, empty one.
 
 ## Example
 
@@ -40,8 +43,8 @@ k8s.apps.v1.StatefulSet("cache", **redis, opts=ResourceOptions(aliases=[pulumi.A
 
 ## What it rests on
 
-A [differential test](../guards.md#how-this-is-known) against the real engine. That a replaced resource has no id or uid
-in a preview was measured on the real plugins.
+A [differential test](../evidence.md#losses-against-the-engine) against the real engine. That a replaced resource has
+no id or uid in a preview was measured on the real plugins.
 """
 
 from collections.abc import Iterator

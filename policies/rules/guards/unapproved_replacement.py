@@ -5,7 +5,24 @@ one. When mandatory it stops the step before it runs, even under `pulumi up --sk
 The finding is on the cause. That is the guarded resource itself, its provider, its Namespace, or a resource of any type
 that is deleted first and takes it along. It says whether an edit or drift brought the change about.
 
-[Guards](../guards.md) covers approvals, the prior state, and what is not prevented.
+A resource is replaced by:
+
+- A change to a [create-only field](../fields.md), by an edit or by drift.
+- A change of provider. From CLI 3.151, only one that reaches another cluster.
+- A taint, `--replace`, a deployed `replaceOnChanges` or `replaceWith`, and from CLI 3.260 `deletedWith`.
+- A delete-first chain.
+
+For a StatefulSet, the finding says whether its claims are deleted. It names them from the state's replica count, so
+those left by an earlier scale-down are not named.
+
+## Delete-first chains
+
+Pulumi deletes some resources before it replaces them, such as those with a fixed name. Before that, it deletes each
+dependant that would be replaced if the whole top-level property that uses the resource's output changed. So an edit to
+a fixed-name ConfigMap deletes a StatefulSet whose `spec` uses the ConfigMap's name output.
+
+Break a chain in an update of its own. If one update removes the dependency and makes the edit, the outcome depends on
+which resource registers first, and may differ from the preview (measured on CLI 3.125).
 
 ## Example
 
@@ -39,7 +56,7 @@ gcp.container.NodePool("spot", cluster=cluster.id, node_config={"spot": True})  
 For GCP, the real planner: the comparison agrees with it on every single-field change (but for the name, which Pulumi
 generates, and `enableTpu`, on which the GA and beta providers differ) and on seeded random multi-field ones. For
 Kubernetes and `random`, the providers' source and docs. For chains and options, a [differential
-test](../guards.md#how-this-is-known) against the real engine.
+test](../evidence.md#losses-against-the-engine) against the real engine.
 """
 
 from collections.abc import Iterator

@@ -1,9 +1,35 @@
-"""A run ends in one of three answers for each guarded resource: it is safe, it is lost, or the pack cannot tell. This
-rule gives the third. It names the resource at risk, what hides the answer, and how to make the change checkable.
+"""For each guarded resource a run is safe, has a loss, or has a doubt. This rule reports the doubts: the resource at
+risk, what hides the answer, and how to get it.
 
-In a preview the outputs settle most doubts, so it is mainly heard in an update that has none: where
-[`previewFirst`](../runners.md) is off, or the pack cannot run that preview. [Guards](../guards.md#what-cannot-be-told)
-lists each case.
+A preview settles these, as a resource that keeps its `id` or `uid` there is safe. So they are mainly heard in an update
+that has no preview, where [`previewFirst`](../runners.md) is off or cannot run:
+
+- A deployed value is encrypted, and the pack never decrypts the state: a fixed-name Secret's data, a kubeconfig, or
+  `nodePools` with one secret label.
+- A resource of a type that the pack does not know may start or continue a delete-first chain.
+- A GCP field changes that [the tables](../fields.md) lack.
+- A provider's settings change, and its kubeconfig is a file.
+- A resource has a `replacementTrigger`, or a Job has `replaceUnready`.
+
+No preview settles these:
+
+- A Kubernetes value or a provider's setting is unknown, or a chart cannot be rendered yet. The update checks it.
+- A Namespace or a definition is deleted, and its name or an object's namespace is secret, or the object is on another
+  provider. Two providers are on different clusters only if their `context`, server or `clusterIdentifier` differs.
+- After CLI 3.260, a new URN has the id of a resource that left the program.
+- Before CLI 3.163, an edited object has no `uid` in the preview.
+
+## Helm Releases
+
+The fixes below name each reason why an upgrade cannot be [rendered](../helm.md). Two need more words.
+
+If the old chart is gone, the state has only its objects' names. A StatefulSet or an operator's object that the new
+chart drops is then a loss, unless the chart or the values mention `helm.sh/resource-policy`, or a secret value may be
+the reason. Those cases are doubts. So is a dropped claim, volume, Namespace or definition, which charts often keep, and
+any object that stays and has fields to compare.
+
+Under `forceUpdate`, the API server may accept a claim that names its volume but no class, that `skipAwait` may have
+left unbound, that the chart looks up, or that the last forced upgrade got through.
 
 ## Example
 
@@ -30,7 +56,8 @@ k8s.apps.v1.StatefulSet("redis", metadata={"name": "redis"}, spec=mounting("logi
 
 ## What it rests on
 
-A [differential test](../guards.md#how-this-is-known) against the real engine, which also counts how often it speaks.
+A [differential test](../evidence.md#losses-against-the-engine) against the real engine, which also counts how often
+it speaks.
 """
 
 from collections.abc import Iterator

@@ -21,7 +21,8 @@ _MAY_HAVE_DRIFTED = Fix(f"if it has drifted or is gone already, {REFRESH_BY_ITSE
 RESTORE = Fix("if this was a mistake, restore its data from a backup.", when="After the update")
 BRING_BACK = Fix("if this was a mistake, undo the change.", when="After an update that deleted no data")
 REBIND = Fix(
-    "if this was a mistake, remove spec.claimRef from the volume, and create the claim again with that volumeName.",
+    "if this was a mistake, remove spec.claimRef.uid from the volume, and then undo the change. "
+    "The new claim binds to it.",
     when="After an update that left a claim's volume",
 )
 _PREVIEW_NEXT_TIME = Fix("to stop the next one in time, turn on previewFirst.")

@@ -25,7 +25,7 @@ k8s.core.v1.PersistentVolumeClaim("files", **claim, opts=ResourceOptions(provide
 
 ## What it rests on
 
-[Measured](../limits.md#how-each-claim-is-known) on pulumi-kubernetes 4.32 and read in its source, which also shows that
+[Measured](../evidence.md) on pulumi-kubernetes 4.32 and read in its source, which also shows that
 the identifier protects only once it is in the state. What rotation changes is reported. There is no API server test,
 because the decision is the provider's alone.
 """
@@ -73,7 +73,9 @@ def check(stack: Stack) -> Iterator[Finding]:
         if provider.inputs["clusterIdentifier"].empty and provider.inputs["renderYamlToDirectory"].empty:
             names = listing(resource.label for resource in held[provider.urn])
             is_protected = any(resource.options.protect for resource in held[provider.urn])
-            outcome = f"fail every update, as it would replace {names}" if is_protected else f"replace {names}"
+            outcome = (
+                f"fail every update, as protect refuses to replace {names}" if is_protected else f"replace {names}"
+            )
             yield Finding(
                 provider.urn,
                 f"A credential rotation will {outcome}. Without a clusterIdentifier, {provider.label} "

@@ -30,7 +30,7 @@ k8s.apps.v1.StatefulSet("redis", metadata={"name": "redis"}, spec=mounting("sett
 ## What it rests on
 
 The order of the steps was measured on the real CLI with a stand-in provider, and the cascade and its fix [on
-pulumi-kubernetes 4.32](../limits.md#how-each-claim-is-known). The provider's answers are read in its source. There is
+pulumi-kubernetes 4.32](../evidence.md). The provider's answers are read in its source. There is
 no API server test, because the engine and the provider decide this before the server is asked.
 """
 

@@ -26,7 +26,7 @@ k8s.apps.v1.StatefulSet("redis", metadata={"name": "redis"}, spec=spec)
 ## What it rests on
 
 The real API server rewrites both fields and adds defaults. The replacement and the fix were
-[measured](../limits.md#how-each-claim-is-known) on pulumi-kubernetes 4.32. How each version of the provider compares is
+[measured](../evidence.md) on pulumi-kubernetes 4.32. How each version of the provider compares is
 read in its source. The replacements before 1.0 are reported in
 [pulumi-kubernetes#619](https://github.com/pulumi/pulumi-kubernetes/issues/619); the comparison changed several times
 during 0.25, so the rule does not tell those releases apart.

@@ -31,7 +31,7 @@ gcp.container.NodePool("workers", cluster=cluster.id)
 ## Silent on
 
 - An approval that no loss needs. See [ineffective-waiver](ineffective-waiver.md).
-- The waivers of other rules than the two guards.
+- The waivers of rules that are not guards.
 
 ## What it rests on
 
