@@ -98,7 +98,8 @@ def _free_ports(count: int) -> list[int]:
 
 
 @contextmanager
-def api_server(bin_folder: Path) -> Iterator[ApiServer]:
+def api_server(bin_folder: Path, binds_volumes: bool = False) -> Iterator[ApiServer]:
+    controllers = _CONTROLLERS + ",persistentvolume-binder" * binds_volumes
     with ExitStack() as running:
         folder = Path(running.enter_context(tempfile.TemporaryDirectory()))
         env = {"HOME": str(folder), **loopback.confinement(running.enter_context(loopback.serving()))}
@@ -137,6 +138,6 @@ def api_server(bin_folder: Path) -> Iterator[ApiServer]:
         eventually(server.is_ready)
         start(
             "kube-controller-manager",
-            {"kubeconfig": "kubeconfig", "secure-port": 0, "leader-elect": "false", "controllers": _CONTROLLERS},
+            {"kubeconfig": "kubeconfig", "secure-port": 0, "leader-elect": "false", "controllers": controllers},
         )
         yield server

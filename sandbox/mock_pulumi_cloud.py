@@ -35,6 +35,9 @@ class MockPulumiCloud:
         self.downloads = 0
         self.runs: list[str] = []
         """`preview` or `update`, for each that was started."""
+        self.config: Json = {}
+        """The policy group's."""
+        self.tags: Json = {}
         self._required: list[Json] = []
         self._deployment: Json = {}
         self._updating: int | None = None
@@ -73,6 +76,7 @@ class MockPulumiCloud:
         if call == f"PATCH {_ORGANIZATION}/policygroups/{GROUP}":
             stored = {"versionTag": self.pack["versionTag"], "packLocation": f"http://{self.storage_address}/"}
             self._required = [request["addPolicyPack"] | stored]
+            self.config = request["addPolicyPack"].get("config", {})
             return {}
         return None
 
@@ -81,6 +85,9 @@ class MockPulumiCloud:
             return {"githubLogin": ORGANIZATION, "organizations": [{"githubLogin": ORGANIZATION}]}
         if call in (f"POST {_STACKS}", f"GET {_STACK}"):
             return {"orgName": ORGANIZATION, "projectName": PROJECT, "stackName": STACK}
+        if call == f"PATCH {_STACK}/tags":
+            self.tags = request
+            return {}
         if call == f"GET {_STACK}/export":
             return {"version": 3, "deployment": self._deployment}
         return None

@@ -1,6 +1,7 @@
 """The real CLI, SDKs and pack, on stand-in providers. These prove what the engine does, not what GKE does."""
 
 import re
+import shutil
 import subprocess
 import textwrap
 
@@ -59,3 +60,16 @@ def commit_all(folder):
     identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false")
     for command in (("init", "-q"), ("add", "."), (*identity, "commit", "-qm", "Import")):
         subprocess.run(["git", *command], cwd=folder, check=True)
+
+
+def clean_copy(folder):
+    """A publish follows symlinks and uploads whatever .gitignore does not list, so a working folder will not do."""
+    listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    for name in subprocess.check_output(listing, cwd=ROOT, text=True).split("\0"):
+        if (ROOT / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    (folder / "venv").mkdir()
+    for entry in (ROOT / "venv").iterdir():  # Only a real folder matches `venv/` in .gitignore.
+        (folder / "venv" / entry.name).symlink_to(entry.resolve())
+    return folder

@@ -15,19 +15,20 @@ from sandbox.mock_pulumi_cloud import ORGANIZATION, mock_pulumi_cloud
 from sandbox.toolchain import ROOT
 from sandbox.workspace import workspace
 
+from ..guides import snippets
 from . import commit_all, example, fired, pip
 
 VERSION = re.search(r"^version: (\S+)", (ROOT / "PulumiPolicy.yaml").read_text(), re.M)[1]
 PACKS = f"/api/orgs/{ORGANIZATION}/policypacks"
 OWN_POLICY = """
-from pulumi_policy import PolicyConfigSchema, PolicyPack, ResourceValidationPolicy
-import gke_drift_guard
+from pulumi_policy import PolicyConfigSchema, ResourceValidationPolicy
 
 def where(args, report):
     if args.props.get("location") == args.get_config()["banned"]:
         report("Not there.")
 
-ours = ResourceValidationPolicy("our-regions", "Regions.", where, config_schema=PolicyConfigSchema({"banned": {}}))
+schema = PolicyConfigSchema({"banned": {}})
+your_policy = ResourceValidationPolicy("our-regions", "Regions.", where, config_schema=schema)
 """
 
 
@@ -107,9 +108,7 @@ def test_an_installed_copy_runs_from_a_two_line_main(governed, stack, tmp_path, 
     assert fired(stack.with_pack("preview", pack=pack)) == {"autopilot-node-config"}
 
 
-@pytest.mark.parametrize(
-    "start", ["gke_drift_guard.serve(extra_policies=[ours])", 'PolicyPack("acme", [*gke_drift_guard.policies(), ours])']
-)
+@pytest.mark.parametrize("start", snippets("configuration"), ids=["serve", "policies"])
 def test_a_teams_own_policies_run_beside_the_packs(governed, stack, tmp_path, start):
     stack.use(example("mixed-node-pools/broken"))
     config = {"our-regions": {"enforcementLevel": "mandatory", "banned": "us-central1"}}

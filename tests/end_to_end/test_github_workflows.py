@@ -18,6 +18,7 @@ from sandbox import toolchain
 from sandbox.demo import EXAMPLES
 from sandbox.toolchain import ROOT, TOOLS
 
+from ..guides import snippets
 from . import commit_all, example, program
 
 PULL_REQUEST, NIGHTLY = WORKFLOWS = [EXAMPLES / "github" / name for name in ("pull-request.yml", "nightly-drift.yml")]
@@ -205,7 +206,7 @@ def test_a_stack_that_fails_at_night_does_not_hide_anothers_drift(stack, guard):
 
 
 def test_the_lines_for_other_ci_systems(stack, guard):
-    (script,) = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / "ci.md").read_text(), re.S)
+    (script,) = snippets("ci")
     stack.use(example("autopilot-scopes/broken"))
     env = stack.env | {"GUARD": guard, "STACK": "dev"}
     job = subprocess.run(["sh", "-ec", script], cwd=stack.project, env=env, capture_output=True, text=True)

@@ -47,7 +47,7 @@ def test_the_cause_of_a_cascade_is_stopped_before_its_dependant_is_deleted(stack
     assert fired(stack.with_pack(*UP, config=GUARDED), "mandatory") == REPLACEMENT
     assert stack.cloud.journal() == ["create settings", "create redis"]
 
-    assert fired(stack.with_pack(*UP), "advisory") == {"named-dependency-cascade", *REPLACEMENT}
+    assert fired(stack.with_pack(*UP), "advisory") == REPLACEMENT
     assert stack.cloud.journal()[2:] == ["delete redis", "delete settings", "create settings", "create redis"]
 
     stack.deploy(program(MOUNTED.format(2, '"settings"')))

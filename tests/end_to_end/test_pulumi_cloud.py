@@ -1,8 +1,6 @@
 """The pack as an organization requires it: the real CLI, against a mock of Pulumi Cloud."""
 
 import json
-import shutil
-import subprocess
 import sys
 import zipfile
 from datetime import datetime, timedelta, timezone
@@ -13,7 +11,7 @@ import yaml
 from sandbox.mock_pulumi_cloud import GROUP, ORGANIZATION, mock_pulumi_cloud
 from sandbox.toolchain import ROOT, TOOLS
 
-from . import UP, fired
+from . import UP, clean_copy, fired
 
 # It leaves out the GCP SDK, which is slow to import.
 PROGRAM = """\
@@ -24,19 +22,6 @@ with open("../runs", "a") as runs:
 for name in {}:
     k8s.core.v1.PersistentVolumeClaim(name, metadata={{"name": name}}, spec={{"storage_class_name": "fast"}})
 """
-
-
-def clean_copy(folder):
-    """A publish follows symlinks and uploads whatever .gitignore does not list, so a working folder will not do."""
-    listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
-    for name in subprocess.check_output(listing, cwd=ROOT, text=True).split("\0"):
-        if (ROOT / name).is_file():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, folder / name)
-    (folder / "venv").mkdir()
-    for entry in (ROOT / "venv").iterdir():  # Only a real folder matches `venv/` in .gitignore.
-        (folder / "venv" / entry.name).symlink_to(entry.resolve())
-    return folder
 
 
 def offline_pip(folder):

@@ -1,7 +1,6 @@
 """Runs every snippet in docs/runners.md as it is written."""
 
 import json
-import re
 import sys
 
 import pytest
@@ -10,11 +9,10 @@ from sandbox import toolchain
 from sandbox.toolchain import ROOT
 from sandbox.workspace import workspace
 
+from ..guides import snippets
 from . import SELF_SERVICE, UP, fired, paste_the_approval, program
 
-SNIPPETS = re.findall(r"^ *```\w+\n(.*?)^ *```", (ROOT / "docs" / "runners.md").read_text(), re.S | re.M)
-# A new snippet fails here until it has a test.
-BLOCKING, LOCAL, INLINE, TARGETED, WARNING = SNIPPETS
+BLOCKING, LOCAL, INLINE, TARGETED, WARNING = snippets("runners")
 SETTINGS = 'k8s.core.v1.ConfigMap("settings", metadata={{"name": "settings", "labels": {{"edition": "{}"}}}})\n'
 HEALTHY, HARMFUL = program(SETTINGS.format("second") + "redis()"), program(SETTINGS.format("second"))
 DELETION = {"unapproved-deletion"}

@@ -1,4 +1,4 @@
-"""The steps in docs/recovery.md that recreate a chart's StatefulSet and keep its pods and claims, run as written."""
+"""The steps in docs/recovery.md that recreate a chart's StatefulSet and keep its pods and claims."""
 
 import itertools
 import json

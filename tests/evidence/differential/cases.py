@@ -10,7 +10,7 @@ from .twists import draw_twist
 
 class Case:
     def __init__(self, number, cli, shapes=SHAPES):
-        """An option is used only on a CLI that records it in the state. docs/guards.md says what the others hide."""
+        """An option is used only on a CLI that records it in the state. docs/limits.md says what the others hide."""
         self.chance, self._cli, self.prefix = random.Random(number), cli, f"c{number}-"
         self.before, self.tainted, self.replaced = [], [], []
         count = self.chance.randint(2, 7)
