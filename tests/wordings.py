@@ -72,6 +72,10 @@ def _replayed():
         old, new = (build.declare(token, "events", {field: item}, live={}) for item in items)
         yield f"an edit to {field}", replay(new, before=[old])
 
+    sealed = build.core("Namespace", "shop", metadata={"name": build.ENCRYPTED})
+    inside = build.stateful_set(metadata={"name": "redis", "namespace": "shop"}, live={})
+    yield "a Namespace with a secret name", replay(inside, before=[sealed, inside])
+
     yield "a protected StatefulSet", replay(build.stateful_set(metadata=None, protect=True))
     yield "a name that GKE refuses", replay(build.pool(name="GPU"))
     yield "a name that has been kept", replay(build.pool("gpu_pool", name="gpu", __defaults=["name"]))

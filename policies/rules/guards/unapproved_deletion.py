@@ -114,7 +114,8 @@ def _fix(plan: Plan, loss: Loss) -> Fix:
     if not plan.engine.preview:
         return after_the_update(plan, loss)
     # Pulumi deletes each resource that leaves the program by its own option, whatever becomes of its holder.
-    retained = "on it and on everything in it that leaves the program" if loss.cause.kind.holds_others else "on it"
+    has_contents = loss.cause.kind.holds_others and loss.victims
+    retained = "on it and on everything in it that leaves the program" if has_contents else "on it"
     keep = PUT_BACK.about(retained=retained)
     fix = _FINISH if loss.how is LossKind.LEFTOVER_DELETED else keep
     return fix.then(_IF_GONE) if plan.engine.refreshes else fix

@@ -88,10 +88,11 @@ _IDENTIFY = Fix(
     "to need no preview, give the provider a clusterIdentifier that is not a secret.", when="For a Kubernetes provider"
 )
 _LOOK_INSIDE = Fix(
-    "look at what is in it, and waive this rule if nothing is lost. The pack cannot match names that are secret.",
+    "look at what is in it, and waive this rule if nothing is lost.",
     when="For a Namespace, a definition, or a store that holds others",
 )
-_TELL_CLUSTERS_APART = Fix("to tell two providers' clusters apart, it needs a clusterIdentifier on each.")
+_TELL_CLUSTERS_APART = Fix("to let the pack tell two clusters apart, give each provider a clusterIdentifier.")
+_SPELL_OUT = Fix("the pack cannot match names that are secret.")
 
 
 def check(plan: Plan) -> Iterator[Finding]:
@@ -115,9 +116,9 @@ def _way(plan: Plan, doubt: Doubt) -> Fix:
     kind = doubt.cause.kind
     if doubt.why is DoubtCause.UNCERTAIN_CHAIN and kind in (NAMESPACE, DEFINITION):  # No plan shows what is in one.
         is_on_another = any(old.provider != doubt.cause.provider for old in doubt.at_risk)
-        return _LOOK_INSIDE.then(_TELL_CLUSTERS_APART) if is_on_another else _LOOK_INSIDE
+        return _LOOK_INSIDE.then(_TELL_CLUSTERS_APART if is_on_another else _SPELL_OUT)
     if doubt.why is DoubtCause.UNCERTAIN_CHAIN and kind.store and kind.holds_others:
-        return _LOOK_INSIDE
+        return _LOOK_INSIDE.then(_SPELL_OUT)
     if plan.engine.preview:
         return _READ_THE_PLAN
     preview = _PREVIEW_BY_HAND if plan.engine.cannot_be_previewed else _PREVIEW
