@@ -16,11 +16,10 @@ from ..model.loss import Plan
 from ..model.prior import Deployed, PriorState
 from ..model.rule import Guard, StackRule
 from ..model.settings import Settings, guarded_types
-from ..model.steps import EngineStep
+from ..model.steps import EngineStep, Upgrades
 from ..model.text import inert
 from ..model.urn import type_in
 from ..plan import plan_steps
-from ..plan.causes.steps import Upgrades
 from ..plan.situation import situation_at_start
 from ..report.summary import Destroyed, Row, Summary
 from ..report.text import read_back

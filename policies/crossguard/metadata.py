@@ -1,7 +1,10 @@
 """How the pack and its rules describe themselves to Pulumi."""
 
+import json
 from collections.abc import Iterable
+from functools import cache
 
+from google.protobuf.struct_pb2 import Struct
 from pulumi.runtime.proto import analyzer_pb2
 
 from ..inputs.configuration_keys import schema
@@ -38,5 +41,12 @@ def pack_info(rules: Iterable[Rule]) -> bytes:
             tags=rule.tags,
             remediation_steps=on_a_page(rule.fixes),
         )
-        policy.configSchema.properties.update(schema(rule))
+        policy.configSchema.properties.CopyFrom(_as_struct(json.dumps(schema(rule))))
     return info.SerializeToString()
+
+
+@cache  # Most rules have the same keys.
+def _as_struct(text: str) -> Struct:
+    struct = Struct()
+    struct.update(json.loads(text))
+    return struct

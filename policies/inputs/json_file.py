@@ -1,8 +1,6 @@
 """Reads a JSON file, as UTF-8 or UTF-16, with or without a BOM."""
 
-import gzip
 import json
-import re
 import sys
 import zlib
 from collections.abc import Callable
@@ -13,7 +11,6 @@ from ..model.prior import StateError
 
 MAX_BYTES = 512 * 1024 * 1024
 STANDARD_INPUT = "-"
-_JSON_BELOW = re.compile(r"\n\{")
 
 
 def refuse_if_too_large(size: int) -> None:
@@ -23,6 +20,8 @@ def refuse_if_too_large(size: int) -> None:
 
 def read_bytes(name: str) -> bytes:
     """A self-managed backend may compress its files."""
+    import gzip  # Only the command line pays for this.
+
     try:
         if name == STANDARD_INPUT:
             return _up_to_the_limit(sys.stdin.buffer.read)
@@ -63,7 +62,7 @@ def parse(content: bytes | str, hook: Callable[[dict[str, Any]], Any] | None = N
             raise StateError(
                 "it is not valid JSON: it is empty, so the command that wrote it may have failed"
             ) from None
-        if _JSON_BELOW.search(error.doc, 0, 100_000) and not error.doc.lstrip().startswith("{"):
+        if "\n{" in error.doc[:100_000] and not error.doc.lstrip().startswith("{"):
             raise StateError(
                 "it has other text before its JSON, such as a warning. Save standard output alone"
             ) from None

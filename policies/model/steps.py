@@ -1,11 +1,13 @@
 """The engine's own plan, as a preview prints it."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from .path import Path
 from .prior import Deployed
 from .resource import Resource
+
+Upgrades = Literal["rendered", "rendered ahead", "not rendered", "told already"]
 
 
 class EngineStep(NamedTuple):

@@ -5,11 +5,10 @@ from dataclasses import replace
 from ..model.loss import Plan
 from ..model.resource import Resource
 from ..model.stack import StackSnapshot
-from ..model.steps import EngineStep
-from .causes import Causes, observed, steps
+from ..model.steps import EngineStep, Upgrades
+from .causes import Causes, observed
 from .causes.outputs import Outputs
 from .causes.predicted import predict
-from .causes.step_chains import replacements
 from .faults import contradictions
 from .ledger import Ledger
 from .situation import Outcome, Previewed, Situation
@@ -40,8 +39,11 @@ def plan_stack(situation: Situation, stack: StackSnapshot, state_is_trusted: boo
     return outcome._replace(plan=outcome.plan._replace(faults=faults, stack_urn=stack.urn))
 
 
-def plan_steps(situation: Situation, taken: list[EngineStep], shows_all: bool, upgrades: steps.Upgrades) -> Outcome:
+def plan_steps(situation: Situation, taken: list[EngineStep], shows_all: bool, upgrades: Upgrades) -> Outcome:
     """The losses in the engine's own plan. Nothing is predicted but what goes down inside a resource."""
+    from .causes import steps  # Few runs read the engine's steps.
+    from .causes.step_chains import replacements
+
     replaced = replacements(situation, taken)
     first = Ledger(situation).enter(steps.of_replacements(situation, replaced, taken)).close()
     situation = situation._replace(progress=replace(situation.progress, lost_by=dict(first.lost_by)))

@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Literal
 
 from ...model.change import Change
 from ...model.loss import Approvable, DoubtCause, LossKind
 from ...model.prior import Deployed
 from ...model.resource import Resource
-from ...model.steps import EngineStep
+from ...model.steps import EngineStep, Upgrades
 from ..helm.installed import at_stake, upgrade_causes
 from ..helm.upgrade import upgrade_of
 from ..reach.effects import Effect, Fate, inside
@@ -19,8 +18,6 @@ from .observed import created_anew, deletion, destructible
 from .predicted import as_previewed
 from .step_chains import Replaced
 from .step_reasons import trigger_behind
-
-Upgrades = Literal["rendered", "rendered ahead", "not rendered", "told already"]
 
 
 def of_replacements(situation: Situation, replaced: list[Replaced], steps: list[EngineStep]) -> Causes:
