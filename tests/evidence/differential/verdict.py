@@ -48,7 +48,7 @@ class Run:
         reviewed = copy.copy(self)
         reviewed.told, reviewed.doubted, reviewed.failures, reviewed.is_review = {}, {}, [], True
         for finding in findings:
-            reviewed._read(0, {"policyName": finding["rule"], "message": f"\n{finding['problem']}"})
+            reviewed._read(0, {"policyName": finding["rule"], "message": finding["problem"]})
         return reviewed
 
     def held_to(self, truth):
@@ -58,14 +58,14 @@ class Run:
         return held
 
     def _read(self, place, finding):
-        rule, (_, problem, *_) = finding["policyName"], finding["message"].splitlines()
-        if re.search("This rule failed|prior state|could not preview|hush", finding["message"]):
+        rule, problem = finding["policyName"], finding["message"].splitlines()[0]
+        if re.search("This rule failed|cannot be ruled out|could not preview|hush", finding["message"]):
             self.failures.append(f"{rule}: {problem}")
         if rule in GUARDS:
             for name in GUARDED_NAME.findall(problem.partition(", by way")[0]):
                 self.told.setdefault(name, (place, problem))
-        elif rule == UNCHECKED:
-            cause, _, at_risk = problem.partition("This run may lose")
+        elif rule == UNCHECKED and "This run may lose" in problem:
+            at_risk, _, cause = problem.partition(". ")
             for name in GUARDED_NAME.findall(at_risk):
                 # Cases share a stack, and a doubt in one must not excuse a miss in another.
                 if cases_in(cause) <= cases_in(name):
