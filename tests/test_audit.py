@@ -1,5 +1,6 @@
 """`audit`, `baseline` and `explain`, on stand-in exports. tests/end_to_end has those that the real CLI wrote."""
 
+import gc
 import gzip
 import io
 import json
@@ -15,6 +16,7 @@ from sarif.loader import load_sarif_file
 
 from policies.cli.main import main
 from policies.inputs import json_file
+from policies.model.resource import Resource
 from policies.model.value import SECRET, SIGNATURE
 from policies.rules import RULES
 from sandbox.engine import Declared, export
@@ -150,6 +152,19 @@ def test_a_bad_file_is_named_and_the_others_are_reported(tmp_path, monkeypatch, 
     assert re.fullmatch(f"gke-drift-guard: .*bad.json: .*{says}.*\n", ran.err)
     assert ran.out.endswith("Incomplete: 1 finding in 1 stack.\n")
     assert run("baseline", tmp_path / "bad.json")[:2] == (2, "")
+
+
+def test_no_stack_waits_for_the_collector_to_be_freed(fleet):
+    def resources():
+        return sum(type(one) is Resource for one in gc.get_objects())
+
+    gc.disable()
+    try:
+        before = resources()
+        run("audit", fleet)
+        assert resources() <= before
+    finally:
+        gc.enable()
 
 
 def test_an_empty_folder_is_not_clean(tmp_path):

@@ -53,7 +53,7 @@ class Run:
         self._deployed = deployed
         self._verdicts = Verdicts(self.rules, settings, invocation, self._states.tags_arrive)
         self._waiver_rules = [rule for rule in rules if isinstance(rule, WaiverRule)]
-        self._repeats = Repeats(self.rules, self._shown)
+        self._repeats = Repeats(self.rules)
         self._names = Names()
         self._names.note(deployed or ())
         self._is_whole = False
@@ -116,7 +116,7 @@ class Run:
 
     def said_once(self, found: list[Recorded]) -> list[Recorded]:
         """For what is about to be reported. The other rules, and the waivers, have seen all of it."""
-        return found and self._repeats.left_out_of(found)
+        return found and self._repeats.left_out_of(found, self._shown)
 
     def report(self, found: list[Recorded]) -> dict[str, list[Entry]]:
         """The findings of each rule that is on, with what the waivers make of them."""
