@@ -92,3 +92,8 @@ def test_a_runner_that_kills_every_process(rendering, temporary):
     pack.wait()
     assert any(temporary.glob(ITS_FOLDERS))
     assert not passwords_in(temporary)
+
+
+def test_only_its_owner_can_open_the_folder(rendering, temporary):
+    rendering("files")
+    assert {folder.stat().st_mode & 0o777 for folder in temporary.glob(ITS_FOLDERS)} == {0o700}

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -51,4 +52,5 @@ def scratch_folder() -> Iterator[Scratch]:
         folder, is_whole, _ = (child.stdout.read(4096) if child.stdout else b"").partition(b"\0")
         if not is_whole:
             raise OSError("no temporary folder could be made")
+        open_files.callback(shutil.rmtree, folder, ignore_errors=True)
         yield Scratch(Path(os.fsdecode(folder)), open_files)
