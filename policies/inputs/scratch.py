@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -43,14 +42,15 @@ class Scratch:
 
 @contextmanager
 def scratch_folder() -> Iterator[Scratch]:
-    command = [sys.executable, "-I", "-S", janitor.__file__, tempfile.gettempdir()]
+    command = [sys.executable, "-I", "-S", janitor.__file__]
     pipe, silent = subprocess.PIPE, subprocess.DEVNULL
     with (
         subprocess.Popen(command, bufsize=0, stdin=pipe, stdout=pipe, stderr=silent, start_new_session=True) as child,
         ExitStack() as open_files,
     ):
-        folder, is_whole, _ = (child.stdout.read(4096) if child.stdout else b"").partition(b"\0")
-        if not is_whole:
+        if not (child.stdin and child.stdout and child.stdout.read(1)):
             raise OSError("no temporary folder could be made")
-        open_files.callback(shutil.rmtree, folder, ignore_errors=True)
-        yield Scratch(Path(os.fsdecode(folder)), open_files)
+        private = tempfile.TemporaryDirectory(prefix="gke-drift-guard-", ignore_cleanup_errors=True)
+        folder = open_files.enter_context(private)
+        child.stdin.write(os.fsencode(folder))
+        yield Scratch(Path(folder), open_files)
