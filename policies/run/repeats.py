@@ -9,7 +9,10 @@ from ..model.rule import Rule
 from .report import Entry
 
 Shown = Callable[[Recorded], Entry | None]
-"""Gives None for a finding that is waived, or that its rule's level may hide."""
+"""Gives None for a finding that is waived, or that its rule's level may hide.
+
+It is the run's method, so keeping it would make a cycle, and `audit` would hold every stack that it has read.
+"""
 
 
 class Repeats:
