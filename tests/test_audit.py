@@ -161,7 +161,7 @@ def test_no_stack_waits_for_the_collector_to_be_freed(fleet):
     gc.disable()
     try:
         before = resources()
-        run("audit", fleet)
+        assert run("audit", fleet).status == 1
         assert resources() <= before
     finally:
         gc.enable()
