@@ -22,13 +22,18 @@ class Runner:
             (self.folder / f"{number}.json").write_text(json.dumps(later))
             script = 'cat "$(grep -c . calls).json"'
         answer = script or f"cat preview.json; exit {int(bool(more))}"
-        self.cli.write_text(f'#!/bin/sh\n[ "$1" = preview ] || exit 1\necho "$@" >> calls; env > env\n{answer}\n')
+        record = 'echo "$@" >> calls; printf "%s\\n" "$@" > arguments; env > env'
+        self.cli.write_text(f'#!/bin/sh\n[ "$1" = preview ] || exit 1\n{record}\n{answer}\n')
         self.cli.chmod(0o755)
         config = {guard: {} for guard in GUARDS} | (config or {})
         config[GUARDS[1]] = config[GUARDS[1]] | ({"previewFirst": True} if first and not how.get("is_strict") else {})
         process = EngineProcess(str(self.cli), self.folder, tuple(shlex.split(flags)))
         with mock.patch("tests.replay.EngineProcess", return_value=process):
             return replay(*resources, before=before, config=config, command=flags, **{"preview": False} | how)
+
+    @property
+    def last_arguments(self):
+        return (self.folder / "arguments").read_text().splitlines()
 
     @property
     def calls(self):

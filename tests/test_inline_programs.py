@@ -1,6 +1,7 @@
 """An inline program's up() needs the receipt of a preview. tests/end_to_end has the real Automation API."""
 
 import os
+import shlex
 import tempfile
 import time
 from contextlib import nullcontext
@@ -9,8 +10,10 @@ import pytest
 
 from policies.inputs.engine.process import EngineProcess
 
-from .builders import cluster, core, pool
+from .builders import chart, cluster, core, pool
+from .previews import document, same
 from .replay import VERDICTS, replay, through_policies, through_serve
+from .runner import UP
 
 PROD, WORKERS, NOTES = cluster(live={}), pool(live={}), core("ConfigMap", "notes", data={"a": "hush"})
 STACK = [PROD, WORKERS, NOTES]
@@ -96,3 +99,20 @@ def test_a_preview_deletes_the_receipts_that_nothing_came_for(receipts):
     os.utime(stale, (0, 0))
     preview()
     assert not stale.exists()
+
+
+@pytest.mark.parametrize(("runtime", "can_run_twice_at_once"), [("python", True), ("go", True), ("java", False)])
+def test_a_chart_is_previewed_again_only_where_the_sdk_allows_it(runner, runtime, can_run_twice_at_once):
+    (runner.folder / "Pulumi.yaml").write_text(f"{{name: demo, runtime: {runtime}}}")
+    stack = [parent := chart(), *(core("PersistentVolumeClaim", name, parent=parent, live={}) for name in "ab")]
+    how = {"before": stack, "is_strict": True}
+    runner.update(parent, flags=f"preview {CLIENT}", preview=True, **how)
+    outcome = runner.update(*stack, flags=f"{UP} {CLIENT}", previews=[document(*map(same, stack))], **how)
+    assert ("could not preview it again" in outcome.text(*VERDICTS)) is not can_run_twice_at_once
+    assert len(runner.calls) == can_run_twice_at_once
+
+    # The engine loads the pack for that preview too. It must not stand in for the preview of the next update.
+    for call in runner.calls:
+        assert CLIENT in call
+        runner.update(*stack, flags=shlex.join(runner.last_arguments), preview=True, **how)
+        assert "the program is inline" in runner.update(*stack, flags=f"{UP} {CLIENT}", **how).text(*VERDICTS)

@@ -11,3 +11,6 @@ STATE_MIGRATIONS = (3, 261, 0)
 """The earliest that is possible: they were merged after 3.260."""
 TAGS_REACH_POLICIES = (3, 186, 0)
 SELF_MANAGED_TAGS = (3, 211, 0)
+
+RUN_INLINE_PROGRAMS_AT_ONCE = ("python", "nodejs", "go", "dotnet")
+"""These SDKs keep each run's state apart, so a preview can run beside an update. Java's would wait for the update."""

@@ -112,7 +112,7 @@ class Previews:
         if self._failure:
             return ChangeSet()
         try:
-            preview = run_skipped_preview(self._reading.process, self._invocation, is_midway)
+            preview = run_skipped_preview(self._reading, self._invocation, is_midway)
         except PreviewError as error:
             self._failure = error.why, error.detail
             return ChangeSet()

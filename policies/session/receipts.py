@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ..inputs.configuration.stack_file import stack_files
-from ..inputs.engine.flags import CommandLine
+from ..inputs.engine.flags import MIDWAY, CommandLine
 from ..inputs.engine.process import EngineProcess
 from ..inputs.engine.receipts import digest
 from ..model.engine import Phase
@@ -13,10 +13,11 @@ from ..plan.situation import Situation
 
 
 def has_a_receipt(process: EngineProcess, situation: Situation) -> bool:
-    """Whether this is half of a plain `pulumi up`, or a run of an inline program, with anything to lose."""
+    """Whether this is half of a plain `pulumi up`, or a call of an inline program, with anything to lose."""
     line, engine = CommandLine(process.arguments), situation.engine
     is_half_of_an_up = line.is_up and engine.phase is not Phase.UPDATE_WITHOUT_PREVIEW
-    return bool(situation.graph.guarded) and not engine.destroys and (is_half_of_an_up or bool(line.inline_program))
+    is_inline = bool(line.inline_program) and MIDWAY not in line.given
+    return bool(situation.graph.guarded) and not engine.destroys and (is_half_of_an_up or is_inline)
 
 
 def conditions_of(

@@ -137,15 +137,23 @@ IN_A_CHART = """
 
 
 @pytest.mark.sweep
-@pytest.mark.parametrize("command", [UP, ("up", "--yes")], ids=["previewFirst", "a plain up"])
-def test_a_chart_that_the_preview_could_not_render_is_settled_before_any_deletion(stack, command):
+@pytest.mark.parametrize(
+    "update",
+    [
+        lambda stack: stack.with_pack(*UP, config=GUARDED),
+        lambda stack: stack.with_pack("up", "--yes", config=GUARDED),
+        lambda stack: stack.automate("preview up", GUARDED, is_inline=True),
+    ],
+    ids=["previewFirst", "a plain up", "an inline program"],
+)
+def test_a_chart_that_the_preview_could_not_render_is_settled_before_any_deletion(stack, update):
     stack.deploy(program(IN_A_CHART.format("one", ["data", "logs"])))
     stack.use(program(IN_A_CHART.format("two", ["data", "logs"])))
-    healthy = stack.with_pack(*command, config=GUARDED)
+    healthy = update(stack)
     assert (healthy.code, fired(healthy)) == (0, {"unchecked-change"}), healthy.output
 
     stack.use(program(IN_A_CHART.format("three", ["data"])))
-    stopped = stack.with_pack(*command, config=GUARDED)
+    stopped = update(stack)
     assert (bool(stopped.code), fired(stopped, "mandatory")) == (True, DELETION), stopped.output
     assert 'no longer has PersistentVolumeClaim "logs"' in stopped.output
     assert sorted(stack.cloud.journal()) == ["create data", "create logs"]

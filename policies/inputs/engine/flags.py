@@ -51,6 +51,10 @@ class Argument(NamedTuple):
         return f"-{'-' * (len(self.name) > 1)}{self.name}{'' if self.value is None else f'={self.value}'}"
 
 
+MIDWAY = Argument("message", "gke-drift-guard checks an update that is under way")
+"""Tells the pack's preview of an inline program from one that its own process called for."""
+
+
 def _read(arguments: Iterator[str]) -> Iterator[Argument]:
     for argument in takewhile(lambda argument: argument != "--", arguments):
         if argument.startswith("--"):

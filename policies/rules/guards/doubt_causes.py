@@ -108,8 +108,8 @@ DOUBTS: dict[DoubtCause, tuple[str, Fix | None]] = {
         Fix("run the preview again with --show-sames, and review that.", when="In a review, for a Namespace"),
     ),
     DoubtCause.INLINE_PROGRAM: (
-        _NOT_PREVIEWED + "the pack cannot run one, as the program is inline. This process has not just run one that "
-        "passed, either.",
+        _NOT_PREVIEWED + "the pack does not start one, as the program is inline. This process has not just run one "
+        "that passed, either.",
         _PREVIEW_INLINE,
     ),
     DoubtCause.STALE_PREVIEW: (
