@@ -77,14 +77,17 @@ def test_the_automation_api_in_typescript(installed, is_inline):
         stack.switch_to_typescript(installed(toolchain.node))
         stack.deploy(IN_TYPESCRIPT % ("first", "true") + "program();")
 
-        def run(keeps_the_claim):
+        def run(keeps_the_claim, snippet=INLINE_TYPESCRIPT):
             source = IN_TYPESCRIPT % ("second", keeps_the_claim)
             stack.use(source + "program();")
-            inline = source + LOCAL_TYPESCRIPT.partition("async function")[0] + INLINE_TYPESCRIPT
+            inline = source + LOCAL_TYPESCRIPT.partition("async function")[0] + snippet
             return stack.run_typescript(inline if is_inline else LOCAL_TYPESCRIPT)
 
         stopped = run("false")
         assert (stopped.code, fired(stopped, "mandatory"), changes(stack)) == (1, DELETION, []), stopped.output
+        if is_inline:
+            refused = run("true", INLINE_TYPESCRIPT.replace("await stack.preview", "// "))
+            assert (refused.code, changes(stack)) == (1, []), refused.output
         passed = run("true")
         assert (passed.code, changes(stack)) == (0, ["update front"]), passed.output
 
