@@ -123,8 +123,9 @@ def replay(*resources, before=None, config=None, command=None, previewed=None, i
 
     `command` is the arguments of a stand-in for the engine's process. Without it, no process is found. The update of a
     plain `up` is played after its preview, which only warns, and sees the `previewed` resources if those differ.
+    With `preview_may_block`, that preview has the update's own levels.
     """
-    config = dict(config or {})
+    config, preview_may_block = dict(config or {}), how.pop("preview_may_block", False)
     finding_the_engine = mock.patch("policies.inputs.state.source.find_engine")
     with tempfile.TemporaryDirectory() as folder, finding_the_engine as find_engine:
         process = command and EngineProcess(os.devnull, Path(folder), tuple(shlex.split(command)))
@@ -137,7 +138,8 @@ def replay(*resources, before=None, config=None, command=None, previewed=None, i
                 config[guard] = ({} if is_strict else {"previewFirst": False, "allowUnchecked": True}) | config[guard]
         if command and not how.get("preview", True) and re.fullmatch(r"up(?!.* (--skip-preview|-\w*f)).*", command):
             passing = {rule: entry | {"enforcementLevel": "advisory"} for rule, entry in config.items()}
-            _played(previewed or resources, started(config=passing, **how | {"preview": True}))
+            levels = config if preview_may_block else passing
+            _played(previewed or resources, started(config=levels, **how | {"preview": True}))
         return _played(resources, started(config=config, **how))
 
 

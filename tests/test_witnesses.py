@@ -91,7 +91,12 @@ def test_a_receipt_is_private_and_holds_no_value(receipts):
     replay(instance({"collation": secret("hush")}), before=[instance({"collation": ENCRYPTED})], command="up")
     (file,) = receipts.iterdir()
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
-    assert json.loads(file.read_text()) == [{DEPLOYED.urn: [False, [["settings", "collation"]], None]}, [{}, []], {}]
+    assert json.loads(file.read_text()) == [
+        {DEPLOYED.urn: [False, [["settings", "collation"]], None]},
+        [{}, []],
+        {},
+        False,
+    ]
 
 
 @pytest.mark.parametrize("command", ["preview --refresh", "up"])

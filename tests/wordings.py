@@ -178,6 +178,8 @@ def _plans():
         cause = space if why is model.DoubtCause.UNCHANGED_NOT_SHOWN else release
         at_risk = claim if why in (model.DoubtCause.LEFT_TO_THE_CLUSTER, model.DoubtCause.FORCED_CLAIM) else db
         doubt = model.Doubt(cause, cause.urn, why, (), (at_risk,), details.get(why.name, ""))
+        if why is model.DoubtCause.PLANNED_ON_AN_UNKNOWN:
+            doubt = model.Doubt(workers, workers.urn, why, (("nodeConfig",),), (workers,))
         yield why.name, _changes(PREVIEW, doubts=(doubt,))
     doubt = model.Doubt(workers, workers.urn, model.DoubtCause.ENCRYPTED, (("nodeConfig",),), (workers,))
     yield "where no preview can be had", _changes(Engine(Phase.UPDATE_THAT_CANNOT_BE_PREVIEWED), doubts=(doubt,))

@@ -43,6 +43,8 @@ class Engine(NamedTuple):
     """The run is a `pulumi destroy`."""
     refreshes: bool = False
     """The engine works from a refreshed state, which it has not saved and so cannot export."""
+    is_previewed_again: bool = False
+    """The run is or leads to an update that a guard can stop, and in which the pack previews again when in doubt."""
     replaces: UrnPatterns = UrnPatterns()
     targets: UrnPatterns = UrnPatterns()
     excludes: UrnPatterns = UrnPatterns()

@@ -90,6 +90,7 @@ class DoubtCause(Enum):
 
     ENCRYPTED = auto()
     UNKNOWN_VALUE = auto()
+    PLANNED_ON_AN_UNKNOWN = auto()
     UNKNOWN_SWITCH = auto()
     MAY_ERASE = auto()
     KUBECONFIG_FILE = auto()

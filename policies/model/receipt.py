@@ -30,3 +30,5 @@ class Receipt(NamedTuple):
     unrendered: Unrendered
     conditions: Mapping[str, str]
     """For an inline program: what the update has to share with the preview -> a digest of it."""
+    needs_the_steps: bool
+    """The preview's outputs left something open, so the update has to start with a preview of its own."""

@@ -87,6 +87,11 @@ def previews_first(settings: Mapping[str, Settings]) -> bool:
     return any(chosen) if chosen else any(one.may_block for one in guards) or _blocks(settings, STRANDED)
 
 
+def previews_again(settings: Mapping[str, Settings]) -> bool:
+    """Whether an update is sure to preview again before it lets a resource in doubt through."""
+    return previews_first(settings) and _blocks(settings, *GUARDS)
+
+
 def is_guarded(settings: Mapping[str, Settings]) -> bool:
     """Whether a run reads the prior state.
 

@@ -28,11 +28,13 @@ class Previews:
         """Why no preview can be had. The pack does not try twice."""
 
     def accept(self, receipt: Receipt | None, conditions: Mapping[str, str]) -> None:
-        """The receipt of the update's own preview, if it left one."""
+        """The receipt of the update's own preview, if it left one. Only an inline program has conditions."""
         changed = [name for name in conditions if receipt and receipt.conditions.get(name) != conditions[name]]
         if changed:
             self._failure = DoubtCause.STALE_PREVIEW, f"this update has {' and '.join(changed)}"
-        if receipt is None or changed:
+        elif conditions and receipt is None:  # Nothing has shown that its process can run it twice.
+            self._failure = DoubtCause.INLINE_PROGRAM, ""
+        if receipt is None or changed or receipt.needs_the_steps:
             self._update.enter(Phase.UPDATE_WITHOUT_PREVIEW)
         else:
             self._stand_on(EarlierPreview(receipt.settled), receipt.unrendered)
@@ -117,7 +119,8 @@ class Previews:
             self._failure = error.why, error.detail
             return ChangeSet()
         plan = engine_plan(preview, program_in(preview), self._types, self._update.situation.prior.entries)
-        engine = Engine(Phase.PREVIEW, runtime=self._reading.engine.runtime)
+        update = self._update.situation.engine
+        engine = Engine(Phase.PREVIEW, runtime=update.runtime, is_previewed_again=update.is_previewed_again)
         tracker = SavedPreviewTracker(plan, engine, self._reading.program_folder)
         if preview.is_incomplete:
             self._failure = DoubtCause.PREVIEW_FAILED, "it ended with an error"

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 
+from ..facts.engine import RUN_INLINE_PROGRAMS_AT_ONCE
 from ..inputs.configuration.stack_file import stack_files
-from ..inputs.engine.flags import MIDWAY, CommandLine
+from ..inputs.engine.flags import CommandLine
 from ..inputs.engine.process import EngineProcess
 from ..inputs.engine.receipts import digest
+from ..inputs.state.reading import Reading
 from ..model.engine import Phase
 from ..model.invocation import Invocation
 from ..model.settings import GUARDS, Settings
@@ -16,8 +18,16 @@ def has_a_receipt(process: EngineProcess, situation: Situation) -> bool:
     """Whether this is half of a plain `pulumi up`, or a call of an inline program, with anything to lose."""
     line, engine = CommandLine(process.arguments), situation.engine
     is_half_of_an_up = line.is_up and engine.phase is not Phase.UPDATE_WITHOUT_PREVIEW
-    is_inline = bool(line.inline_program) and MIDWAY not in line.given
-    return bool(situation.graph.guarded) and not engine.destroys and (is_half_of_an_up or is_inline)
+    is_paired = is_half_of_an_up or line.is_a_call_of_an_inline_program
+    return bool(situation.graph.guarded) and not engine.destroys and is_paired
+
+
+def ends_in_an_update(reading: Reading) -> bool:
+    """One that the pack can preview. After `pulumi preview` by itself, the update may well run without the pack."""
+    line = CommandLine(reading.process.arguments if reading.process else ())
+    if line.inline_program:
+        return line.is_a_call_of_an_inline_program and reading.engine.runtime in RUN_INLINE_PROGRAMS_AT_ONCE
+    return line.is_up
 
 
 def conditions_of(

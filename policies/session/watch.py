@@ -12,7 +12,7 @@ from ..model.loss import Loss
 from ..model.prior import PriorState
 from ..model.receipt import Receipt
 from ..model.resource import Resource
-from ..model.settings import Settings, guarded_types
+from ..model.settings import Settings, guarded_types, previews_again
 from ..model.stack import StackSnapshot
 from ..plan import faults
 from ..plan.already_gone import is_gone, may_be_gone
@@ -21,7 +21,7 @@ from ..plan.evidence.destroy import Destroy
 from ..plan.evidence.earlier_preview import settled_by
 from ..plan.evidence.outputs import Outputs
 from .previews import Previews
-from .receipts import conditions_of, has_a_receipt
+from .receipts import conditions_of, ends_in_an_update, has_a_receipt
 from .tracker import SavedPreviewTracker, Tracker
 
 
@@ -42,6 +42,7 @@ class Watch:
             return SavedPreviewTracker(reading.plan, reading.engine, reading.program_folder)
         # A destroy is judged before its first step, as a preview would be.
         engine = reading.engine._replace(phase=Phase.PREVIEW) if reading.engine.destroys else reading.engine
+        engine = engine._replace(is_previewed_again=previews_again(self._settings) and ends_in_an_update(reading))
         return Tracker(reading.prior or PriorState(), engine, reading.program_folder)
 
     @cached_property
@@ -150,6 +151,7 @@ class Watch:
                 settled_by(outputs, changes.doubts),
                 left_unrendered(changes._replace(after=self._program)),
                 conditions_of(reading.process, tracker.situation, self._invocation, self._settings),
+                outputs.needs_the_steps,
             )
         return changes
 

@@ -136,8 +136,7 @@ IN_A_CHART = """
 """
 
 
-@pytest.mark.sweep
-@pytest.mark.parametrize(
+EVERY_RUNNER = pytest.mark.parametrize(
     "update",
     [
         lambda stack: stack.with_pack(*UP, config=GUARDED),
@@ -146,6 +145,10 @@ IN_A_CHART = """
     ],
     ids=["previewFirst", "a plain up", "an inline program"],
 )
+
+
+@pytest.mark.sweep
+@EVERY_RUNNER
 def test_a_chart_that_the_preview_could_not_render_is_settled_before_any_deletion(stack, update):
     stack.deploy(program(IN_A_CHART.format("one", ["data", "logs"])))
     stack.use(program(IN_A_CHART.format("two", ["data", "logs"])))
@@ -157,6 +160,32 @@ def test_a_chart_that_the_preview_could_not_render_is_settled_before_any_deletio
     assert (bool(stopped.code), fired(stopped, "mandatory")) == (True, DELETION), stopped.output
     assert 'no longer has PersistentVolumeClaim "logs"' in stopped.output
     assert sorted(stack.cloud.journal()) == ["create data", "create logs"]
+
+
+IN_A_BLOCK = """
+    options = Options(version="1.0.0")
+    token = pulumi.CustomResource("acme:index:Token", "token", {{"seed": "{0}", "value": None}}, options)
+    block = token.value.apply(lambda _: {{"labels": {{"edition": "{0}"}}, "spot": {1}}})
+    options = Options(replace_on_changes={2})
+    gcp.container.NodePool("workers", cluster=cluster().id, node_count=1, node_config=block, opts=options)
+"""
+
+
+@pytest.mark.sweep
+@EVERY_RUNNER
+def test_a_replacement_that_is_planned_for_an_unknown_block_waits_for_the_real_value(stack, update):
+    stack.deploy(program(IN_A_BLOCK.format("one", False, [])))
+    stack.use(program(IN_A_BLOCK.format("two", False, [])))
+    healthy = update(stack)
+    assert (healthy.code, fired(healthy, "mandatory")) == (0, set()), healthy.output
+    assert [change.split()[0] for change in changes(stack)] == ["update"]
+
+    for spot, replace_on_changes, says in ((True, [], "nodeConfig.spot"), (False, ["nodeConfig"], "no later preview")):
+        with stack.undoing():
+            stack.use(program(IN_A_BLOCK.format("three", spot, replace_on_changes)))
+            stopped = update(stack)
+            assert (bool(stopped.code), fired(stopped, "mandatory")) == (True, REPLACEMENT), stopped.output
+            assert (says in stopped.output, len(changes(stack))) == (True, 1), stopped.output
 
 
 def test_an_upgrade_that_drops_a_statefulset_is_stopped_before_an_earlier_step(objects):

@@ -51,7 +51,7 @@ class Argument(NamedTuple):
         return f"-{'-' * (len(self.name) > 1)}{self.name}{'' if self.value is None else f'={self.value}'}"
 
 
-MIDWAY = Argument("message", "gke-drift-guard checks an update that is under way")
+BY_THE_PACK = Argument("message", "gke-drift-guard checks an update that is under way")
 """Tells the pack's preview of an inline program from one that its own process called for."""
 
 
@@ -98,6 +98,10 @@ class CommandLine:
     def inline_program(self) -> str:
         """The address at which the Automation API serves it, or nothing."""
         return "".join(self.flags["client"][-1:])
+
+    @property
+    def is_a_call_of_an_inline_program(self) -> bool:
+        return bool(self.inline_program) and BY_THE_PACK not in self.given
 
     @property
     def scope(self) -> dict[str, list[str]]:

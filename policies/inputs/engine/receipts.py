@@ -54,12 +54,12 @@ def _has_expired(file: Path) -> bool:
 
 
 def _parsed(written: bytes) -> Receipt:
-    answers, (at_risk, shown), conditions = json.loads(written)
+    answers, (at_risk, shown), conditions, needs_the_steps = json.loads(written)
     settled = {
         urn: Settled(is_lost, tuple(map(tuple, fields)), is_updated)
         for urn, (is_lost, fields, is_updated) in answers.items()
     }
-    return Receipt(settled, Unrendered(at_risk, frozenset(shown)), conditions)
+    return Receipt(settled, Unrendered(at_risk, frozenset(shown)), conditions, needs_the_steps)
 
 
 def _file_of(process: EngineProcess, invocation: Invocation) -> Path:

@@ -4,7 +4,7 @@ from ...facts.engine import RUN_INLINE_PROGRAMS_AT_ONCE
 from ...model.invocation import Invocation
 from ...model.loss import DoubtCause
 from ...model.prior import StateError
-from ..engine.flags import MIDWAY, CommandLine, variable_of
+from ..engine.flags import BY_THE_PACK, CommandLine, variable_of
 from ..engine.run_pulumi import CAUSES, NO_PASSPHRASE
 from ..json_file import refuse_if_too_large
 from ..program import ProgramError, running
@@ -33,21 +33,18 @@ class PreviewError(Exception):
 
 
 def run_skipped_preview(reading: Reading, invocation: Invocation, is_midway: bool = False) -> Preview:
-    """Midway through an update, it starts from the steps so far, and does not replace again what --replace names.
-
-    An inline program is only previewed midway: its own preview has shown by then that its process can run it twice.
-    """
+    """Midway through an update, it starts from the steps so far, and does not replace again what --replace names."""
     if (process := reading.process) is None or (inherited := process.environment()) is None:
         raise PreviewError(DoubtCause.NO_PROCESS)
     line = CommandLine(process.arguments)
     if line.command == "watch":
         raise PreviewError(DoubtCause.WATCH)
-    if line.inline_program and not (is_midway and reading.engine.runtime in RUN_INLINE_PROGRAMS_AT_ONCE):
+    if line.inline_program and reading.engine.runtime not in RUN_INLINE_PROGRAMS_AT_ONCE:
         raise PreviewError(DoubtCause.INLINE_PROGRAM)
     left_out = _LEFT_OUT | ({"replace", "target-replace"} if is_midway else set())
     passed_on = [str(argument) for argument in line.given if argument.name not in left_out]
     passed_on += (f"--target={urn}" for urn in line.flags["target-replace"] if is_midway)
-    passed_on += [str(MIDWAY)] if line.inline_program else []
+    passed_on += [str(BY_THE_PACK)] if line.inline_program else []
     passed_on.remove(line.command)
     stack = [] if line.flags["stack"] else [f"--stack={invocation.stack_name(is_in_project=True)}"]
     command = [process.executable, "preview", *passed_on, *stack, *_ADDED]

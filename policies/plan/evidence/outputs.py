@@ -17,6 +17,7 @@ from ..helm.installed import dropped_in_the_update
 from ..merge import Answer, Evidence, in_doubt
 from ..reach.effects import Effect, Fate
 from ..situation import Situation
+from .unknown_blocks import blocks_left_for_the_update
 from .witness import Observer, known_in_a_preview
 
 
@@ -59,6 +60,15 @@ class Outputs(Observer):
             member = self.successor(old.urn)
             self._kept[old] = self._is_kept(old, member) if member else None
         return self._kept[old]
+
+    @property
+    def needs_the_steps(self) -> bool:
+        """Outputs do not show whether an unknown block is all that replaces a resource. A chain may delete it first."""
+        return any(self._awaits_a_block(old) and not self.is_kept(old) for old in self.situation.progress.waiting)
+
+    def _awaits_a_block(self, old: Deployed) -> bool:
+        declared = self.situation.progress.declared.get(old)
+        return declared is not None and bool(blocks_left_for_the_update(self.situation, old, declared))
 
     def _hides_an_option(self, old: Deployed) -> bool:
         """An edited object has lost its uid, on a CLI whose state would not show a replaceOnChanges."""
@@ -119,7 +129,7 @@ class Outputs(Observer):
             return (self.situation.engine.preview and member.output("resourceNames").is_map) or None
         identifier, declared = member.output("id"), self.situation.progress.declared.get(old)
         if identifier.unknown or identifier.text == "":
-            return False if self.situation.engine.preview else None
+            return False if self.situation.engine.preview and not self._awaits_a_block(old) else None
         if identifier.text == old.id:
             return True
         is_comparable = identifier.text and member.urn == old.urn and declared and declared.inputs.fully_known

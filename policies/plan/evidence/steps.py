@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from ...facts.kinds import WARN_IF_UNRENDERED
 from ...model.change import Change
 from ...model.loss import Approvable, Doubt, DoubtCause, Loss, LossKind
+from ...model.path import Path, valid_paths
 from ...model.prior import Deployed
 from ...model.resource import Resource
 from ...model.steps import EnginePlan, EngineStep
@@ -18,6 +19,7 @@ from .prediction import as_previewed
 from .replacement import PROVIDER
 from .step_chains import Replaced, replacements
 from .step_reasons import trigger_behind
+from .unknown_blocks import blocks_left_for_the_update
 from .witness import Observer, known_in_a_preview
 
 
@@ -29,14 +31,22 @@ class Steps(Observer):
         self._plan, self.sees_everything = plan, plan.shows_unchanged and plan.is_whole
         self._changed = {step.urn for step in plan.steps}
         self._updated = {step.urn: step for step in plan.steps if step.op == "update"}
-        self._replaced = {step.urn for step in plan.steps if step.op == "replace"}
-        self._chains = dict(_chains(situation, plan.steps))
+        self._blocks = {step.urn: blocks for step in plan.steps if (blocks := _blocks_behind(situation, step))}
+        self._undecided = {step.old for step in plan.steps if step.op == "replace" and step.urn in self._blocks}
+        steps = [step for step in plan.steps if step.old not in self._undecided]
+        self._replaced = {step.urn for step in steps if step.op == "replace"}
+        self._chains = dict(_chains(situation, steps))
         # A chain can delete a resource that has also left the program. Its account covers that.
         following = (effect.resource for chain in self._chains.values() for effect in chain.effects[1:])
-        self._renewed = {*following, *(step.old for step in plan.steps if step.op == "replace")}
-        self._deleted = {step.old for step in plan.steps if step.op in ("delete", "delete-replaced")} - self._renewed
+        self._renewed = {*following, *(step.old for step in steps if step.op == "replace")}
+        self._deleted = {step.old for step in steps if step.op in ("delete", "delete-replaced")} - self._renewed
 
     def testify(self, situation: Situation, old: Deployed, new: Resource) -> Sequence[Evidence]:
+        if blocks := self._blocks.get(new.urn):
+            # The prediction is not enough to call it safe, as it cannot see an option such as replaceOnChanges.
+            doubt = Doubt(old, new.urn, DoubtCause.PLANNED_ON_AN_UNKNOWN, blocks)
+            evidence = in_doubt(doubt, [Effect(old, Fate.DELETED, certain=False)])._replace(rests_on=blocks)
+            return [] if situation is self.situation else [evidence]
         if new.urn in self._replaced:
             if situation is not self.situation:  # The preview has given its account.
                 return [Evidence(Answer.LOST, knew=ALL_FIELDS)]
@@ -62,7 +72,7 @@ class Steps(Observer):
         return known._replace(but_not=(*known.but_not, *gaps))
 
     def is_kept(self, old: Deployed) -> bool | None:
-        return None if old.owner in self._deleted else old.owner not in self._renewed
+        return None if old.owner in self._deleted or old in self._undecided else old.owner not in self._renewed
 
     def has_left(self, old: Deployed) -> bool:
         return old in self._deleted
@@ -80,6 +90,15 @@ class Steps(Observer):
             for old in (() if self._plan.shows_unchanged else self.situation.prior.entries)
             if old.kind.holds_others and not (old.kind.guarded or old.kind.store or old.retained or self.is_kept(old))
         ]
+
+
+def _blocks_behind(situation: Situation, step: EngineStep) -> tuple[Path, ...]:
+    """The unknown blocks that are the provider's only reason for this replacement. A chain's victim has no reason."""
+    if step.op != "replace" or not (step.old and step.new):
+        return ()
+    blocks = blocks_left_for_the_update(situation, step.old, step.new)
+    reasons = {str(path[0]) for path in (*valid_paths(step.reasons), *step.replacing_paths)}
+    return blocks if reasons and reasons <= {block[0] for block in blocks} else ()
 
 
 def _chains(situation: Situation, steps: Sequence[EngineStep]) -> Iterator[tuple[Deployed, Evidence]]:

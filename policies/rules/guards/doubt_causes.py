@@ -44,6 +44,14 @@ DOUBTS: dict[DoubtCause, tuple[str, Fix | None]] = {
         _MAY_LOSE + "The value for {fields} is not known yet, and a new one forces a replacement.",
         _TARGET,
     ),
+    DoubtCause.PLANNED_ON_AN_UNKNOWN: (
+        _MAY_LOSE + "The preview planned to replace it while it did not know {fields}, and no later preview has shown "
+        "that it stays.",
+        Fix(
+            "preview again. The value that it waited for is deployed now, so the plan shows what the update will do.",
+            when="For a block that was not known",
+        ),
+    ),
     DoubtCause.UNKNOWN_SWITCH: (
         _MAY_LOSE + "The program changes {fields}. Whether that is a replacement depends on a setting that is not "
         "known yet.",

@@ -1,0 +1,21 @@
+"""A replacement that a preview plans only because it cannot see into a block, such as a pool's nodeConfig.
+
+Most edits to a block are made in place, so an update that the pack guards can wait for the real value. An unknown name
+or other single value is different: it has nearly always changed, and its source is best stopped before it is replaced.
+"""
+
+from ...model.path import Path
+from ...model.prior import Deployed
+from ...model.resource import Resource
+from ..diff import possible_changes
+from ..situation import Situation
+
+
+def blocks_left_for_the_update(situation: Situation, old: Deployed, new: Resource) -> tuple[Path, ...]:
+    """Nothing if another field may replace the resource, or if its replacement could reach further."""
+    if not (situation.engine.is_previewed_again and old.kind.table) or situation.graph.below.get(old):
+        return ()
+    blocks = tuple(path for path in new.inputs.pending_paths if old.inputs.at(path).is_map)
+    changes = possible_changes(new, old.inputs, old.outputs) if blocks else []
+    are_inside = (any(change.path[: len(block)] == block for block in blocks) for change in changes)
+    return blocks if changes and all(are_inside) else ()
