@@ -113,14 +113,14 @@ class Gcp(StandIn):
         refuse(f"cluster {outputs['cluster']} not found in {project}")
         return f"{project}/nowhere/nodePools/{name}"
 
-    def read(self, identifier: str, state: Json) -> Json | None:
+    def read(self, urn: Urn, identifier: str, state: Json) -> Json | None:
         outputs: Json | None = self._cloud.get(identifier)
         if outputs and "nodePools" in outputs:  # A cluster lists every pool that it has.
             pools = map(self._cloud.get, self._cloud.identifiers(f"{identifier}/nodePools/"))
             outputs["nodePools"] += [{"name": pool["name"], "nodeConfig": pool["nodeConfig"]} for pool in pools]
         return outputs
 
-    def delete(self, identifier: str, state: Json) -> None:
+    def delete(self, urn: Urn, identifier: str, state: Json) -> None:
         if state.get("deletionProtection"):
             noun = "cluster" if "/clusters/" in identifier else "it"
             raise RefusedError(f"cannot destroy {noun} because deletion_protection is set to true")

@@ -69,8 +69,9 @@ class Kubernetes(StandIn):
     def write(self, urn: Urn, inputs: Json, state: Json | None, preview: bool) -> tuple[str, Json]:
         if preview and has_unknown(inputs):  # The provider cannot ask the server to try it out.
             return "", inputs
-        identifier = f"{urn.kind}/{inputs['metadata'].get('namespace', 'default')}/{inputs['metadata']['name']}"
-        if state is None and self._cloud.get(identifier):
+        namespace = "" if urn.kind in _CLUSTER_SCOPED else inputs["metadata"].get("namespace", "default")
+        identifier = f"{namespace}/{inputs['metadata']['name']}".lstrip("/")
+        if state is None and self._cloud.get(_key(urn, identifier)):
             if preview:
                 return "", inputs
             refuse(f"{identifier} already exists")
@@ -82,14 +83,19 @@ class Kubernetes(StandIn):
         for template in at(outputs, "spec.volumeClaimTemplates") or ():
             template.update(_TEMPLATE)
         if not preview:
-            self._cloud.put(identifier, outputs)
+            self._cloud.put(_key(urn, identifier), outputs)
         return identifier, outputs
 
-    def read(self, identifier: str, state: Json) -> Json | None:
-        return state if self._cloud.get(identifier) else None
+    def read(self, urn: Urn, identifier: str, state: Json) -> Json | None:
+        return state if self._cloud.get(_key(urn, identifier)) else None
 
-    def delete(self, identifier: str, state: Json) -> None:
-        self._cloud.remove(identifier)
+    def delete(self, urn: Urn, identifier: str, state: Json) -> None:
+        self._cloud.remove(_key(urn, identifier))
+
+
+def _key(urn: Urn, identifier: str) -> str:
+    """As in the real provider, an id is NAMESPACE/NAME, which objects of several kinds can share."""
+    return f"{urn.kind}/{identifier}"
 
 
 def _is_autonamed(inputs: Json) -> bool:

@@ -61,10 +61,10 @@ class StandIn(ABC):
     def write(self, urn: Urn, inputs: Json, state: Json | None, preview: bool) -> tuple[str, Json]:
         """Create, if there is no state, or update. Returns the id and the outputs."""
 
-    def read(self, identifier: str, state: Json) -> Json | None:
+    def read(self, urn: Urn, identifier: str, state: Json) -> Json | None:
         return state
 
-    def delete(self, identifier: str, state: Json) -> None:
+    def delete(self, urn: Urn, identifier: str, state: Json) -> None:
         return None
 
 
@@ -155,14 +155,15 @@ class Plugin(provider_pb2_grpc.ResourceProviderServicer):
         return provider_pb2.UpdateResponse(properties=_struct(outputs))
 
     def Read(self, request: Any, context: Any) -> Any:
-        outputs = self._stand_in.manager_of(_urn(request.urn)).read(request.id, _plain(request.properties))
+        urn = _urn(request.urn)
+        outputs = self._stand_in.manager_of(urn).read(urn, request.id, _plain(request.properties))
         if outputs is None:
             return provider_pb2.ReadResponse()
         return provider_pb2.ReadResponse(id=request.id, properties=_struct(outputs), inputs=request.inputs)
 
     def Delete(self, request: Any, context: Any) -> Any:
         try:
-            self._stand_in.delete(request.id, _plain(request.properties))
+            self._stand_in.delete(_urn(request.urn), request.id, _plain(request.properties))
         except RefusedError as error:
             context.abort(grpc.StatusCode.UNKNOWN, str(error))
         return empty_pb2.Empty()
