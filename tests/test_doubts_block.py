@@ -28,7 +28,7 @@ REPLACEMENT, DELETION, UNCHECKED = VERDICTS
 DATA_LOSS, RECORD = "unapproved-data-loss", "approved-loss"
 OFF, ADVISORY, MANDATORY = ({"enforcementLevel": level} for level in ("disabled", "advisory", "mandatory"))
 EVERY_GUARD = dict.fromkeys((*GUARDS, DATA_LOSS), MANDATORY)
-SEALED = core("Namespace", "shop", metadata={"name": ENCRYPTED})
+SEALED = core("Namespace", "shop", metadata={"name": ENCRYPTED}, in_state={"id": "no-name"})
 CLAIM = core("PersistentVolumeClaim", "disk", metadata={"name": "disk", "namespace": "shop"}, live={})
 PROD, LEDGER = cluster(live={}), declare("gcp:compute/disk:Disk", "ledger", {"size": 10}, live={})
 BLOCKED, WARNED, RECORDED = [(DELETION, "mandatory")], [(UNCHECKED, "advisory")], [(RECORD, "advisory")]
@@ -282,6 +282,6 @@ def test_a_review_of_a_destroy_is_a_gate(review, tmp_path):
 
 @pytest.mark.parametrize(("config", "status"), [({}, 0), (EVERY_GUARD, 1), (waived(DELETION, "shop"), 0)])
 def test_a_review_fails_on_a_doubt_only_under_a_mandatory_guard(review, tmp_path, config, status):
-    sealed = core("Namespace", "shop", metadata={"name": "[secret]"})
+    sealed = core("Namespace", "shop", metadata={"name": "[secret]"}, in_state={"id": "no-name"})
     ran = review(document(same(CLAIM), step("delete", sealed)), "--config", saved(tmp_path / "config.json", config))
     assert ran.status == status

@@ -105,6 +105,17 @@ def test_a_secret_name_does_not_put_a_claim_outside_a_namespace(name, namespace,
     assert verdicts(replay(stays, before=[space(name), disk(namespace)])) == expected
 
 
+@pytest.mark.parametrize("name", [ENCRYPTED, "hush"])
+@pytest.mark.parametrize("is_encrypted", [True, False])
+@pytest.mark.parametrize(("namespace", "expected"), [("hush", LOST), ("other", [])])
+def test_the_providers_ids_tell_what_the_secrets_hide(name, is_encrypted, namespace, expected):
+    leaves = space(name, in_state={"id": "hush"})
+    deployed = disk(ENCRYPTED if is_encrypted else namespace, in_state={"id": f"{namespace}/disk"})
+    outcome = replay(disk(secret(namespace) if is_encrypted else namespace), before=[leaves, deployed])
+    assert verdicts(outcome) == expected
+    assert "hush" not in outcome.text(*VERDICTS)
+
+
 @pytest.mark.parametrize(
     ("theirs", "ours", "expected"),
     [

@@ -100,7 +100,7 @@ def _replayed():
     yield "another source", replay(now, before=[was])
     yield "an id that is taken", replay(dataset(location="EU"), before=[dataset()])
 
-    sealed = build.core("Namespace", "shop", metadata={"name": build.ENCRYPTED})
+    sealed = build.core("Namespace", "shop", metadata={"name": build.ENCRYPTED}, in_state={"id": "no-name"})
     inside = build.stateful_set(metadata={"name": "redis", "namespace": "shop"}, live={})
     yield "a Namespace with a secret name", replay(inside, before=[sealed, inside])
 

@@ -70,9 +70,11 @@ class Holders:
             return
         place = self._places.of(resource, name.kind)
         certain = self._at(name, place) if name.text else []
-        certain = certain or [holder for holder in sources if name.text in (None, self._name_of(holder))]
+        certain = certain or [holder for holder in sources if name.text in (None, self._name_of(holder), holder.id)]
         yield from ((holder, True) for holder in certain)
-        for text in (name.text, None) if name.text else (_ANY,):
+        # Where ids are names, a Namespace with a secret name has been found by its id, or is another one.
+        unreadable = () if name.kind is NAMESPACE and _namespace_in_the_id(resource.owner) else (None,)
+        for text in (name.text, *unreadable) if name.text else (_ANY,):
             if hub := self._hub(_Name(name.kind, text), place, is_name_sure=text == name.text):
                 yield hub, False
 
@@ -98,7 +100,9 @@ class Holders:
         """Only on first use, as it unpacks each holder."""
         for holder in self._unindexed.pop(kind, ()):
             place = self._places.of(holder, kind)
-            for name in (_Name(kind, self._name_of(holder)), _Name(kind, _ANY)):
+            text = self._name_of(holder)
+            by_id = [holder.id] if text is None and kind is NAMESPACE else []
+            for name in (_Name(kind, one) for one in (text, *by_id, _ANY)):
                 self._by_traits[name].setdefault((place.tells_apart, place.context), []).append(holder)
                 for mark in place.same_if:
                     self._by_mark[name, mark].append(holder)
@@ -118,7 +122,12 @@ class Holders:
         own = resource.stored(*resource.kind.family.namespace_path)
         if own.empty and (provider := self._prior.resources.get(resource.provider)):
             own = provider.inputs["namespace"]
-        return "default" if own.empty else own.text
+        return "default" if own.empty else own.text or _namespace_in_the_id(resource)
+
+
+def _namespace_in_the_id(resource: Deployed) -> str | None:
+    """pulumi-kubernetes gives an object the id NAMESPACE/NAME, and a Namespace its name. An id is never secret."""
+    return resource.id.rpartition("/")[0] or None
 
 
 def _defined_name(definition: Deployed) -> str | None:

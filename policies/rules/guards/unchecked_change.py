@@ -22,8 +22,9 @@ that has [no preview](../runners.md), where they only warn if `previewFirst` is 
 Nothing settles these:
 
 - The pack cannot run the preview that an update skips.
-- A Namespace or a definition is deleted, and its name or an object's namespace is secret, or the object is on another
-  provider. Two providers are on different clusters only if their `context`, server or `clusterIdentifier` differs.
+- A Namespace or a definition is deleted, and an object that may be in it is on another provider. Two providers are on
+  different clusters only if their `context`, server or `clusterIdentifier` differs. The same goes for a secret name or
+  namespace that no id gives away, such as that of an object in a Release.
 - After CLI 3.260, a new URN has the id of a resource that left the program.
 - Before CLI 3.163, an edited object has no `uid` in the preview.
 
