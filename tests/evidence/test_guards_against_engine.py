@@ -14,7 +14,7 @@ from sandbox import toolchain
 from .differential.stage import (
     NO_CHECKPOINTS,
     deletes_a_provider_first,
-    play_each_stack,
+    play_one_stack,
     seeds_by_test,
 )
 from .differential.twists import SHARES, draw_twist
@@ -28,7 +28,7 @@ def test_the_first_hundred_seeds_hold_every_twist():
 @pytest.mark.parametrize(("seeds", "conditions"), list(seeds_by_test()))
 def test_every_loss_is_told_in_time_and_no_other(stack, installed, seeds, conditions, record_property):
     stack.env |= NO_CHECKPOINTS
-    faults = play_each_stack(stack, installed(toolchain.helm), seeds, conditions, play, record_property)
+    faults = play_one_stack(stack, installed(toolchain.helm), seeds, conditions, play, record_property)
     assert not faults, "\n".join(faults)
 
 

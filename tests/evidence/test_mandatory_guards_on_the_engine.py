@@ -14,7 +14,7 @@ from sandbox import toolchain
 from .differential.stage import (
     UNCHECKED_STATE,
     deletes_a_provider_first,
-    play_each_stack,
+    play_one_stack,
     seeds_by_test,
 )
 from .differential.twists import helm_release
@@ -50,7 +50,7 @@ def with_no_helm(stage):
 
 @pytest.mark.parametrize(("seeds", "conditions"), list(seeds_by_test()))
 def test_no_runner_loses_anything(stack, installed, seeds, conditions, record_property):
-    faults = play_each_stack(stack, installed(toolchain.helm), seeds, conditions, play, record_property)
+    faults = play_one_stack(stack, installed(toolchain.helm), seeds, conditions, play, record_property)
     assert not faults, "\n".join(faults)
 
 
@@ -79,7 +79,7 @@ def play(stage, cli, counts):
         for case in (case for case in edited if is_healthy(case, unguarded)):
             counts[f"{runner.__name__}: healthy programs"] += 1
             if case in blocked:
-                counts[f"{runner.__name__}: healthy programs blocked, as {why(blocked[case], case, planned)}"] += 1
+                counts[f"{runner.__name__}: healthy programs blocked, as {why(blocked[case])}"] += 1
                 if not any(name.startswith(case.prefix) for name in planned.steps | unguarded.steps):
                     faults.append(f"{runner.__name__}: a run that destroys nothing was blocked: {blocked[case]}")
     return faults
@@ -100,18 +100,12 @@ def until_it_goes_through(stage, runner, cases):
         if stage.conditions.fails_in == "every run":
             assert result.code, result.output
             break
-        found = {case: problem for problem in problems for case in edited if case.prefix in causes_of(problem)}
+        found = {case: problem for problem in problems for case in edited if case.prefix in cases_in(problem)}
         if not found:
             assert (problems, bool(result.code)) == ([], bool(stage.conditions.fails_in)), result.output[-4000:]
             break
         blocked |= found
     return blocked, faults
-
-
-def causes_of(problem):
-    """A doubt about a secret Namespace names the objects of other cases too."""
-    at_risk, _, cause = problem.partition(". ")
-    return cases_in(cause) or cases_in(at_risk) if problem.startswith("This run may lose") else cases_in(problem)
 
 
 def is_healthy(case, unguarded):
@@ -121,9 +115,5 @@ def is_healthy(case, unguarded):
     return not unguarded.lost(case) and all(replaced.isdisjoint((name, f"{name}n")) for name in retained)
 
 
-def why(problem, case, planned):
-    if "could not preview it again" in problem:
-        return "an inline program cannot be previewed again for an unrendered chart"
-    if planned.lost(case) and not problem.startswith("This run may lose"):
-        return "Pulumi's own preview plans a replacement, for a value that it does not know"
-    return re.sub(r'"c\d+-\w+"', "X", problem)[:230]
+def why(problem):
+    return re.sub(r'\w+ "c\d+-\w+"', "X", problem)[:230]

@@ -13,16 +13,14 @@ from sandbox.standins.plugin import LENIENT_VARIABLE
 
 from ... import command
 from .cases import SHARED_PROVIDER, Case
-from .conditions import CONDITIONS, PLAIN
+from .conditions import CONDITIONS
 from .nodes import Node
-from .shapes import FAILING, GUARDED_IN_A_NAMESPACE, PROVIDER
-from .twists import draw_twist, secret_namespace
+from .shapes import FAILING, PROVIDER
 from .verdict import GUARDS, UNCHECKED, Run
 
 FILES = Path(__file__).parent
 CASES = int(os.environ.get("DIFFERENTIAL_CASES", 1000))
-CASES_PER_STACK, SEEDS_PER_SECRET_TEST = 50, 200
-NAMED_IN_A_FINDING = 20
+CASES_PER_STACK = 50
 # CLI 3.125 trips over its own state when an alias meets deletedWith or a delete-first chain.
 UNCHECKED_STATE = "--disable-integrity-checking"
 # To write the whole state after each step takes most of an update's time.
@@ -30,46 +28,23 @@ NO_CHECKPOINTS = {"PULUMI_EXPERIMENTAL": "true", "PULUMI_SKIP_CHECKPOINTS": "tru
 
 
 def seeds_by_test():
-    """A secret Namespace may hold any object in the stack, so such cases are kept from the rest."""
-    apart = [seed for seed in range(CASES) if draw_twist(seed)[0] is secret_namespace]
     for conditions in CONDITIONS:
-        seeds = [seed for seed in range(CASES) if seed % 100 in conditions.seeds and seed not in apart]
+        seeds = [seed for seed in range(CASES) if seed % 100 in conditions.seeds]
         for first in range(0, len(seeds), CASES_PER_STACK):
             yield pytest.param(seeds[first : first + CASES_PER_STACK], conditions, id=f"{conditions.name}-{first}")
-    for first in range(0, CASES, SEEDS_PER_SECRET_TEST):
-        if seeds := [seed for seed in apart if first <= seed < first + SEEDS_PER_SECRET_TEST]:
-            yield pytest.param(seeds, PLAIN, id=f"secret-{first}")
 
 
-def play_each_stack(stack, helm, seeds, conditions, play, record_property):
-    """`play` returns what went wrong on one stack, and adds to the totals."""
+def play_one_stack(stack, helm, seeds, conditions, play, record_property):
+    """`play` returns what went wrong, and adds to the totals."""
     stack.use_chart(FILES / "chart", helm)
     # Each case registers in a fixed order, so that the steps of one run are the truth for another.
     stack.env |= {LENIENT_VARIABLE: "true", "PULUMI_DEBUG_COMMANDS": "true", "REGISTER_IN_ORDER": "true"}
-    cli, totals, faults = stack.cli_version(), Counter(), []
-    for cases in by_stack([Case(seed, cli, conditions.refreshes) for seed in seeds]):
-        with stack.undoing():
-            faults += play(Stage(stack, cases, conditions), cli, totals)
+    cli, totals = stack.cli_version(), Counter()
+    cases = [Case(seed, cli, conditions.refreshes) for seed in seeds]
+    faults = play(Stage(stack, cases, conditions), cli, totals)
     for name, count in totals.items():
         record_property(name, count)
     return faults
-
-
-def by_stack(cases):
-    """Cases with a secret Namespace share a stack only while one finding can still name every object in it."""
-    if cases[0].twist is not secret_namespace:
-        return [cases]
-
-    def objects(*cases):
-        return sum(node.shape in GUARDED_IN_A_NAMESPACE for case in cases for node in case.before)
-
-    stacks = []
-    for case in sorted(cases, key=objects, reverse=True):
-        if shared := next((others for others in stacks if objects(case, *others) <= NAMED_IN_A_FINDING), None):
-            shared.append(case)
-        else:
-            stacks.append([case])
-    return stacks
 
 
 class Stage:
