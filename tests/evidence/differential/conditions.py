@@ -20,9 +20,8 @@ class Conditions(NamedTuple):
         return ("--refresh",) * self.refreshes
 
 
-PLAIN = Conditions("plain", range(40))
 CONDITIONS = (
-    PLAIN,
+    Conditions("plain", range(40)),
     Conditions("refresh", range(40, 80), refreshes=True),
     Conditions("failing-update", range(80, 92), fails_in="updates"),
     Conditions("failing-preview", range(92, 100), fails_in="every run"),
