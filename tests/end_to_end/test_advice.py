@@ -143,6 +143,26 @@ def test_retaining_only_the_namespace_would_still_lose_what_leaves_with_it(stack
     assert 'no longer has StatefulSet "db"' in up(stack, "").output
 
 
+def test_deployed_identifiers_let_a_namespace_go_that_has_a_namesake_on_another_cluster(stack):
+    def staging(more=""):
+        return f'staging = k8s.Provider("staging", context="staging"{more})\n'
+
+    space = 'k8s.core.v1.Namespace("shop", metadata={"name": "shop"}, opts=Options(provider=staging))\n'
+    database = 'k8s.apps.v1.StatefulSet("db", metadata={"namespace": "shop"}, spec={"selector": {}, "template": {}})'
+    stack.deploy(program(staging() + space + database))
+    already = len(stack.cloud.journal())
+    blocked = up(stack, staging() + database)
+    assert blocked.code
+    assert "undo the change, deploy a clusterIdentifier on each provider" in blocked.output
+
+    stack.must("config", "set", "kubernetes:clusterIdentifier", "prod")
+    identified = staging(', cluster_identifier="staging"')
+    for body in (identified + space + database, identified + database):
+        result = up(stack, body)
+        assert (result.code, fired(result) & GUARDS) == (0, set()), result.output
+    assert stack.cloud.journal()[already:] == ["delete shop"]
+
+
 def test_a_plain_name_settles_the_doubt_of_an_update_with_no_preview(stack):
     stack.deploy(program(login("one")))
     stack.use(program(login("two")))

@@ -33,7 +33,10 @@ _LOOK_INSIDE = Fix(
     "look at what is in it, and accept this finding if nothing is lost.",
     when="For a Namespace, a definition, or a store that holds others",
 )
-_TELL_CLUSTERS_APART = Fix("to let the pack tell two clusters apart, give each provider a clusterIdentifier.")
+_TELL_CLUSTERS_APART = Fix(
+    "if the two are on different clusters, undo the change, deploy a clusterIdentifier on each provider, and then "
+    "make the change again. The default provider takes it from the configuration key kubernetes:clusterIdentifier."
+)
 _SPELL_OUT = Fix("the pack cannot match names that are secret.")
 WAYS_OUT_OF_A_DOUBT = (
     *(_READ_THE_PLAN, _PREVIEW, _UNLINK, _IDENTIFY, _LOOK_INSIDE),
