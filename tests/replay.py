@@ -22,10 +22,17 @@ from policies.inputs.engine.process import EngineProcess
 from policies.model.urn import name_of
 from policies.rules import RULES
 from sandbox import engine
+from sandbox.toolchain import ROOT
 
 GUARDS = ("unapproved-replacement", "unapproved-deletion")
+DATA_LOSS = "unapproved-data-loss"
 VERDICTS = (*GUARDS, "unchecked-change")
 """A run is safe only if none of these speaks."""
+SHIPPED = json.loads((ROOT / "config" / "enforce.json").read_text(encoding="utf-8"))
+
+OPT_OUTS = {"preview_first": "previewFirst", "allow_unchecked": "allowUnchecked"}
+BLIND_UPDATE = {"preview": False, "preview_first": False}
+"""An update that no preview comes before, so that only the pack's predictions speak."""
 
 
 class Seen(NamedTuple):
@@ -33,6 +40,11 @@ class Seen(NamedTuple):
     resource: str
     level: str
     message: str
+
+    @property
+    def verdict(self):
+        """Its rule, or unchecked-change for a doubt that a guard blocks."""
+        return "unchecked-change" if self.message.startswith("This run may lose") else self.rule
 
 
 class Outcome(NamedTuple):
@@ -45,6 +57,14 @@ class Outcome(NamedTuple):
 
     def names(self, *rules):
         return [one.resource for one in self.of(*rules)]
+
+    def verdicts(self, *rules):
+        return [one.verdict for one in self.of(*rules)]
+
+    @property
+    def doubts(self):
+        """Their text, whichever rule reports them."""
+        return "\n".join(one.message for one in self.findings if one.verdict == "unchecked-change")
 
     def text(self, *rules):
         return "\n".join(one.message for one in (self.of(*rules) if rules else self.findings))
@@ -116,16 +136,19 @@ def seen(reply):
     ]
 
 
-def replay(*resources, before=None, config=None, command=None, previewed=None, is_strict=False, **how):
-    """`before` is the prior state, as resources or as an export, and makes the guards mandatory.
+def replay(*resources, before=None, config=None, command=None, previewed=None, **how):
+    """Play one run. `before` is the prior state, as resources or as an export.
 
-    So that a case shows one thing, they then run no preview and let doubts warn, unless `is_strict`.
+    With a prior state, the run has the shipped config/enforce.json, and `config` is laid over that. A test opts out
+    of it with `preview_first=False` or `allow_unchecked=True`, which set those keys on the guards, or wholly with
+    `shipped=False`.
 
     `command` is the arguments of a stand-in for the engine's process. Without it, no process is found. The update of a
-    plain `up` is played after its preview, which only warns, and sees the `previewed` resources if those differ.
-    With `preview_may_block`, that preview has the update's own levels.
+    plain `up` is played after its preview, which sees the `previewed` resources if those differ.
     """
-    config, preview_may_block = dict(config or {}), how.pop("preview_may_block", False)
+    config = dict(config or {})
+    shipped = SHIPPED if how.pop("shipped", True) else {}
+    opt_outs = {key: how.pop(name) for name, key in OPT_OUTS.items() if name in how}
     finding_the_engine = mock.patch("policies.inputs.state.source.find_engine")
     with tempfile.TemporaryDirectory() as folder, finding_the_engine as find_engine:
         process = command and EngineProcess(os.devnull, Path(folder), tuple(shlex.split(command)))
@@ -134,12 +157,12 @@ def replay(*resources, before=None, config=None, command=None, previewed=None, i
             state = Path(folder, "state.json")
             state.write_text(json.dumps(before if isinstance(before, dict) else engine.export(before)))
             for guard in GUARDS:
-                config[guard] = {"enforcementLevel": "mandatory", "priorState": str(state), **config.get(guard, {})}
-                config[guard] = ({} if is_strict else {"previewFirst": False, "allowUnchecked": True}) | config[guard]
+                config[guard] = {"priorState": str(state)} | config.get(guard, {})
+            for guard in (*GUARDS, DATA_LOSS):
+                config[guard] = opt_outs | config.get(guard, {})
+            config = {rule: shipped.get(rule, {}) | config.get(rule, {}) for rule in shipped | config}
         if command and not how.get("preview", True) and re.fullmatch(r"up(?!.* (--skip-preview|-\w*f)).*", command):
-            passing = {rule: entry | {"enforcementLevel": "advisory"} for rule, entry in config.items()}
-            levels = config if preview_may_block else passing
-            _played(previewed or resources, started(config=levels, **how | {"preview": True}))
+            _played(previewed or resources, started(config=config, **how | {"preview": True}))
         return _played(resources, started(config=config, **how))
 
 

@@ -6,7 +6,7 @@ from unittest import mock
 
 from policies.inputs.engine.process import EngineProcess
 
-from .replay import GUARDS, replay
+from .replay import replay
 
 UP = "up --yes --skip-preview"
 
@@ -15,7 +15,7 @@ class Runner:
     def __init__(self, folder):
         self.folder, self.cli = folder, folder / "pulumi"
 
-    def update(self, *resources, before, steps=(), more=None, script=None, flags=UP, config=None, first=True, **how):
+    def update(self, *resources, before, steps=(), more=None, script=None, flags=UP, **how):
         document = {"steps": list(steps), "changeSummary": {}} | (more or {})
         (self.folder / "preview.json").write_text(json.dumps(document))
         for number, later in enumerate(how.pop("previews", ()), 1):  # What each call prints, if they differ.
@@ -25,11 +25,9 @@ class Runner:
         record = 'echo "$@" >> calls; printf "%s\\n" "$@" > arguments; env > env'
         self.cli.write_text(f'#!/bin/sh\n[ "$1" = preview ] || exit 1\n{record}\n{answer}\n')
         self.cli.chmod(0o755)
-        config = {guard: {} for guard in GUARDS} | (config or {})
-        config[GUARDS[1]] = config[GUARDS[1]] | ({"previewFirst": True} if first and not how.get("is_strict") else {})
         process = EngineProcess(str(self.cli), self.folder, tuple(shlex.split(flags)))
         with mock.patch("tests.replay.EngineProcess", return_value=process):
-            return replay(*resources, before=before, config=config, command=flags, **{"preview": False} | how)
+            return replay(*resources, before=before, command=flags, **{"preview": False} | how)
 
     @property
     def last_arguments(self):

@@ -24,7 +24,7 @@ from .builders import (
     token,
     waived,
 )
-from .replay import GUARDS, offered, replay, through_policies, through_serve
+from .replay import BLIND_UPDATE, GUARDS, offered, replay, through_policies, through_serve
 
 REPLACEMENT, DELETION = GUARDS
 PROD = cluster(live={})
@@ -195,7 +195,13 @@ def test_a_second_cause_is_told_in_a_preview_and_does_not_block_what_an_update_h
     other, edited = (core("ConfigMap", "other", data={"a": value}) for value in "12")
     redis = stateful_set(uses={"spec": [SETTINGS, other]})
     outcome = replay(
-        EDITED, edited, redis, before=[SETTINGS, other, redis], config=waived(REPLACEMENT, "settings"), preview=preview
+        EDITED,
+        edited,
+        redis,
+        before=[SETTINGS, other, redis],
+        config=waived(REPLACEMENT, "settings"),
+        preview=preview,
+        preview_first=False,
     )
     assert outcome.names(*GUARDS) == blocked
 
@@ -239,7 +245,7 @@ def test_moving_out_of_a_namespace_that_leaves_needs_one_approval(config, in_sta
 def test_a_released_configuration_makes_no_new_rule_block():
     resources = token(length=9, delete_first=True), stateful_set()
     before = [token(), stateful_set(uses={"spec": [token()]})]
-    assert [one[:3] for one in replay(*resources, before=before, preview=False).findings] == [
+    assert [one[:3] for one in replay(*resources, before=before, **BLIND_UPDATE).findings] == [
         ("unchecked-change", "token", "advisory")
     ]
 

@@ -23,7 +23,7 @@ def upgrade(old, new, chart=CHART):
     before, after = (release(name="db", chart=str(chart), values=values, live=live) for values in (old, new))
     outcome = replay(after, before=[before])
     assert "hush" not in outcome.text()
-    return [finding.rule for finding in outcome.of(*{*VERDICTS, REFUSED})], outcome.text()
+    return outcome.verdicts(*VERDICTS, REFUSED), outcome.text()
 
 
 def users(**fields):

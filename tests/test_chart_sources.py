@@ -57,7 +57,7 @@ def rename(request, installed, monkeypatch, tmp_path):
         for password in (PASSWORD, WRONG):
             assert password not in shown
             assert base64.b64encode(f"{USER}:{password}".encode()).decode() not in shown
-        assert log.read_text() or not outcome.of("unapproved-replacement")
+        assert log.read_text() or outcome.doubts
         return outcome
 
     with helm_environment(wrapper) as environment:
@@ -67,13 +67,13 @@ def rename(request, installed, monkeypatch, tmp_path):
 
 
 def assert_found(outcome):
-    assert outcome.text("unchecked-change") == ""
+    assert outcome.doubts == ""
     assert 'deletes StatefulSet "db-store"' in outcome.text("unapproved-replacement")
 
 
 def assert_unchecked(outcome, cause):
-    assert outcome.text("unapproved-replacement") == ""
-    assert cause in outcome.text("unchecked-change")
+    assert outcome.verdicts("unapproved-replacement", "unchecked-change") == ["unchecked-change"]
+    assert cause in outcome.doubts
 
 
 def with_login(password=PASSWORD, **options):

@@ -4,7 +4,7 @@ import pytest
 
 from .builders import ENCRYPTED, cluster, core, declare, pool, stateful_set, template, uid, waived
 from .cases.data import RULE, key, project, scaled
-from .replay import GUARDS, replay
+from .replay import BLIND_UPDATE, GUARDS, replay
 
 REPLACEMENT, DELETION = GUARDS
 DELETES = {"persistentVolumeClaimRetentionPolicy": {"whenDeleted": "Delete"}, "replicas": 2}
@@ -45,7 +45,7 @@ def test_a_replaced_stateful_set_says_what_becomes_of_its_claims(old, new, says)
     ("deployed", "restores"), [(stateful_set(), False), (stateful_set(spec=DELETES), True), (pool(), False)]
 )
 def test_a_backup_is_advised_only_when_data_is_gone(deployed, restores):
-    text = replay(before=[deployed], preview=False).text(DELETION)
+    text = replay(before=[deployed], **BLIND_UPDATE).text(DELETION)
     assert ("was deleted" in text, "backup" in text) == (True, restores)
 
 
@@ -64,7 +64,7 @@ def test_a_cluster_takes_other_stacks_workloads_and_a_pool_does_not():
 def test_a_claim_says_when_its_volume_is_retained(policy, survives):
     volume = core("PersistentVolume", "pv-1", spec={"persistentVolumeReclaimPolicy": policy}, live=uid())
     claim = core("PersistentVolumeClaim", "disk", live={"spec": {"volumeName": "pv-1"}})
-    text = replay(volume, before=[volume, claim], preview=False).text(DELETION)
+    text = replay(volume, before=[volume, claim], **BLIND_UPDATE).text(DELETION)
     assert ('so its data stays: "pv-1"' in text, "backup" in text) == (survives, not survives)
 
 
@@ -80,7 +80,7 @@ def test_a_claim_says_when_its_volume_is_retained(policy, survives):
 def test_a_cause_that_takes_both_kinds_needs_each_guards_approval(config, open_findings):
     workers = pool(maxPodsPerNode=8, uses={"maxPodsPerNode": [key(name="disks")]}, live={})
     outcome = replay(
-        key(name="disks", purpose="MAC"), workers, before=[key(name="disks"), workers], config=config, preview=False
+        key(name="disks", purpose="MAC"), workers, before=[key(name="disks"), workers], config=config, **BLIND_UPDATE
     )
     assert [found.rule for found in outcome.of(*GUARDS, RULE)] == open_findings
 
@@ -141,13 +141,13 @@ def test_a_project_takes_its_cluster():
 
 
 def test_approving_a_scale_down_does_not_approve_a_replacement():
-    outcome = replay(scaled(2, spec=NEW_SERVICE), before=[scaled(3)], config=waived(RULE, "redis"), preview=False)
+    outcome = replay(scaled(2, spec=NEW_SERVICE), before=[scaled(3)], config=waived(RULE, "redis"), **BLIND_UPDATE)
     assert outcome.names(REPLACEMENT) == ["redis"]
 
 
 @pytest.mark.parametrize("command", ["up --skip-preview", "up --skip-preview --refresh"])
-def test_a_saved_configuration_blocks_nothing_new(command):
-    outcome = replay(before=[key()], command=command, preview=False)
+def test_a_configuration_that_does_not_name_the_data_guard_blocks_no_store(command):
+    outcome = replay(before=[key()], command=command, config={RULE: {"enforcementLevel": "advisory"}}, **BLIND_UPDATE)
     assert {found.level for found in outcome.findings} == {"advisory"}
 
 

@@ -10,7 +10,7 @@ from policies.model.value import UNKNOWN
 from sandbox.toolchain import ROOT
 
 from .builders import ENCRYPTED, declare
-from .replay import replay
+from .replay import BLIND_UPDATE, replay
 
 RULE = "unapproved-data-loss"
 LINK = "https://www.googleapis.com/compute/v1/projects"
@@ -83,13 +83,13 @@ CASES = {
 
 
 def outcome(before, after=None):
-    return replay(after or before, before=[before], preview=False)
+    return replay(after or before, before=[before], **BLIND_UPDATE)
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_an_edit_is_safe_a_loss_or_a_doubt(case):
     before, after, answer = CASES[case]
-    rules = [finding.rule for finding in outcome(before, after).of(RULE, "unchecked-change")]
+    rules = outcome(before, after).verdicts(RULE, "unchecked-change")
     assert rules == {"safe": [], "lost": [RULE], "doubt": ["unchecked-change"]}[answer]
 
 

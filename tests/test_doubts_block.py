@@ -41,7 +41,7 @@ def said(outcome):
 
 
 def sealed_namespace_leaves(**how):
-    return replay(CLAIM, before=[SEALED, CLAIM], is_strict=True, **how)
+    return replay(CLAIM, before=[SEALED, CLAIM], **how)
 
 
 @each_adapter
@@ -78,11 +78,10 @@ def test_the_approval_that_it_offers_is_for_the_doubt_and_not_for_a_loss(monkeyp
     monkeypatch.setenv("PATH", str(tmp_path))
     old = release("store", name="store", live={"resourceNames": {"PersistentVolumeClaim/v1": ["data"]}})
     upgraded = release("store", name="store", values={"image": "b"})
-    blocked = replay(upgraded, before=[old], is_strict=True)
+    blocked = replay(upgraded, before=[old])
     assert (said(blocked), "no `helm` on PATH" in blocked.text()) == ([(REPLACEMENT, "mandatory")], True)
     how = {
         "before": [old],
-        "is_strict": True,
         "config": {guard: {"waivers": offered(blocked.text())} for guard in GUARDS},
     }
     assert said(replay(upgraded, **how)) == RECORDED
@@ -90,22 +89,14 @@ def test_the_approval_that_it_offers_is_for_the_doubt_and_not_for_a_loss(monkeyp
     assert said(replay(release("store", name="other"), **how)) == [(REPLACEMENT, "mandatory")]
 
 
-DOUBTS = [case for rule, case in CASES if rule == UNCHECKED and case.on and "config" not in case.how]
+BLOCKING = [case for rule, case in CASES if rule == UNCHECKED and case.on and case.how.get("allow_unchecked")]
 
 
-@pytest.mark.parametrize("case", DOUBTS, ids=[case.title for case in DOUBTS])
-def test_every_doubt_blocks_unless_a_preview_lacks_a_value_or_is_turned_off(case):
-    config = EVERY_GUARD | {DATA_LOSS: MANDATORY | {"previewFirst": False}}
-    doubts = [
-        one
-        for one in replay(*case.resources, is_strict=True, config=config, **case.how).findings
-        if one.message.startswith("This run may lose")
-    ]
-    may_wait = case.how.get("preview", True) and ("not known yet" in doubts[0].message or "render" in doubts[0].message)
-    may_wait = may_wait or (case.how.get("preview", True) and UNKNOWN in repr([one.inputs for one in case.resources]))
-    for one in doubts:
-        is_given_up = "Fix: set previewFirst to true" in one.message
-        assert may_wait or one.level == ("advisory" if is_given_up else "mandatory")
+@pytest.mark.parametrize("case", BLOCKING, ids=[case.title for case in BLOCKING])
+def test_a_doubt_whose_case_allows_it_blocks_as_shipped(case):
+    """The other cases of unchecked-change run as shipped, and so show the doubts that only warn."""
+    outcome = replay(*case.resources, **case.how | {"allow_unchecked": False})
+    assert (case.on, "mandatory") in [(one.resource, one.level) for one in outcome.findings if one.verdict == UNCHECKED]
 
 
 def instance(settings):
@@ -113,7 +104,7 @@ def instance(settings):
 
 
 def test_a_value_that_a_preview_lacks_is_left_for_the_update():
-    how = {"before": [instance({"collation": "en"})], "is_strict": True, "config": EVERY_GUARD}
+    how = {"before": [instance({"collation": "en"})], "config": EVERY_GUARD}
     assert said(replay(instance(UNKNOWN), **how)) == WARNED
     update = {"previewed": [instance(UNKNOWN)], "command": "up", "preview": False}
     assert said(replay(instance({"collation": "en"}), **update, **how)) == []
@@ -125,13 +116,13 @@ def test_a_value_that_a_preview_lacks_is_left_for_the_update():
     [
         ({}, True),
         ({REPLACEMENT: OFF, DELETION: OFF, DATA_LOSS: MANDATORY}, True),
-        ({REPLACEMENT: ADVISORY, DELETION: ADVISORY}, False),
+        (dict.fromkeys((*GUARDS, DATA_LOSS, "stranded-workload"), ADVISORY), False),
         ({DATA_LOSS: {"previewFirst": False}}, False),
         ({REPLACEMENT: {"previewFirst": False}, DATA_LOSS: {"previewFirst": True}}, True),
     ],
 )
 def test_when_the_pack_previews(runner, config, is_run):
-    assert said(runner.update(PROD, before=[PROD], steps=[same(PROD)], is_strict=True, config=config)) == []
+    assert said(runner.update(PROD, before=[PROD], steps=[same(PROD)], config=config)) == []
     assert len(runner.calls) == is_run
 
 
@@ -150,9 +141,7 @@ FAILS = {"diagnostics": [{"severity": "error", "message": "error: hush\n"}]}
     ],
 )
 def test_an_update_that_cannot_be_previewed_is_refused_once_before_its_first_step(runner, adapter, how, cause, way_on):
-    outcome = runner.update(
-        PROD, LEDGER, before=[PROD, LEDGER], is_strict=True, config=EVERY_GUARD, adapter=adapter, **how
-    )
+    outcome = runner.update(PROD, LEDGER, before=[PROD, LEDGER], config=EVERY_GUARD, adapter=adapter, **how)
     (refusal,) = outcome.of(*VERDICTS, DATA_LOSS)
     assert (refusal.rule, refusal.level, refusal.resource) == (DELETION, "mandatory", "demo-dev")
     assert refusal.message.count('This run may lose disk "ledger" and cluster "prod"') == 1
@@ -160,14 +149,14 @@ def test_an_update_that_cannot_be_previewed_is_refused_once_before_its_first_ste
 
 
 def test_unless_it_has_nothing_to_lose_or_doubts_are_allowed(runner):
-    how = {"flags": "watch", "is_strict": True}
+    how = {"flags": "watch"}
     assert said(runner.update(before=[core("ConfigMap", "notes")], **how)) == []
     allowed = {guard: {"allowUnchecked": True} for guard in GUARDS}
     assert said(runner.update(PROD, before=[PROD], config=allowed, **how)) == WARNED
 
 
 def test_one_guards_approval_of_that_does_not_open_the_data_guard(runner):
-    how = {"before": [PROD, LEDGER], "flags": "watch", "is_strict": True}
+    how = {"before": [PROD, LEDGER], "flags": "watch"}
     (approval,) = offered(runner.update(PROD, LEDGER, config=EVERY_GUARD, **how).text(DELETION))
     outcome = runner.update(PROD, LEDGER, config=EVERY_GUARD | {DELETION: {"waivers": [approval]}}, **how)
     assert said(outcome) == [(DATA_LOSS, "mandatory"), *RECORDED]
@@ -175,7 +164,7 @@ def test_one_guards_approval_of_that_does_not_open_the_data_guard(runner):
 
 @pytest.mark.parametrize("flag", ["--output json", "--output=json"])
 def test_the_updates_output_format_is_not_passed_on(runner, flag):
-    assert said(runner.update(PROD, before=[PROD], steps=[same(PROD)], flags=f"{UP} {flag}", is_strict=True)) == []
+    assert said(runner.update(PROD, before=[PROD], steps=[same(PROD)], flags=f"{UP} {flag}")) == []
     assert runner.calls[0].startswith("preview --stack=dev --json ")
 
 
@@ -186,15 +175,13 @@ def test_a_plain_up_asks_the_engine_before_it_blocks_on_an_encrypted_value(runne
 
     new = bucket(secret([{"action": {"type": "Delete"}, "condition": {"matchesPrefixes": ["hush"]}}]))
     steps = [step(op, bucket("[secret]"), bucket("[secret]"))]
-    outcome = runner.update(
-        new, before=[bucket(ENCRYPTED)], steps=steps, flags="up", is_strict=True, config=EVERY_GUARD
-    )
+    outcome = runner.update(new, before=[bucket(ENCRYPTED)], steps=steps, flags="up", config=EVERY_GUARD)
     assert (said(outcome), len(runner.calls)) == (expected, 1)
 
 
 def test_but_does_not_let_a_later_preview_settle_a_replacement_in_silence(runner):
     old, new = pool(), pool(fieldOfTomorrow=1)
-    how = {"steps": [step("replace", old, new, "fieldOfTomorrow")], "flags": "up", "is_strict": True}
+    how = {"steps": [step("replace", old, new, "fieldOfTomorrow")], "flags": "up"}
     assert (REPLACEMENT, "mandatory") in said(runner.update(new, previewed=[pool(live={})], before=[old], **how))
 
 
@@ -217,7 +204,6 @@ def test_an_unrendered_chart_is_previewed_again_once_it_renders(runner, parent, 
         previewed=[parent],
         previews=[first] * (flags == UP) + ["cut short" if later == "fails" else second],
         flags=f"{flags} --replace=urn:a",
-        is_strict=True,
     )
     blocking = [(one.resource, one.message) for one in outcome.of(*VERDICTS) if one.level == "mandatory"]
     says = {"keeps it": [], "drops it": ['"data", so it is deleted'], "fails": ["could not preview it again"]}[later]
@@ -232,7 +218,7 @@ def test_under_refresh_a_value_that_the_preview_lacked_is_previewed_again(runner
     old, unknown, new = (instance(settings) for settings in ({"collation": "en"}, UNKNOWN, {"collation": "C"}))
     first = document(step("update", old, unknown, "settings"))
     second = document(same(new) if has_drifted else replace(old, new, "settings"))
-    how = {"before": [old], "previewed": [unknown], "is_strict": True, "config": EVERY_GUARD}
+    how = {"before": [old], "previewed": [unknown], "config": EVERY_GUARD}
     outcome = runner.update(new, previews=[first] * (flags == UP) + [second], flags=f"{flags} --refresh", **how)
     assert outcome.names(DATA_LOSS) == ["orders"] * (not has_drifted)
 
@@ -248,11 +234,11 @@ def test_an_encrypted_provider_whose_objects_have_an_unknown_is_left_for_the_upd
         stack(secret(kubeconfig()), UNKNOWN),
         stack(secret(kubeconfig()), "a"),
     )
-    assert said(replay(*previewed, before=before, is_strict=True)) == WARNED
+    assert said(replay(*previewed, before=before)) == WARNED
     steps = [
         replace(old, new, "kubeconfig") if has_moved else same(new) for old, new in zip(before, after, strict=True)
     ]
-    outcome = runner.update(*after, before=before, previewed=previewed, steps=steps, flags="up", is_strict=True)
+    outcome = runner.update(*after, before=before, previewed=previewed, steps=steps, flags="up")
     assert said(outcome) == [(REPLACEMENT, "mandatory")] * has_moved
 
 
@@ -260,7 +246,7 @@ def test_an_encrypted_provider_whose_objects_have_an_unknown_is_left_for_the_upd
 @pytest.mark.parametrize("preview", [True, False])
 def test_a_destroy_that_loads_the_pack_deletes_everything(adapter, preview):
     stack = [PROD, pool(on=PROD, live={}), LEDGER]
-    how = {"before": stack, "preview": preview, "is_strict": True, "adapter": adapter}
+    how = {"before": stack, "preview": preview, "adapter": adapter}
     outcome = replay(*stack, command="destroy --run-program", config=EVERY_GUARD, **how)
     assert said(outcome) == [(DELETION, "mandatory"), (DATA_LOSS, "mandatory")]
     assert 'This destroy deletes cluster "prod". It takes with it node pool "workers"' in outcome.text(DELETION)

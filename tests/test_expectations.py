@@ -7,7 +7,7 @@ import pytest
 from sandbox.wire import UNKNOWN
 
 from .builders import cluster, core, pool, random_id, scoped_autopilot, stateful_set, waived
-from .replay import GUARDS, replay, through_policies, through_serve
+from .replay import BLIND_UPDATE, GUARDS, replay, through_policies, through_serve
 
 REPLACEMENT, DELETION = GUARDS
 RULE, INEFFECTIVE = "autopilot-node-config", "ineffective-waiver"
@@ -48,7 +48,7 @@ TAGS = {"approve": f"workers@{in_days(10)}"}
     ],
 )
 def test_the_previews_approval_passes_the_update_unless_the_other_guard_forbids_its_kind(how, passes):
-    assert bool(renamed_by_a_keeper("main-cd34", preview=False, **how).of(REPLACEMENT)) is not passes
+    assert bool(renamed_by_a_keeper("main-cd34", **BLIND_UPDATE, **how).of(REPLACEMENT)) is not passes
 
 
 @pytest.mark.parametrize(("name", "passes"), [("main-ab12", True), ("main-by-hand", False)])
@@ -59,7 +59,7 @@ def test_the_fields_that_a_preview_knew_are_enough_when_a_keeper_renames_the_poo
         [suffix, pool(name=name, uses={"name": [suffix]})],
         waived(REPLACEMENT, "workers", paths=["maxPodsPerNode"]),
     )
-    assert bool(replay(REKEPT, edited, before=before, config=config, preview=False).of(REPLACEMENT)) is not passes
+    assert bool(replay(REKEPT, edited, before=before, config=config, **BLIND_UPDATE).of(REPLACEMENT)) is not passes
 
 
 def test_an_approved_deletion_does_not_hide_a_replacement_that_a_preview_can_name():

@@ -18,7 +18,7 @@ from tools.facts.property_paths import Wheel
 from tools.facts.replacement_tables import histories, with_source_fields
 
 from .builders import bare_cluster, pool
-from .replay import GUARDS, replay
+from .replay import BLIND_UPDATE, GUARDS, replay
 
 TABLED = [kind for kind in KINDS if kind.table]
 
@@ -111,10 +111,10 @@ def test_turning_best_effort_provisioning_on_or_off_is_a_replacement(declare, ol
     before, after = (
         declare(**({} if on is None else {"bestEffortProvisioning": {"enabled": on}})) for on in (old, new)
     )
-    outcome = replay(after, before=[before], preview=False)
+    outcome = replay(after, before=[before], **BLIND_UPDATE)
     assert outcome.names("unapproved-replacement") == [after.name]
     assert "bestEffortProvisioning" in outcome.text("unapproved-replacement")
-    assert replay(after, before=[after], preview=False).of(*GUARDS, "unchecked-change") == []
+    assert replay(after, before=[after], **BLIND_UPDATE).of(*GUARDS, "unchecked-change") == []
 
 
 def test_a_history_has_a_record_only_where_the_behaviour_changed():

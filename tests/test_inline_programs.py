@@ -27,13 +27,13 @@ def receipts(tmp_path, monkeypatch):
 
 
 def preview(*resources, flags="", **how):
-    return replay(*resources or STACK, command=f"preview {CLIENT} {flags}", is_strict=True, **{"before": STACK} | how)
+    return replay(*resources or STACK, command=f"preview {CLIENT} {flags}", **{"before": STACK} | how)
 
 
 def up(flags="", **how):
     """What the guards say."""
     command = f"up --yes --skip-preview {CLIENT} {flags}"
-    return replay(*STACK, command=command, preview=False, is_strict=True, **{"before": STACK} | how).text(*VERDICTS)
+    return replay(*STACK, command=command, preview=False, **{"before": STACK} | how).text(*VERDICTS)
 
 
 @pytest.fixture(autouse=True)
@@ -105,7 +105,7 @@ def test_a_preview_deletes_the_receipts_that_nothing_came_for(receipts):
 def test_a_chart_is_previewed_again_only_where_the_sdk_allows_it(runner, runtime, can_run_twice_at_once):
     (runner.folder / "Pulumi.yaml").write_text(f"{{name: demo, runtime: {runtime}}}")
     stack = [parent := chart(), *(core("PersistentVolumeClaim", name, parent=parent, live={}) for name in "ab")]
-    how = {"before": stack, "is_strict": True}
+    how = {"before": stack}
     runner.update(parent, flags=f"preview {CLIENT}", preview=True, **how)
     outcome = runner.update(*stack, flags=f"{UP} {CLIENT}", previews=[document(*map(same, stack))], **how)
     assert ("could not preview it again" in outcome.text(*VERDICTS)) is not can_run_twice_at_once

@@ -40,7 +40,7 @@ def upgrade(tmp_path):
         store = partial(release, "store", name="store", chart=str(tmp_path / "chart"))
         after = [] if new is None else [store(version="1.0.0", values=new, live={"resourceNames": UNKNOWN})]
         before = store(version=was, values=old, live={"resourceNames": holds})
-        return replay(*after, before=[before], is_strict=True, **how)
+        return replay(*after, before=[before], **how)
 
     return of
 
@@ -107,6 +107,5 @@ def test_beside_a_new_version_the_values_show_what_may_change(upgrade, edit, exp
 
 def test_the_approval_of_a_scale_down_is_for_one_statefulset(upgrade):
     (waiver,) = offered(upgrade(BOTH, SIZES, SIZES | {"a": 2}, TWO_DATABASES).text(DATA_LOSS))
-    del waiver["rule"]
     outcome = upgrade(BOTH, SIZES, SIZES | {"a": 2, "b": 2}, TWO_DATABASES, config={DATA_LOSS: {"waivers": [waiver]}})
     assert [('"b"' in problem, rule) for rule, problem in said(outcome)] == [(True, DATA_LOSS)]

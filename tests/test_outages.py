@@ -19,9 +19,7 @@ RELABEL = [same(PROD), step("update", nodes(), nodes(**LABELLED)), same(GKE), sa
 @pytest.mark.parametrize("guards", ["mandatory", "advisory", "disabled"])
 def test_a_mandatory_rule_stops_an_update_with_no_preview_before_its_first_step(runner, guards):
     config = {guard: {"enforcementLevel": guards} for guard in GUARDS} | {STRANDED: {"enforcementLevel": "mandatory"}}
-    outcome = runner.update(
-        PROD, NEXT, ON_MAIN, before=[PROD, nodes(), ON_MAIN], steps=SWAP, config=config, is_strict=True
-    )
+    outcome = runner.update(PROD, NEXT, ON_MAIN, before=[PROD, nodes(), ON_MAIN], steps=SWAP, config=config)
     (finding,) = outcome.of(STRANDED)
     assert finding.level == "mandatory"
     assert outcome.findings.index(finding) < outcome.findings.index(outcome.of("node-pool-replace-outage")[0])

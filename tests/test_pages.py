@@ -15,7 +15,7 @@ from sandbox.engine import Declared, export
 
 from . import command
 from .builders import ENCRYPTED, pool, template
-from .replay import GUARDS, replay
+from .replay import BLIND_UPDATE, GUARDS, replay
 
 LEGACY_OFF = {"disable-legacy-endpoints": "true"}
 # What the examples say in words: what the cloud has returned, and how the engine is run.
@@ -94,6 +94,7 @@ def run(rule, page, title, is_deployed):
         how["waivers"] = json.dumps(yaml.safe_load(waivers)["config"]["gke-drift-guard:waivers"], default=str)
     if is_deployed:
         how |= {"before": before, "config": {guard: {"stackWaivers": True} for guard in GUARDS}}
+        how |= {} if how["preview"] else BLIND_UPDATE
         how["command"] = "preview" if how["preview"] else "up --skip-preview"
         for resource in now:
             continue_from(before, resource)

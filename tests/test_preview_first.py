@@ -73,7 +73,7 @@ def test_a_replacement_that_the_preview_did_not_show_is_still_stopped(runner):
 def test_the_update_does_not_doubt_what_the_preview_settled(runner):
     new = pool(fieldOfTomorrow=1, live={})
     assert said(runner.update(new, before=[pool()], steps=[step("update", pool(), new)])) == []
-    assert said(runner.update(new, before=[pool()], first=False)) == [(UNCHECKED, "advisory")]
+    assert said(runner.update(new, before=[pool()], preview_first=False)) == [(UNCHECKED, "advisory")]
 
 
 def test_what_an_earlier_run_deleted_may_be_created_again(runner):
@@ -100,10 +100,14 @@ def test_the_preview_gets_the_runs_plan_and_none_of_its_secrets_or_outputs(runne
     [
         {"flags": "up --yes"},
         {"flags": "preview", "preview": True},
-        {"first": False},
+        {"preview_first": False},
         {"before": [core("ConfigMap", "settings")]},
-        {"flags": f"{UP} --refresh", "first": False, "config": waived(REPLACEMENT, "demo-dev", paths=["refresh"])},
-        {"flags": f"{UP} --refresh", "first": False, "config": {REPLACEMENT: ADVISORY, DELETION: ADVISORY}},
+        {
+            "flags": f"{UP} --refresh",
+            "preview_first": False,
+            "config": waived(REPLACEMENT, "demo-dev", paths=["refresh"]),
+        },
+        {"flags": f"{UP} --refresh", "preview_first": False, "shipped": False},
     ],
 )
 def test_it_is_not_run_where_it_is_not_called_for(runner, how):
@@ -113,7 +117,7 @@ def test_it_is_not_run_where_it_is_not_called_for(runner, how):
 
 @pytest.mark.parametrize("config", [{}, {REPLACEMENT: ADVISORY}, {DELETION: ADVISORY}])
 def test_a_mandatory_guard_previews_a_refresh_without_the_key(runner, config):
-    how = {"steps": [same(PROD)], "flags": f"{UP} --refresh", "first": False, "config": config}
+    how = {"steps": [same(PROD)], "flags": f"{UP} --refresh", "preview_first": False, "config": config}
     assert said(runner.update(PROD, before=[PROD], **how)) == []
     assert len(runner.calls) == 1
 
@@ -129,7 +133,7 @@ def test_a_mandatory_guard_previews_a_refresh_without_the_key(runner, config):
     ],
 )
 def test_a_preview_that_cannot_be_had_is_a_doubt_and_the_rest_goes_on(runner, how, way_out):
-    outcome = runner.update(EDITED, before=[pool()], **how)
+    outcome = runner.update(EDITED, before=[pool()], allow_unchecked=True, **how)
     assert said(outcome) == [(UNCHECKED, "advisory"), (REPLACEMENT, "mandatory")]
     assert way_out in outcome.text(UNCHECKED)
 
@@ -141,4 +145,4 @@ def test_a_preview_that_fails_still_stops_the_loss_that_it_got_as_far_as(runner)
 
 def test_a_preview_that_hangs_is_stopped(runner, monkeypatch):
     monkeypatch.setattr("policies.inputs.preview.skipped.TIMEOUT_SECONDS", 0.2)
-    assert "timed out" in runner.update(PROD, before=[PROD], script="sleep 60").text(UNCHECKED)
+    assert "timed out" in runner.update(PROD, before=[PROD], script="sleep 60").doubts

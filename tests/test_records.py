@@ -6,7 +6,7 @@ from policies.facts import families, kinds
 from policies.facts.kinds import Inside, Kind
 
 from .builders import declare
-from .replay import VERDICTS, replay
+from .replay import BLIND_UPDATE, VERDICTS, replay
 
 REPLACEMENT, DELETION, UNCHECKED = VERDICTS
 TOKENS = {
@@ -46,7 +46,7 @@ def made_up(family, noun, **record):
 
 
 def verdicts(*resources, before):
-    outcome = replay(*resources, before=before, preview=False)
+    outcome = replay(*resources, before=before, **BLIND_UPDATE)
     return [(found.rule, found.resource) for found in outcome.of(*VERDICTS)], outcome.text(*VERDICTS)
 
 

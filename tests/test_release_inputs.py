@@ -9,7 +9,7 @@ import pytest
 from sandbox.wire import UNKNOWN
 
 from .builders import ENCRYPTED, release, secret
-from .replay import VERDICTS, replay, through_policies
+from .replay import BLIND_UPDATE, VERDICTS, replay, through_policies
 
 CHART = str(Path(__file__).parent / "charts" / "vault")
 HIDDEN = "a placeholder"
@@ -118,8 +118,8 @@ def test_helm_is_told_of_the_apis_that_the_release_uses(renders):
     ],
 )
 def test_a_render_that_would_prove_nothing_is_not_made(renders, old, new, says):
-    outcome = replay(new, before=[old], preview=False)
-    assert [found.rule for found in outcome.of(*VERDICTS)] == ["unchecked-change"]
+    outcome = replay(new, before=[old], **BLIND_UPDATE)
+    assert outcome.verdicts(*VERDICTS) == ["unchecked-change"]
     assert says in outcome.text()
     assert renders() == []
 

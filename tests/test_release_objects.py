@@ -7,7 +7,7 @@ import pytest
 from sandbox.wire import UNKNOWN
 
 from .builders import ENCRYPTED, core, kubernetes_provider, release, secret, stateful_set, template, uid, waived
-from .replay import GUARDS, VERDICTS, replay, through_policies
+from .replay import BLIND_UPDATE, GUARDS, VERDICTS, replay, through_policies
 
 pytestmark = pytest.mark.usefixtures("renders")
 
@@ -63,7 +63,7 @@ def deployed(objects, name="store", /, lists=None, **fields):
 
 def told(outcome):
     assert "hush" not in outcome.text()
-    return [found.rule for found in outcome.of(*VERDICTS, REFUSED)]
+    return outcome.verdicts(*VERDICTS, REFUSED)
 
 
 SIZE = template()["spec"]
@@ -187,7 +187,7 @@ def test_a_dropped_namespace_takes_what_the_program_has_in_it():
 def test_a_dropped_namespace_may_take_what_another_provider_has_in_it():
     redis = in_apps(provider=kubernetes_provider())
     outcome = replay(store([]), redis, before=[deployed([namespace()]), redis])
-    assert (told(outcome), outcome.names(UNCHECKED)) == ([UNCHECKED], ["store"])
+    assert (told(outcome), outcome.names(*VERDICTS)) == ([UNCHECKED], ["store"])
     assert 'deletes Namespace "apps"' in outcome.text()
     assert 'may lose StatefulSet "redis"' in outcome.text()
 
@@ -225,7 +225,7 @@ def test_policies_prints_no_rendered_value(new):
 
 def updated(old, new, others=(), **how):
     """An update in which only `resourceNames` shows a change, as when a secret value decides it."""
-    return replay(*others, deployed(old, lists=new), before=[*others, deployed(old)], preview=False, **how)
+    return replay(*others, deployed(old, lists=new), before=[*others, deployed(old)], **BLIND_UPDATE, **how)
 
 
 @pytest.mark.parametrize("left", [[claim()], []], ids=["something is left", "the chart renders nothing"])
@@ -237,7 +237,7 @@ def test_an_update_reports_what_the_release_no_longer_lists(left):
 
 @pytest.mark.parametrize("live", [{}, {"resourceNames": UNKNOWN, "status": {}}], ids=["no outputs", "unknown ones"])
 def test_outputs_that_list_nothing_show_no_loss(live):
-    assert told(replay(store([database()], live=live), before=[deployed([database()])], preview=False)) == []
+    assert told(replay(store([database()], live=live), before=[deployed([database()])], **BLIND_UPDATE)) == []
 
 
 @pytest.mark.parametrize(
@@ -245,5 +245,5 @@ def test_outputs_that_list_nothing_show_no_loss(live):
 )
 def test_a_drop_that_only_warned_is_reported_by_the_guard_that_blocks(config, found):
     config = {REPLACEMENT: config.get(REPLACEMENT, {}) | {"enforcementLevel": "advisory"}}
-    outcome = replay(deployed([claim()]), before=[deployed([database(), claim()])], preview=False, config=config)
+    outcome = replay(deployed([claim()]), before=[deployed([database(), claim()])], **BLIND_UPDATE, config=config)
     assert [finding.rule for finding in outcome.of(*GUARDS)] == found

@@ -11,7 +11,7 @@ from policies.inputs.helm import template as helm
 from sandbox.wire import UNKNOWN
 
 from .builders import ENCRYPTED, declare, kubernetes_provider, release, secret, waived
-from .replay import GUARDS, offered, replay, through_policies
+from .replay import BLIND_UPDATE, GUARDS, offered, replay, through_policies
 
 pytestmark = pytest.mark.usefixtures("renders")
 
@@ -38,7 +38,7 @@ def upgrade(old, new, holds=SET, **how):
 
 def rules(outcome):
     assert "hush" not in outcome.text()
-    return [one.rule for one in outcome.of(*GUARDS, REFUSED, UNCHECKED)]
+    return outcome.verdicts(*GUARDS, REFUSED, UNCHECKED)
 
 
 def sized(size, **spec):
@@ -173,7 +173,7 @@ def test_an_approval_may_name_the_edit_instead():
 
 
 @pytest.mark.parametrize("values", [{"size": "2Gi"}, {"image": secret("hush")}])
-@pytest.mark.parametrize("how", [{}, {"preview": False}, {"adapter": through_policies}])
+@pytest.mark.parametrize("how", [{}, BLIND_UPDATE, {"adapter": through_policies}])
 def test_an_unchanged_release_is_not_rendered(renders, values, how):
     stored = {key: ENCRYPTED if isinstance(value, dict) else value for key, value in values.items()}
     assert not rules(replay(store(values), before=[store(stored)], **how))
@@ -189,7 +189,7 @@ def test_helm_gets_no_secret_no_cluster_and_no_post_renderer(renders, tmp_path):
     hook = {"postrender": str(tmp_path / "helm")}
     new = store({"image": secret("hush"), "more": [secret({"a": "hush"})]}, UNKNOWN, **hook)
     outcome = replay(new, before=[store({"image": ENCRYPTED}, **hook)])
-    assert "post-renderer" in outcome.text(UNCHECKED)
+    assert "post-renderer" in outcome.doubts
     assert len(renders()) == 2
     for call in renders():
         assert not re.search("hush|post|dry-run|validate", call.replace(str(CHART), ""))
@@ -230,7 +230,7 @@ def test_policies_prints_nothing_that_was_rendered():
         ({}, {"repositoryOpts": {"repo": "http://127.0.0.1:1"}}, "could not be reached"),
     ],
 )
-@pytest.mark.parametrize("how", [{}, {"preview": False, "command": "up --yes"}])
+@pytest.mark.parametrize("how", [{}, BLIND_UPDATE])
 def test_what_cannot_be_rendered_is_unchecked_with_its_cause(old, new, says, how):
     outcome = replay(store(**{"values": {"image": "b"}} | new), before=[store(**old)], **how)
     assert rules(outcome) == [UNCHECKED]
@@ -267,27 +267,27 @@ def test_a_chart_that_was_overwritten_is_compared_by_name():
 
 def test_a_relative_path_is_never_taken_from_the_packs_own_folder(monkeypatch):
     monkeypatch.chdir(CHART.parent)
-    assert "relative path" in replay(store(chart="./vault"), before=[store()]).text(UNCHECKED)
+    assert "relative path" in replay(store(chart="./vault"), before=[store()]).doubts
 
 
 def test_without_helm(monkeypatch):
     monkeypatch.setenv("PATH", os.devnull)
-    assert "there is no `helm` on PATH" in upgrade({}, {"image": "b"}).text(UNCHECKED)
+    assert "there is no `helm` on PATH" in upgrade({}, {"image": "b"}).doubts
 
 
 def test_the_limits_of_time_and_size(monkeypatch, tmp_path):
     monkeypatch.setattr(helm, "MAX_MANIFEST_BYTES", 10)
-    assert "more than the limit" in upgrade({}, {"image": "b"}).text(UNCHECKED)
+    assert "more than the limit" in upgrade({}, {"image": "b"}).doubts
     monkeypatch.setattr(helm, "TIMEOUT_SECONDS", 0.2)
     (tmp_path / "helm").write_text(f"#!/bin/sh\nexec {shutil.which('sleep')} 600\n")
-    assert "timed out" in upgrade({}, {"image": "b"}).text(UNCHECKED)
+    assert "timed out" in upgrade({}, {"image": "b"}).doubts
 
 
 @pytest.mark.parametrize("stream", [1, 2])
 def test_a_helm_that_prints_too_much_is_stopped_while_it_runs(monkeypatch, tmp_path, stream):
     monkeypatch.setattr(helm, "MAX_MANIFEST_BYTES", 10)
     (tmp_path / "helm").write_text(f"#!/bin/sh\necho more than ten bytes >&{stream}\nexec sleep 600\n")
-    assert "more than the limit" in upgrade({}, {"image": "b"}).text(UNCHECKED)
+    assert "more than the limit" in upgrade({}, {"image": "b"}).doubts
 
 
 def test_the_providers_unknown_settings_do_not_hide_an_upgrade():
@@ -297,7 +297,7 @@ def test_the_providers_unknown_settings_do_not_hide_an_upgrade():
 
 @pytest.mark.parametrize(("claim", "found"), [({"on": True}, [DELETION]), (KEEP, [])])
 def test_after_an_update_what_went_is_reported(claim, found):
-    outcome = replay(store({"claim": claim}, SET), before=[store({"claim": claim}, CLAIM)], preview=False)
+    outcome = replay(store({"claim": claim}, SET), before=[store({"claim": claim}, CLAIM)], **BLIND_UPDATE)
     assert rules(outcome) == found
     assert ('no longer has PersistentVolumeClaim "files"' in outcome.text()) == bool(found)
 
@@ -305,4 +305,4 @@ def test_after_an_update_what_went_is_reported(claim, found):
 @pytest.mark.parametrize(("config", "found"), [({}, [REPLACEMENT]), (waived(REPLACEMENT, "store"), [])])
 def test_what_an_update_was_seen_to_drop_is_told_once(config, found):
     after = store({"name": "safe"}, {"StatefulSet.apps/apps/v1": ["safe"]})
-    assert rules(replay(after, before=[store()], preview=False, config=config)) == found
+    assert rules(replay(after, before=[store()], **BLIND_UPDATE, config=config)) == found

@@ -10,7 +10,7 @@ import pytest
 from .builders import core, declare, pool, stateful_set, waived
 from .cases.renames import RENAME, V3, app, chart, inside, named
 from .previews import document, events, same, step
-from .replay import GUARDS, offered, replay
+from .replay import BLIND_UPDATE, GUARDS, offered, replay
 
 REPLACEMENT, DELETION = GUARDS
 MOVES = {
@@ -68,7 +68,7 @@ def test_a_name_stays_text(pasted, name):
 
 def test_an_update_that_skips_its_preview_is_stopped_with_the_alias(runner):
     before, after = MOVES["name"]
-    outcome = runner.update(*after, before=before, steps=steps(before, after), is_strict=True)
+    outcome = runner.update(*after, before=before, steps=steps(before, after))
     assert (outcome.of(DELETION)[0].level, "aliases: [" in outcome.text(DELETION)) == ("mandatory", True)
 
 
@@ -99,7 +99,7 @@ def test_two_that_were_alike_are_not_matched():
 
 def test_nothing_is_called_a_rename_once_it_has_been_deleted():
     before, after = MOVES["name"]
-    assert RENAME not in replay(*after, before=before, preview=False).text()
+    assert RENAME not in replay(*after, before=before, **BLIND_UPDATE).text()
 
 
 def test_a_namespace_with_a_generated_name_has_its_alias_beside_the_replacement_that_it_causes():

@@ -11,7 +11,7 @@ from policies.rules import RULES
 
 from .builders import pool, scoped_autopilot, stateful_set, template
 from .cases import CASES
-from .replay import GUARDS, VERDICTS, offered, replay, through_policies, through_serve
+from .replay import BLIND_UPDATE, GUARDS, VERDICTS, offered, replay, through_policies, through_serve
 
 each_case = pytest.mark.parametrize(("rule", "case"), CASES, ids=[f"{rule}: {case.title}" for rule, case in CASES])
 
@@ -145,8 +145,8 @@ SCALED = pool(nodeCount=2, autoscaling={"maxNodeCount": 9})
         ({}, [NEW, DEPLOYED]),
         ({"before": []}, [NEW]),
         ({"before": [SCALED]}, [DEPLOYED]),
-        ({"before": [SCALED], "preview": False}, [DEPLOYED]),
-        ({"before": [], "preview": False}, [NEW, DEPLOYED]),  # It is deployed by the time that this is read.
+        ({"before": [SCALED], **BLIND_UPDATE}, [DEPLOYED]),
+        ({"before": [], **BLIND_UPDATE}, [NEW, DEPLOYED]),  # It is deployed by the time that this is read.
         ({"before": {"version": 9}}, [NEW, DEPLOYED]),
     ],
 )

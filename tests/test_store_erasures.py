@@ -9,7 +9,7 @@ from policies.facts.gcp_fields import load_table
 
 from .builders import waived
 from .cases.store_edits import DOUBT, EDITS, SAFE, TABLE, WEEK, appended, bucket, registry, rule, spanner
-from .replay import GUARDS, offered, replay
+from .replay import BLIND_UPDATE, GUARDS, offered, replay
 
 RULE = "unapproved-data-loss"
 RULES = (RULE, *GUARDS, "unchecked-change")
@@ -19,9 +19,9 @@ LOSSES = [name for name, (_, _, answer) in EDITS.items() if answer not in (SAFE,
 @pytest.mark.parametrize("name", EDITS)
 def test_an_edit_is_safe_a_loss_or_a_doubt(name):
     before, after, answer = EDITS[name]
-    found = replay(after, before=[before], preview=False).of(*RULES)
+    found = replay(after, before=[before], **BLIND_UPDATE).of(*RULES)
     doubts = ["unchecked-change"] * name.endswith("beside a secret one")  # That one may have been edited too.
-    assert [one.rule for one in found] == {SAFE: [], DOUBT: ["unchecked-change"]}.get(answer, [RULE, *doubts])
+    assert [one.verdict for one in found] == {SAFE: [], DOUBT: ["unchecked-change"]}.get(answer, [RULE, *doubts])
     if answer not in (SAFE, DOUBT):
         assert answer in found[0].message
         assert "hush" not in found[0].message
@@ -44,7 +44,7 @@ def test_the_approval_of_one_statement_does_not_cover_the_next():
 
 def test_the_approval_of_a_rule_does_not_cover_a_replacement():
     config = waived(RULE, "main", paths=["lifecycleRules[0]"])
-    assert replay(bucket(rule(age=1), location="EU"), before=[bucket()], config=config, preview=False).of(RULE)
+    assert replay(bucket(rule(age=1), location="EU"), before=[bucket()], config=config, **BLIND_UPDATE).of(RULE)
 
 
 def test_a_registry_is_told_to_start_with_a_dry_run():
@@ -60,7 +60,7 @@ def test_a_value_of_the_wrong_shape_raises_nothing(junk):
     ):
         broken = replace(healthy, inputs=healthy.inputs | {field: junk})
         for before, after in ((healthy, broken), (broken, healthy)):
-            assert "Error" not in replay(after, before=[before], preview=False).text()
+            assert "Error" not in replay(after, before=[before], **BLIND_UPDATE).text()
 
 
 @pytest.mark.parametrize("store", [store for store in STORES if store.erasures], ids=lambda store: store.table)

@@ -4,7 +4,7 @@ import pytest
 
 from .builders import account, declare, pool, stateful_set
 from .cases.store_edits import store
-from .replay import GUARDS, replay
+from .replay import BLIND_UPDATE, GUARDS, replay
 
 RULE = "unapproved-data-loss"
 REGISTRY, DATASET = "artifactregistry/repository:Repository", "bigquery/dataset:Dataset"
@@ -42,7 +42,7 @@ FIRST, COLLIDES = "The old one is deleted first", "the new one is created first,
 )
 def test_a_store_is_deleted_first_or_collides_or_neither(token, inputs, edit, says):
     declared = store(token, {})
-    text = replay(declared(**inputs | edit), before=[declared(**inputs)], preview=False).text(RULE)
+    text = replay(declared(**inputs | edit), before=[declared(**inputs)], **BLIND_UPDATE).text(RULE)
     assert "This replaces" in text
     assert [words for words in (FIRST, COLLIDES) if words in text] == ([says] if says else [])
 
@@ -50,14 +50,14 @@ def test_a_store_is_deleted_first_or_collides_or_neither(token, inputs, edit, sa
 def test_what_uses_a_registry_outlives_its_replacement():
     old, new = (store(REGISTRY, {"repositoryId": "a"})(location=location) for location in ("us", "asia"))
     redis = stateful_set(uses={"spec": [old]}, live={})
-    assert not replay(new, redis, before=[old, redis], preview=False).of(*GUARDS, "unchecked-change")
+    assert not replay(new, redis, before=[old, redis], **BLIND_UPDATE).of(*GUARDS, "unchecked-change")
 
 
 @pytest.mark.parametrize(("sdk", "takes_the_pool"), [("8.8.0", False), ("8.8.1", True)])
 def test_a_service_account_is_deleted_first_once_pulumi_can_name_it(sdk, takes_the_pool):
     old = account(sdk=sdk)
     workers = pool(nodeConfig={"serviceAccount": "a"}, uses={"maxPodsPerNode": [old]}, maxPodsPerNode=8, live={})
-    outcome = replay(account(accountId="other", sdk=sdk), workers, before=[old, workers], preview=False)
+    outcome = replay(account(accountId="other", sdk=sdk), workers, before=[old, workers], **BLIND_UPDATE)
     assert bool(outcome.of(*GUARDS)) == takes_the_pool
 
 
@@ -77,7 +77,7 @@ def server(**fields):
 )
 def test_a_replica_holds_no_data_of_its_own_until_it_is_promoted(fields, is_lost):
     for program in ([], [server(**fields, region="us-west1")]):
-        outcome = replay(*program, before=[server(**fields)], preview=False)
+        outcome = replay(*program, before=[server(**fields)], **BLIND_UPDATE)
         assert [one.rule for one in outcome.of(RULE, *GUARDS, "unchecked-change")] == ([RULE] if is_lost else [])
 
 
@@ -98,7 +98,7 @@ disk = store("compute/disk:Disk", {"name": "ledger"})
     ],
 )
 def test_protect_stops_a_replacement_only_if_it_is_deployed_and_stays(was, now, says):
-    text = replay(disk(description="a", protect=now), before=[disk(protect=was)], preview=False).text(RULE)
+    text = replay(disk(description="a", protect=now), before=[disk(protect=was)], **BLIND_UPDATE).text(RULE)
     assert says in text
     assert ("fails instead" in text) == (was and now)
 
@@ -113,14 +113,16 @@ def test_a_protected_instance_does_not_protect_its_databases(policy, is_exposed)
 
 
 def test_a_key_comes_back_through_its_versions():
-    text = replay(before=[store("kms/cryptoKey:CryptoKey", {})()], preview=False).text(RULE)
+    text = replay(before=[store("kms/cryptoKey:CryptoKey", {})()], **BLIND_UPDATE).text(RULE)
     assert ("gcloud kms keys versions restore" in text, "from a backup" in text) == (True, False)
 
 
 @pytest.mark.parametrize("token", ["compute/disk:Disk", "compute/regionDisk:RegionDisk"])
 @pytest.mark.parametrize(("preview", "says"), [(True, "takes a snapshot of it first"), (False, "from the snapshot")])
 def test_a_disk_that_leaves_a_snapshot_is_told_so(token, preview, says):
-    text = replay(before=[store(token, {"createSnapshotBeforeDestroy": True})()], preview=preview).text(RULE)
+    text = replay(
+        before=[store(token, {"createSnapshotBeforeDestroy": True})()], preview=preview, preview_first=False
+    ).text(RULE)
     assert (says in text, "no protection" in text) == (True, False)
 
 
@@ -142,15 +144,15 @@ def test_a_disk_that_leaves_a_snapshot_is_told_so(token, preview, says):
 )
 def test_a_source_can_be_ignored_and_then_nothing_is_lost(token, old, new, path):
     declared = store(token, {})
-    assert f'add "{path}" to ignoreChanges' in replay(declared(**new), before=[declared(**old)], preview=False).text(
+    assert f'add "{path}" to ignoreChanges' in replay(declared(**new), before=[declared(**old)], **BLIND_UPDATE).text(
         RULE
     )
-    assert not replay(declared(**new, ignore=[path]), before=[declared(**old)], preview=False).of(
+    assert not replay(declared(**new, ignore=[path]), before=[declared(**old)], **BLIND_UPDATE).of(
         RULE, "unchecked-change"
     )
 
 
 def test_a_promotion_that_replaces_the_replica_is_a_loss():
     replica = server(instanceType="READ_REPLICA_INSTANCE", replicaConfiguration={"username": "a"})
-    outcome = replay(server(instanceType="CLOUD_SQL_INSTANCE"), before=[replica], preview=False)
+    outcome = replay(server(instanceType="CLOUD_SQL_INSTANCE"), before=[replica], **BLIND_UPDATE)
     assert "the new primary starts empty" in outcome.text(RULE)

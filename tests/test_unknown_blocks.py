@@ -20,13 +20,13 @@ def blocking(outcome):
 
 
 def update(runner, flags, new, *previews, beside=(), old=OLD):
-    how = {"previews": previews, "flags": flags, "is_strict": True, "preview_may_block": True}
+    how = {"previews": previews, "flags": flags}
     return runner.update(*beside, new, before=[*beside, old], previewed=[*beside, HIDDEN], **how)
 
 
 @pytest.mark.parametrize("command", ["up", "up --refresh"])
 def test_the_preview_of_a_plain_up_only_warns(command):
-    outcome = replay(HIDDEN, before=[OLD], command=command, is_strict=True)
+    outcome = replay(HIDDEN, before=[OLD], command=command)
     assert blocking(outcome) == []
     assert "nodeConfig is not known yet" in outcome.text("unchecked-change")
 
@@ -42,7 +42,7 @@ def test_the_preview_of_a_plain_up_only_warns(command):
     ids=["a preview by itself", "no process", "previewFirst is off", "an SDK that cannot run a program twice at once"],
 )
 def test_it_is_blocked_if_the_pack_may_not_look_again(command, config):
-    assert blocking(replay(HIDDEN, before=[OLD], command=command, config=config, is_strict=True))
+    assert blocking(replay(HIDDEN, before=[OLD], command=command, config=config))
 
 
 def test_and_a_review_reports_it(review):
@@ -54,13 +54,13 @@ def test_and_a_review_reports_it(review):
 def test_another_field_that_may_replace_it_is_blocked_in_the_preview(field):
     before = [pool(nodeConfig={"spot": False}, maxPodsPerNode=16)]
     new = pool(**{"nodeConfig": UNKNOWN, "maxPodsPerNode": 16} | field)
-    assert blocking(replay(new, before=before, command="up", is_strict=True))
+    assert blocking(replay(new, before=before, command="up"))
 
 
 def test_so_is_a_resource_that_takes_others_with_it():
     before = [deployed := cluster(nodeConfig={"spot": False}), pool(on=deployed)]
     hidden = cluster(nodeConfig=UNKNOWN)
-    assert blocking(replay(hidden, pool(on=hidden, live={}), before=before, command="up", is_strict=True))
+    assert blocking(replay(hidden, pool(on=hidden, live={}), before=before, command="up"))
 
 
 @UPDATES

@@ -23,7 +23,7 @@ from .builders import (
     uid,
 )
 from .command import run, saved
-from .replay import GUARDS, VERDICTS, on_another_thread, replay, through_policies, through_serve
+from .replay import BLIND_UPDATE, GUARDS, VERDICTS, on_another_thread, replay, through_policies, through_serve
 
 REPLACEMENT, DELETION, UNCHECKED = VERDICTS
 each_adapter = pytest.mark.parametrize("adapter", [through_serve, through_policies])
@@ -31,7 +31,7 @@ each_adapter = pytest.mark.parametrize("adapter", [through_serve, through_polici
 
 def verdicts(outcome):
     assert "hush" not in outcome.text()
-    return [(found.rule, found.resource) for found in outcome.of(*VERDICTS)]
+    return [(found.verdict, found.resource) for found in outcome.of(*VERDICTS)]
 
 
 def scripts_and_db(data, kind="ConfigMap"):
@@ -55,20 +55,20 @@ def scripts_and_db(data, kind="ConfigMap"):
     ],
 )
 def test_a_key_that_begins_with_two_underscores_is_data(old, new, is_lost, kind, adapter):
-    outcome = replay(*scripts_and_db(new, kind), before=scripts_and_db(old, kind), preview=False, adapter=adapter)
+    outcome = replay(*scripts_and_db(new, kind), before=scripts_and_db(old, kind), **BLIND_UPDATE, adapter=adapter)
     assert verdicts(outcome) == [(REPLACEMENT, "scripts")] * is_lost
 
 
 def test_the_bridges_own_keys_are_no_edit():
     metadata = {"disable-legacy-endpoints": "true"}
     imported = pool(nodeConfig={"__defaults": [], "metadata": metadata | {"__defaults": []}}, __meta="a")
-    assert verdicts(replay(pool(nodeConfig={"metadata": metadata}), before=[imported], preview=False)) == []
+    assert verdicts(replay(pool(nodeConfig={"metadata": metadata}), before=[imported], **BLIND_UPDATE)) == []
 
 
 @each_adapter
 def test_a_key_that_the_engine_strips_from_the_outputs_is_no_drift(adapter):
     workers = pool(nodeConfig={"metadata": {"disable-legacy-endpoints": "true", "__own": "a"}}, live={})
-    assert not replay(workers, before=[workers], preview=False, adapter=adapter).of("live-drift", *VERDICTS)
+    assert not replay(workers, before=[workers], **BLIND_UPDATE, adapter=adapter).of("live-drift", *VERDICTS)
 
 
 def space(name="shop", logical="space", **fields):
@@ -154,7 +154,7 @@ def test_a_release_with_a_secret_namespace_may_be_in_any():
     store = release("store", namespace=ENCRYPTED, live={"resourceNames": {"StatefulSet.apps/apps/v1": ["db"]}})
     outcome = replay(release("store", namespace=secret("hush"), live=store.live), before=[space(), store])
     assert verdicts(outcome) == DOUBTED
-    assert 'StatefulSet "db"' in outcome.text(UNCHECKED)
+    assert 'StatefulSet "db"' in outcome.doubts
 
 
 def test_a_release_with_one_secret_name_among_its_objects_is_guarded_itself():
@@ -168,12 +168,12 @@ def test_a_secret_definition_may_be_of_any_kind():
     before = [declare(api, "definition", {"metadata": ENCRYPTED, "spec": ENCRYPTED}), orders, stateful_set()]
     outcome = replay(*before[1:], before=before)
     assert verdicts(outcome) == DOUBTED
-    assert "redis" not in outcome.text(UNCHECKED)
+    assert "redis" not in outcome.doubts
 
 
 def test_a_waiver_of_that_doubt_names_the_namespace():
     waivers = [{"rule": UNCHECKED, "resource": "space", "reason": "Checked"}]
-    outcome = replay(disk(), before=[space(ENCRYPTED), disk()], waivers=waivers)
+    outcome = replay(disk(), before=[space(ENCRYPTED), disk()], waivers=waivers, allow_unchecked=True)
     assert not outcome.of(*VERDICTS, "ineffective-waiver")
 
 
@@ -214,9 +214,9 @@ def test_a_healthy_stack_full_of_secrets_draws_nothing_in_a_preview():
     ],
 )
 def test_an_edit_to_a_field_that_the_tables_lack_is_a_doubt_with_no_preview(old, new, field):
-    outcome = replay(pool(**new, live={}), before=[pool(**old)], preview=False)
+    outcome = replay(pool(**new, live={}), before=[pool(**old)], **BLIND_UPDATE)
     assert verdicts(outcome) == [(UNCHECKED, "workers")] * bool(field)
-    assert (field or "") in outcome.text(UNCHECKED)
+    assert (field or "") in outcome.doubts
     assert verdicts(replay(pool(**new, live={}), before=[pool(**old)])) == []  # A preview shows that it keeps its id.
 
 
@@ -225,7 +225,7 @@ def test_a_chain_may_run_through_a_field_that_the_tables_lack():
         declare("random:index/randomId:RandomId", "id", {"byteLength": size}, delete_first=True) for size in (1, 2)
     )
     workers = pool(fieldOfTomorrow="a", uses={"fieldOfTomorrow": [old]}, live={})
-    assert verdicts(replay(new, workers, before=[old, workers], preview=False)) == [(UNCHECKED, "id")]
+    assert verdicts(replay(new, workers, before=[old, workers], **BLIND_UPDATE)) == [(UNCHECKED, "id")]
 
 
 def test_an_unknown_switch_does_not_make_a_config_map_mutable():
@@ -261,7 +261,7 @@ def test_an_emptied_program_is_blocked_if_its_configuration_shows_the_cloud(sign
 
 
 def test_with_no_preview_that_is_said_before_the_first_step():
-    first, *_ = replay(token(), config=unreadable(), stack_config=["gcp:project"], preview=False).findings
+    first, *_ = replay(token(), config=unreadable(), stack_config=["gcp:project"], **BLIND_UPDATE).findings
     assert first[:3] == (REPLACEMENT, "demo-dev", "mandatory")
 
 
@@ -271,7 +271,7 @@ def test_the_text_of_a_state_that_cannot_be_parsed_shows_it_too(deployed, expect
 
 
 def test_a_new_stack_passes():
-    assert replay(before=[], stack_config=["gcp:project"], preview=False).findings == []
+    assert replay(before=[], stack_config=["gcp:project"], **BLIND_UPDATE).findings == []
 
 
 @pytest.mark.parametrize("glob", ["*rds*", "aws:rds/*", "a*Instance", "aws:rds/instance:Instance"])

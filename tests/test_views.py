@@ -13,7 +13,7 @@ from policies.rules import RULES
 from . import command
 from .builders import cluster, core, declare, pool, release, stateful_set, waived
 from .previews import VERBATIM_CHART, document, step
-from .replay import replay, through_policies, through_serve
+from .replay import BLIND_UPDATE, replay, through_policies, through_serve
 
 GUARDS = REPLACEMENT, DELETION, DATA_LOSS = "unapproved-replacement", "unapproved-deletion", "unapproved-data-loss"
 OFF, ADVISORY, MANDATORY = ({"enforcementLevel": level} for level in ("disabled", "advisory", "mandatory"))
@@ -46,14 +46,16 @@ def test_each_guard_blocks_with_the_other_two_off(adapter, guard, before, after)
 
 @pytest.mark.parametrize("guard", GUARDS)
 def test_each_guard_alone_stops_an_update_whose_state_cannot_be_read_before_its_first_step(guard):
-    how = {"config": alone(guard), "preview": False, "stack_config": ["gcp:project"]}
+    how = {"config": alone(guard), **BLIND_UPDATE, "stack_config": ["gcp:project"]}
     (finding,) = replay(before={"version": 9}, **how).findings
     assert (finding.rule, finding.level) == (guard, "mandatory")
 
 
 @pytest.mark.parametrize(("entry", "speaks"), [(ADVISORY, False), (ADVISORY | {"stackWaivers": True}, True)])
 def test_the_data_guard_warns_alone_only_if_it_has_a_key(entry, speaks):
-    assert said(replay(before=[DISK], config=alone(DATA_LOSS, entry))) == [(DATA_LOSS, "advisory")] * speaks
+    assert (
+        said(replay(before=[DISK], config=alone(DATA_LOSS, entry), shipped=False)) == [(DATA_LOSS, "advisory")] * speaks
+    )
 
 
 @pytest.mark.parametrize(("entry", "status"), [(ADVISORY, 2), (ADVISORY | {"stackWaivers": True}, 0), (MANDATORY, 0)])
@@ -71,8 +73,8 @@ def test_the_data_guard_alone_reviews_a_preview(review, tmp_path, entry):
 
 def test_a_doubt_is_left_out_where_its_own_guards_are_off():
     edited = pool(fieldOfTomorrow=1, live={})
-    assert said(replay(edited, before=[pool()], preview=False, config=alone(DELETION))) != []
-    assert said(replay(edited, before=[pool()], preview=False, config=alone(DATA_LOSS))) == []
+    assert said(replay(edited, before=[pool()], **BLIND_UPDATE, config=alone(DELETION))) != []
+    assert said(replay(edited, before=[pool()], **BLIND_UPDATE, config=alone(DATA_LOSS))) == []
 
 
 @pytest.mark.parametrize(
@@ -151,7 +153,7 @@ def test_a_run_has_one_prior_state_which_is_the_strictest_guards(monkeypatch, tm
         ({REPLACEMENT: OFF} | waived(DELETION, "store"), [("approved-loss", "advisory")]),
     ],
 )
-@pytest.mark.parametrize("preview", [True, False])
-def test_a_release_that_is_replaced_is_stopped_by_whichever_guard_blocks(config, expected, preview):
+@pytest.mark.parametrize("how", [{}, BLIND_UPDATE])
+def test_a_release_that_is_replaced_is_stopped_by_whichever_guard_blocks(config, expected, how):
     old = release("store", name="store", live={"resourceNames": {"PersistentVolumeClaim/v1": ["data"]}})
-    assert said(replay(release("store", name="shop"), before=[old], config=config, preview=preview)) == expected
+    assert said(replay(release("store", name="shop"), before=[old], config=config, **how)) == expected

@@ -7,7 +7,7 @@ import pytest
 from .builders import chart, cluster, core, declare, pool, release, scoped_autopilot, secret, stateful_set, template
 from .cases import CASES
 from .previews import VERBATIM_CHART
-from .replay import GUARDS, replay
+from .replay import BLIND_UPDATE, GUARDS, replay
 
 REPLACEMENT, DELETION = GUARDS
 TARGET = "repeat this command with `--target URN`"
@@ -52,7 +52,7 @@ def test_in_a_release(renders):
         live = {"resourceNames": {"StatefulSet.apps/apps/v1": ["shop/db"]}}
         return release(name="a", chart=str(VERBATIM_CHART), values={"objects": [manifest]}, live=live)
 
-    text = replay(installed("2Gi"), before=[installed("1Gi")], preview=False).text("release-upgrade-refused")
+    text = replay(installed("2Gi"), before=[installed("1Gi")], **BLIND_UPDATE).text("release-upgrade-refused")
     assert commands(text) == [PATCH, ORPHAN]
     assert text.index("Accept this finding") < text.index(ORPHAN)
 
@@ -85,8 +85,8 @@ def test_a_blocked_run_says_once_how_to_deploy_something_else():
         {"config": {guard: {"enforcementLevel": "advisory"} for guard in GUARDS}},
         {"command": "destroy --run-program"},
         {"command": "preview --target **"},
+        BLIND_UPDATE,
         {"preview": False},
-        {"preview": False, "is_strict": True},
     ],
     ids=["a warning", "a destroy", "a run that has targets", "after the update", "no preview to be had"],
 )

@@ -160,7 +160,7 @@ def test_a_review_only_doubts_the_objects_of_an_unrendered_chart(review, parent,
 def test_and_so_does_the_packs_own_preview(runner, parent, warned):
     objects = objects_of(parent, live={})
     steps, more = [same(parent), *deleting(objects)], {"diagnostics": [warned]}
-    outcome = runner.update(before=[parent, *objects], steps=steps, more=more, is_strict=True)
+    outcome = runner.update(before=[parent, *objects], steps=steps, more=more)
     assert said(outcome)[0] == (UNCHECKED, "advisory")
     assert "The preview could not render" in outcome.findings[0].message
 

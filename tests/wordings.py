@@ -29,7 +29,7 @@ from sandbox.engine import ROOT_STACK, export
 from . import builders as build
 from . import command, previews
 from .cases.store_edits import DOUBT, EDITS, SAFE, dataset, sql
-from .replay import GUARDS, Seen, on_another_thread, replay
+from .replay import BLIND_UPDATE, GUARDS, Seen, on_another_thread, replay
 
 REPLACEMENT, DELETION = GUARDS
 PREVIEW, UPDATE = Engine(Phase.PREVIEW), Engine()
@@ -53,7 +53,7 @@ def _replayed():
         yield title, replay(build.cluster(description="a", protect=now), before=[build.cluster(protect=was, live={})])
     yield "a deletion under --refresh", replay(before=[prod], command="preview --refresh")
     yield "a destroy", replay(before=[prod], command="destroy --run-program")
-    yield "a refresh with no preview", replay(edited, before=[prod], command="up -rf", preview=False)
+    yield "a refresh with no preview", replay(edited, before=[prod], command="up -rf", **BLIND_UPDATE)
     protected = build.cluster(deletionProtection=True)
     pools = build.pool(on=protected, live={})
     yield "a protected cluster", replay(edited, before=[protected, pools])
@@ -94,7 +94,7 @@ def _replayed():
         for preview in (True, False):
             yield (
                 "a store with a way back",
-                replay(before=[build.declare(f"gcp:{token}", "main", inputs)], preview=preview),
+                replay(before=[build.declare(f"gcp:{token}", "main", inputs)], preview=preview, preview_first=False),
             )
     was, now = (build.declare("gcp:compute/disk:Disk", "main", {}, snapshot=day) for day in ("monday", "tuesday"))
     yield "another source", replay(now, before=[was])

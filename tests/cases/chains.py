@@ -21,6 +21,7 @@ from ..builders import (
     stateful_set,
     uid,
 )
+from ..replay import BLIND_UPDATE
 from .case import fires, leaves, safe_edit, silent
 
 PROD = cluster(live={})
@@ -182,7 +183,7 @@ CASES = {
             before=export([cluster(name="prod", provider=gcp_provider())], cli="v3.125.0"),
             says='provider goes from "google" to "other"',
             lacks="deleted first",
-            preview=False,
+            **BLIND_UPDATE,
         ),
         fires(
             "a secret map, whose keys stay hidden",
@@ -428,6 +429,7 @@ CASES = {
                 before=[SHOP, held],
                 on="demo-dev",
                 doubting=doubting,
+                allow_unchecked=bool(doubting),
             )
             for held, doubting in (
                 (stateful_set(metadata=ENCRYPTED, uses={"metadata": [SHOP]}), ""),
@@ -446,6 +448,7 @@ CASES = {
             OTHER_CONTEXT[0],
             before=OTHER_CONTEXT[1],
             to={"unchecked-change": "demo-dev"},
+            allow_unchecked=True,
         ),
         silent(
             "a Namespace whose contents are gone already",
@@ -473,7 +476,12 @@ CASES = {
     ],
     "unchecked-change": [
         fires(
-            "a Namespace that may be on its cluster", CANNOT_TELL[0], before=CANNOT_TELL[1], on="demo-dev", says='"db"'
+            "a Namespace that may be on its cluster",
+            CANNOT_TELL[0],
+            before=CANNOT_TELL[1],
+            on="demo-dev",
+            says='"db"',
+            allow_unchecked=True,
         ),
         leaves(
             "a Namespace that is certain to hold it",
@@ -486,8 +494,9 @@ CASES = {
             CANNOT_TELL[0],
             before=CANNOT_TELL[1],
             command="up",
-            preview=False,
+            **BLIND_UPDATE,
             on="demo-dev",
+            allow_unchecked=True,
         ),
         silent("a Namespace on another cluster", OTHER_SERVER[0], before=OTHER_SERVER[1]),
     ],

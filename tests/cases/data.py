@@ -3,6 +3,7 @@
 from sandbox.wire import UNKNOWN
 
 from ..builders import ENCRYPTED, cluster, declare, secret, stateful_set, waived
+from ..replay import BLIND_UPDATE
 from .case import fires, silent
 
 RULE = "unapproved-data-loss"
@@ -20,8 +21,6 @@ def scaled(replicas, when_scaled="Delete", **fields):
     spec = {"replicas": replicas, "persistentVolumeClaimRetentionPolicy": {"whenScaled": when_scaled}}
     return stateful_set(spec=spec | fields.pop("spec", {}), **fields)
 
-
-UPDATE = {"preview": False}
 
 CASES = {
     RULE: [
@@ -86,7 +85,13 @@ CASES = {
     ],
     "unchecked-change": [
         fires("replicas that are not known yet", scaled(UNKNOWN), before=[scaled(3)], says="can delete the claims"),
-        fires("secret replicas, in an update", scaled(secret(2)), before=[scaled(ENCRYPTED)], **UPDATE),
+        fires(
+            "secret replicas, in an update",
+            scaled(secret(2)),
+            before=[scaled(ENCRYPTED)],
+            **BLIND_UPDATE,
+            allow_unchecked=True,
+        ),
         silent("secret replicas, in a preview", scaled(secret(2)), before=[scaled(ENCRYPTED)]),
         silent("unknown replicas that delete nothing", scaled(UNKNOWN, "Retain"), before=[scaled(3, "Retain")]),
     ],

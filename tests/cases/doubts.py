@@ -19,9 +19,9 @@ from ..builders import (
     token,
     uid,
 )
+from ..replay import BLIND_UPDATE
 from .case import fires, leaves, safe_edit, silent
 
-UPDATE = {"preview": False}
 SEALED = core("Secret", "login", data=ENCRYPTED, live=uid("login"))
 OPENED = core("Secret", "login", data=secret({"password": "hush"}))
 SETTINGS, EDITED = (core("ConfigMap", "settings", data={"a": value}) for value in "12")
@@ -67,9 +67,13 @@ BETWEEN = token(uses={"seed": [SETTINGS]})
 CASES = {
     "unchecked-change": [
         fires(
-            "an encrypted Secret", OPENED, before=ON_SECRET, says=("encrypted", '"redis"', "as plain text"), **UPDATE
+            "an encrypted Secret",
+            OPENED,
+            before=ON_SECRET,
+            says=("encrypted", '"redis"', "as plain text"),
+            **BLIND_UPDATE,
         ),
-        fires("the same under --skip-preview", OPENED, before=ON_SECRET, command="up --skip-preview", **UPDATE),
+        fires("the same under --skip-preview", OPENED, before=ON_SECRET, command="up --skip-preview", **BLIND_UPDATE),
         fires(
             "the same in a preview with no uids",
             OPENED,
@@ -77,41 +81,42 @@ CASES = {
             before=ON_SECRET,
             on="login",
             says="read the plan",
+            allow_unchecked=True,
         ),
         fires(
             "encrypted inline pools",
             bare_cluster(nodePools=secret([{"name": "hush"}])),
             before=[bare_cluster(nodePools=ENCRYPTED)],
             says="nodePools",
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
             "a default pool that may be among encrypted ones",
             cluster(),
             before=[cluster(removeDefaultNodePool=False, live={"nodePools": ENCRYPTED})],
             says="removeDefaultNodePool",
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
             "an encrypted kubeconfig",
             GKE,
             before=[stateful_set(provider=SEALED_GKE)],
             says="clusterIdentifier",
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
             "a move off an encrypted kubeconfig",
             stateful_set(provider=kubernetes_provider("next")),
             before=[stateful_set(provider=SEALED_GKE)],
             says="clusterIdentifier",
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
             "another kubeconfig file",
             by_file("b"),
             before=[stateful_set(provider=by_file("a"))],
             says="a kubeconfig file",
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
             "an unknown kubeconfig",
@@ -144,32 +149,35 @@ CASES = {
             token(length=9, delete_first=True),
             before=[token(), on(token())],
             says="length",
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
-            "an unlisted type with a name", token(name="a", length=9), before=[token(name="a"), on(token())], **UPDATE
+            "an unlisted type with a name",
+            token(name="a", length=9),
+            before=[token(name="a"), on(token())],
+            **BLIND_UPDATE,
         ),
         fires(
             "an unlisted GCP type with a name",
             topic(name="a", tier="b"),
             before=[topic(name="a"), on(topic())],
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
             "an unlisted type with an encrypted input",
             token(length=secret(8), delete_first=True),
             before=[token(length=ENCRYPTED), on(token())],
             says="encrypted",
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
-        fires("an unlisted type that is given a name", token(name="a"), before=[token(), on(token())], **UPDATE),
-        fires("a name in place of a generated one", topic(name="a"), before=[topic(), on(topic())], **UPDATE),
+        fires("an unlisted type that is given a name", token(name="a"), before=[token(), on(token())], **BLIND_UPDATE),
+        fires("a name in place of a generated one", topic(name="a"), before=[topic(), on(topic())], **BLIND_UPDATE),
         fires(
             "an unlisted type in a chain",
             EDITED,
             before=[SETTINGS, BETWEEN, on(BETWEEN)],
             says="what goes with it",
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
             "the same in a preview",
@@ -178,35 +186,48 @@ CASES = {
             edited_on(BETWEEN),
             before=[SETTINGS, BETWEEN, on(BETWEEN)],
             on="settings",
+            allow_unchecked=True,
         ),
         fires(
             "a deep replaceOnChanges in a chain",
             EDITED,
             before=[SETTINGS, pool(uses={"autoscaling": [SETTINGS]}, in_state={"replaceOnChanges": ["autoscaling.a"]})],
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
             "replaceOnChanges inside an encrypted value",
             pool(autoscaling=secret({"a": 1})),
             before=[pool(autoscaling=ENCRYPTED, in_state={"replaceOnChanges": ["autoscaling.a"]})],
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
-            "a replacementTrigger", cluster(), before=[cluster(in_state=TRIGGERED)], says="replacementTrigger", **UPDATE
+            "a replacementTrigger",
+            cluster(),
+            before=[cluster(in_state=TRIGGERED)],
+            says="replacementTrigger",
+            **BLIND_UPDATE,
         ),
-        fires("a Job that is replaced unless ready", job(), before=[job(), on(job())], says="replaceUnready", **UPDATE),
+        fires(
+            "a Job that is replaced unless ready",
+            job(),
+            before=[job(), on(job())],
+            says="replaceUnready",
+            **BLIND_UPDATE,
+        ),
         fires("a chart that is not rendered", CHART, before=CHILDREN, says=("could not render", '"redis"')),
         fires(
             "a migration, or an import",
             stateful_set("cache", live=uid()),
             before=export([stateful_set(live=uid())], cli="v3.272.0"),
             says="state migration",
+            allow_unchecked=True,
         ),
         fires(
             "an edit with no uid, on a CLI that does not record replaceOnChanges",
             stateful_set(spec={"replicas": 2}),
             before=export([stateful_set(live=uid())], cli="v3.162.0"),
             says="3.163",
+            allow_unchecked=True,
         ),
         silent(
             "the same on a later CLI",
@@ -245,37 +266,37 @@ CASES = {
             "a dynamic provider's resource",
             token(length=9),
             before=[token(__provider="a"), on(token())],
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
             "a bridged resource with no generated name",
             token(length=9),
             before=[token(__defaults=[]), on(token())],
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
             "a replaceOnChanges beside an encrypted value that would delete it first",
             core("Secret", "login", data=secret({}), immutable=True),
             before=[core("Secret", "login", data=ENCRYPTED, in_state={"replaceOnChanges": ["immutable"]}), on(SEALED)],
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         safe_edit(
             "a taint, which the provider is not asked about",
             OPENED,
             before=[core("Secret", "login", data=ENCRYPTED, in_state={"taint": True}), on(SEALED)],
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         safe_edit(
             "a replacementTrigger on something that is created first",
             SETTINGS,
             before=[core("ConfigMap", "settings", data={"a": "1"}, in_state=TRIGGERED), on(SETTINGS)],
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         safe_edit(
             "an unedited Job",
             plain := declare(job().type, "job", {"metadata": {"name": "job"}}),
             before=[plain, on(plain)],
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         silent("a dependant that is declared first now", edited_on(SEALED), OPENED, before=ON_SECRET),
         silent(
@@ -293,7 +314,7 @@ CASES = {
             "removeDefaultNodePool with no such pool",
             cluster(),
             before=[cluster(removeDefaultNodePool=False)],
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
             "a Release that a preview changes",
@@ -301,8 +322,9 @@ CASES = {
             release(provider=GKE, live={"resourceNames": UNKNOWN}),
             before=[release(provider=SEALED_GKE, live=HOLDS)],
             on="gke",
+            allow_unchecked=True,
         ),
-        silent("the update of a plain up", OPENED, on(SEALED), before=ON_SECRET, command="up --yes", **UPDATE),
+        silent("the update of a plain up", OPENED, on(SEALED), before=ON_SECRET, command="up --yes", **BLIND_UPDATE),
         silent("the dependant keeps its uid", OPENED, on(SEALED), before=ON_SECRET),
         silent(
             "the Secret keeps its uid",
@@ -340,30 +362,38 @@ CASES = {
             "only the output is encrypted",
             cluster(description="a"),
             before=[cluster(description="a", live={"description": ENCRYPTED})],
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         safe_edit(
             "an encrypted kubeconfig beside an identifier",
             kubernetes_provider(clusterIdentifier="a"),
             before=[stateful_set(provider=kubernetes_provider(kubeconfig=ENCRYPTED, clusterIdentifier="a"))],
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
-        safe_edit("the same kubeconfig file", by_file("a"), before=[stateful_set(provider=by_file("a"))], **UPDATE),
-        silent("nothing guarded on the Secret", OPENED, stateful_set(), before=[SEALED, stateful_set()], **UPDATE),
+        safe_edit(
+            "the same kubeconfig file", by_file("a"), before=[stateful_set(provider=by_file("a"))], **BLIND_UPDATE
+        ),
+        silent(
+            "nothing guarded on the Secret", OPENED, stateful_set(), before=[SEALED, stateful_set()], **BLIND_UPDATE
+        ),
         safe_edit(
             "a Secret with a generated name",
             core("Secret", "login", metadata=None, data=secret({})),
             before=[core("Secret", "login", metadata=None, data=ENCRYPTED), on(SEALED)],
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
-        safe_edit("an unlisted type, unedited", token(delete_first=True), before=[token(), on(token())], **UPDATE),
-        safe_edit("an unlisted type with no name", token(length=9), before=[token(), on(token())], **UPDATE),
-        safe_edit("an unlisted type with a generated name", topic(tier="b"), before=[topic(), on(topic())], **UPDATE),
+        safe_edit(
+            "an unlisted type, unedited", token(delete_first=True), before=[token(), on(token())], **BLIND_UPDATE
+        ),
+        safe_edit("an unlisted type with no name", token(length=9), before=[token(), on(token())], **BLIND_UPDATE),
+        safe_edit(
+            "an unlisted type with a generated name", topic(tier="b"), before=[topic(), on(topic())], **BLIND_UPDATE
+        ),
         safe_edit(
             "an unlisted type that is created first",
             token(name="a", length=9, delete_first=False),
             before=[token(name="a"), on(token())],
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         leaves(
             "what is lost for certain anyway",
@@ -372,9 +402,9 @@ CASES = {
             on_both := stateful_set(uses={"spec": [BETWEEN, SETTINGS]}),
             before=[SETTINGS, BETWEEN, on_both],
             to={"unapproved-replacement": "settings"},
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
-        silent("both guards off", OPENED, before=ON_SECRET, config=OFF, **UPDATE),
+        silent("both guards off", OPENED, before=ON_SECRET, config=OFF, **BLIND_UPDATE),
     ],
     "unapproved-deletion": [
         fires(
@@ -392,14 +422,14 @@ CASES = {
             pool(nodeConfig={"serviceAccount": "b"}),
             before=[token(), pool(nodeConfig={"serviceAccount": "a"}, uses={"nodeConfig": [token()]})],
             to={"unchecked-change": "token", "unapproved-deletion": "workers"},
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
             "a dependency that was not edited",
             token(),
             pool(maxPodsPerNode=8),
             before=[token(), pool(uses={"maxPodsPerNode": [token()]})],
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
             "an edit of its own beside that cause",
@@ -407,7 +437,7 @@ CASES = {
             pool(nodeConfig={}, maxPodsPerNode=8),
             before=[token(), pool(nodeConfig={}, uses={"nodeConfig": [token()]})],
             doubting="token",
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
             "an edit of its own under a Secret that may not have changed",
@@ -415,7 +445,7 @@ CASES = {
             on(SEALED, spec={"serviceName": "b"}),
             before=ON_SECRET,
             doubting="login",
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
             "the same, after a doubtful edit that does not reach it",
@@ -424,7 +454,7 @@ CASES = {
             on(SEALED, spec={"serviceName": "b"}),
             before=[token(), pool(nodeConfig={}, uses={"nodeConfig": [token()]}), *ON_SECRET],
             doubting="token login",
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         leaves(
             "a StatefulSet that a doubtful cause has probably deleted through a Secret",
@@ -432,7 +462,7 @@ CASES = {
             on(SEALED, spec={"serviceName": "b"}),
             before=[token(), core("Secret", "login", data=ENCRYPTED, uses={"data": [token()]}), on(SEALED)],
             to={"unchecked-change": "token", "unapproved-deletion": "redis"},
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
     ],
 }

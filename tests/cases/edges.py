@@ -21,11 +21,11 @@ from ..builders import (
     token,
     uid,
 )
+from ..replay import BLIND_UPDATE
 from .case import fires, leaves, safe_edit, silent
 from .engine_options import with_leftover
 from .operators import custom, definition, holding, native
 
-UPDATE = {"preview": False}
 ON_STACK = {"on": "demo-dev"}
 GONE = {"pendingReplacement": True}
 PROD = cluster(live={})
@@ -78,7 +78,7 @@ CASES = {
             on_settings := native(uses={"network": [SETTINGS]}),
             before=[SETTINGS, on_settings],
             to={"unchecked-change": "settings"},
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
             "a taint and --replace",
@@ -124,7 +124,7 @@ CASES = {
             PROD,
             before=[cluster(removeDefaultNodePool=False, live={"nodePools": [{"name": "default-pool"}]})],
             says='"paths": ["removeDefaultNodePool"]',
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         safe_edit(
             "an ignored keeper",
@@ -146,13 +146,13 @@ CASES = {
             "an edit that may be encrypted, beside replaceOnChanges",
             pool(autoscaling=secret({"maxNodeCount": 3})),
             before=[pool(autoscaling=ENCRYPTED, in_state={"replaceOnChanges": ["nodeCount"]})],
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         safe_edit(
             "a whole block that is added, in which replaceOnChanges names nothing that is set",
             pool(autoscaling={"maxNodeCount": 3}),
             before=[pool(in_state={"replaceOnChanges": ["autoscaling.locationPolicy"]})],
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         silent(
             "a dependant that is declared before its cause, after another resource",
@@ -177,7 +177,7 @@ CASES = {
             on(SEALED, spec={"serviceName": "b"}),
             before=[token("seed"), replace(SEALED, uses={"immutable": [token("seed")]}), on(SEALED)],
             doubting="login",
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
     ],
     "unapproved-deletion": [
@@ -258,12 +258,13 @@ CASES = {
             says="unfinished replacement",
             **ON_STACK,
         ),
-        fires("another id after an update", cluster(live={"id": "other"}), before=[PROD], **UPDATE),
+        fires("another id after an update", cluster(live={"id": "other"}), before=[PROD], **BLIND_UPDATE),
         leaves(
             "a Namespace on a provider that renders to another folder",
             elsewhere := replace(DB, provider=rendered_to("a")),
             before=[replace(SHOP, provider=rendered_to("b")), elsewhere],
             to={"unchecked-change": "demo-dev"},
+            allow_unchecked=True,
         ),
         silent(
             "what was in a Namespace that is gone, and has left the program",
@@ -283,13 +284,14 @@ CASES = {
             cluster(),
             before=[cluster(removeDefaultNodePool=False, live={"nodePools": ENCRYPTED})],
             says='may lose cluster "prod"',
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
             "an edit with no uid names the object",
             stateful_set(spec={"replicas": 2}, sdk="4.0.0"),
             before=export([stateful_set(live=uid(), sdk="4.0.0")], cli="v3.162.0"),
             says='may lose StatefulSet "redis"',
+            allow_unchecked=True,
         ),
         fires(
             "an object with no uid is named once, under the doubt that may explain it",
@@ -297,6 +299,7 @@ CASES = {
             on(SEALED, spec={"replicas": 2}),
             before=export([SEALED, on(SEALED, live=uid())], cli="v3.162.0"),
             on="login",
+            allow_unchecked=True,
         ),
         leaves(
             "an object with no uid that a chain deletes for certain",
@@ -310,27 +313,27 @@ CASES = {
             token(keepers={"a": 2}, delete_first=True),
             before=[token(keepers={"a": 1}), on(token())],
             says='changes the keepers of resource "token"',
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
             "an unlisted provider, whose resources move with it",
             declare("pulumi:providers:acme", "acme", {"region": "b"}),
             before=[token(provider=declare("pulumi:providers:acme", "acme", {"region": "a"}))],
             config={"unapproved-deletion": {"guardedTypes": ["acme:*"]}},
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         safe_edit(
             "a replacementTrigger on a provider, which stays on its cluster",
             kubernetes_provider(),
             before=[stateful_set(provider=kubernetes_provider(in_state={"replacementTrigger": "a"}))],
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
             "a move to a provider with a kubeconfig file",
             stateful_set(provider=kubernetes_provider("next", kubeconfig="b")),
             before=[stateful_set(provider=kubernetes_provider(kubeconfig="a"))],
             says=("changes its provider", "kubeconfig file"),
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
             "a move to a provider with an unknown kubeconfig",
@@ -343,11 +346,15 @@ CASES = {
             stateful_set(provider=kubernetes_provider("next")),
             before=[stateful_set(provider=kubernetes_provider(kubeconfig=ENCRYPTED))],
             says="its provider, which is encrypted",
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         silent("an encrypted uid of an object that is there", *KEPT["resources"], before=KEPT["before"]),
         fires(
-            "the same where creating overwrites", *OVERWRITTEN["resources"], before=OVERWRITTEN["before"], on="login"
+            "the same where creating overwrites",
+            *OVERWRITTEN["resources"],
+            before=OVERWRITTEN["before"],
+            on="login",
+            allow_unchecked=True,
         ),
         fires(
             "an edit to a Secret that may be immutable",
@@ -372,34 +379,34 @@ CASES = {
                 ),
                 on(unsure),
             ],
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
             "a field that no table knows, under a fixed name",
             account(newField="b"),
             before=[account(newField="a"), on(account())],
             says='changes the newField of service account "nodes"',
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         safe_edit(
             "the same under a generated name",
             account(accountId=None, newField="b"),
             before=[account(accountId=None, newField="a"), on(account())],
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
             "an encrypted field that no table knows",
             pool(newField=secret("hush")),
             before=[pool(newField=ENCRYPTED)],
             says="is encrypted in the state",
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
             "a chain of unknown reach can be waived by the edited field",
             EDITED,
             before=[SETTINGS, BETWEEN, on(BETWEEN)],
             says="paths: [data.a]",
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
     ],
 }

@@ -3,7 +3,8 @@
 from policies.model.value import UNKNOWN
 from sandbox.engine import export
 
-from ..builders import cluster, core, kubernetes_provider, pool, random_id, stateful_set, template, uid
+from ..builders import cluster, core, kubernetes_provider, pool, random_id, stateful_set, template, uid, waived
+from ..replay import BLIND_UPDATE
 from .case import fires, leaves, safe_edit, silent
 
 PROD = cluster(live={})
@@ -140,17 +141,18 @@ CASES = {
             PROD,
             before=[PROD],
             command="up --refresh --skip-preview",
-            preview=False,
+            **BLIND_UPDATE,
             on="demo-dev",
             says=("cannot see the drift", "as a step of its own", '"paths": ["refresh"]'),
             doubting="demo-dev",
+            allow_unchecked=True,
         ),
         fires(
             "a taint in an update that refreshes",
             cluster(),
             before=[cluster(in_state=TAINTED)],
             command="up --refresh",
-            preview=False,
+            **BLIND_UPDATE,
         ),
         fires(
             "replaceWith on a cause that is deleted first",
@@ -238,14 +240,14 @@ CASES = {
             pool(initialNodeCount=2, live={}),
             before=[pool(initialNodeCount=1)],
             command="up --refresh",
-            preview=False,
+            **BLIND_UPDATE,
         ),
         silent(
             "--refresh with no preview and nothing guarded",
             SETTINGS,
             before=[SETTINGS],
             command="up -rf",
-            preview=False,
+            **BLIND_UPDATE,
         ),
     ],
     "unapproved-deletion": [
@@ -279,7 +281,11 @@ CASES = {
             says="its description, which is not known",
         ),
         fires(
-            "after an update", stateful_set(live=uid("two")), before=[REDIS], preview=False, says="This update replaced"
+            "after an update",
+            stateful_set(live=uid("two")),
+            before=[REDIS],
+            **BLIND_UPDATE,
+            says="This update replaced",
         ),
         fires(
             "under --refresh",
@@ -328,7 +334,7 @@ CASES = {
             ],
         ),
         silent("no id in the outputs", cluster(live={"id": 7}), before=[PROD]),
-        silent("an unknown id after an update", cluster(), before=[PROD], preview=False),
+        silent("an unknown id after an update", cluster(), before=[PROD], **BLIND_UPDATE),
         silent("a retained leftover", PROD, before=with_leftover(PROD, retainOnDelete=True)),
         silent("a leftover that is not guarded", SETTINGS, before=with_leftover(SETTINGS)),
         silent("what --target skips", before=[PROD], command="preview -t other"),
@@ -349,9 +355,14 @@ CASES = {
             SCALED,
             before=[stateful_set(spec={"replicas": 2}, live=uid() | {"spec": {"replicas": 3}})],
         ),
-        silent("an update's outputs with no uid", stateful_set(), before=[REDIS], preview=False),
+        silent("an update's outputs with no uid", stateful_set(), before=[REDIS], **BLIND_UPDATE),
         silent(
-            "made again after a refresh", stateful_set(live=uid("two")), before=[REDIS], command="up -r", preview=False
+            "made again after a refresh",
+            stateful_set(live=uid("two")),
+            before=[REDIS],
+            command="up -r",
+            config=waived("unapproved-replacement", "demo-dev", paths=["refresh"]),
+            **BLIND_UPDATE,
         ),
         silent(
             "a retained cluster that is created anew", cluster(), before=[cluster(in_state={"retainOnDelete": True})]
@@ -362,12 +373,14 @@ CASES = {
             stateful_set("cache", live=uid()),
             before=on_cli("3.261.0", REDIS),
             to={"unchecked-change": "cache"},
+            allow_unchecked=True,
         ),
         leaves(
             "a migrated cluster",
             cluster("b", name="a", live={}),
             before=on_cli("3.272.0", cluster(name="a")),
             to={"unchecked-change": "b"},
+            allow_unchecked=True,
         ),
     ],
     "statefulset-claim-templates": [

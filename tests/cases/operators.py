@@ -3,6 +3,7 @@
 from sandbox.wire import UNKNOWN
 
 from ..builders import core, declare, kubeconfig, kubernetes_provider, release, stateful_set, uid
+from ..replay import BLIND_UPDATE
 from .case import fires, leaves, safe_edit, silent
 
 CNPG = "kubernetes:postgresql.cnpg.io/v1:Cluster"
@@ -164,7 +165,7 @@ CASES = {
             "an update that took a database out of a Release",
             holding("database", {"Service/v1": ["orders"]}),
             before=[DATABASE],
-            preview=False,
+            **BLIND_UPDATE,
             says='no longer has CloudNativePG cluster "orders"',
         ),
         fires("a google-native cluster, once", before=[NATIVE, NATIVE_POOL], says='"workers"', **ON_STACK),
@@ -227,7 +228,7 @@ CASES = {
             away := holding("store", {"StatefulSet.apps/apps/v1": ["another/db"]}),
             before=[SHOP, away],
         ),
-        silent("an update that left a Release's objects", DATABASE, before=[DATABASE], preview=False),
+        silent("an update that left a Release's objects", DATABASE, before=[DATABASE], **BLIND_UPDATE),
     ],
     "unapproved-replacement": [
         fires("a database's name", custom(metadata={"name": "next", "namespace": "shop"}), before=[ORDERS]),
@@ -241,6 +242,7 @@ CASES = {
             native(project="acme"),
             before=[NATIVE],
             to={"unchecked-change": "prod"},
+            allow_unchecked=True,
         ),
     ],
     "unapproved-data-loss": [
@@ -322,24 +324,32 @@ CASES = {
             "a Kafka's storage may be left to its node pools",
             kafka(),
             before=[kafka(storage=jbod(0, deleteClaim=True))],
+            allow_unchecked=True,
         ),
         fires(
             "a counted ClickHouse shard may only lose its own settings",
             clickhouse(main=THREE_SHARDS | {"shards": [{"weight": 2}]}),
             before=[clickhouse(main=THREE_SHARDS | {"shards": [{"weight": 2}, {"weight": 2}]})],
+            allow_unchecked=True,
         ),
         fires(
             "ClickHouse may retain the claims",
             clickhouse(main=TWO_SHARDS | {"reclaimPolicy": "Retain"}),
             before=[clickhouse(main=THREE_SHARDS)],
+            allow_unchecked=True,
         ),
-        fires("an edit to a google-native cluster", native(network="b"), before=[native(network="a")]),
+        fires(
+            "an edit to a google-native cluster",
+            native(network="b"),
+            before=[native(network="a")],
+            allow_unchecked=True,
+        ),
         fires(
             "an edit to a listed type, with no preview",
             declare(SUBSCRIPTION, "events", {"topic": "b"}, live={}),
             before=[declare(SUBSCRIPTION, "events", {"topic": "a"})],
             config=listing(SUBSCRIPTION),
-            preview=False,
+            **BLIND_UPDATE,
         ),
         fires("a database's name is unknown", custom(metadata={"name": UNKNOWN, "namespace": "shop"}), before=[ORDERS]),
         silent("an unedited google-native cluster", NATIVE, NATIVE_POOL, before=[NATIVE, NATIVE_POOL]),

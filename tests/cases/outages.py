@@ -15,6 +15,7 @@ from ..builders import (
     secret,
     stateful_set,
 )
+from ..replay import BLIND_UPDATE
 from .case import fires, silent
 
 BY_NAME = "cloud.google.com/gke-nodepool"
@@ -137,7 +138,7 @@ RECREATION = [
         nodes(UpgradeSettings=BLUE_GREEN, **LABELLED),
         says="one node at a time",
     ),
-    edit("in an update", nodes(), nodes(**LABELLED), says="recreates", preview=False),
+    edit("in an update", nodes(), nodes(**LABELLED), says="recreates", **BLIND_UPDATE),
     of_the_cluster(
         "a setting that waits", {}, {"enableIntranodeVisibility": True}, nodes(), says="next maintenance window"
     ),
@@ -281,7 +282,7 @@ STRANDING = [
         on="demo-dev",
         says="cannot tell whether this update strands",
         preview=False,
-        is_strict=True,
+        shipped=False,
         config={"stranded-workload": {"enforcementLevel": "mandatory"}}
         | {guard: {"enforcementLevel": "advisory"} for guard in ("unapproved-replacement", "unapproved-deletion")},
     ),

@@ -19,6 +19,7 @@ from ..builders import (
     stateful_set,
     template,
 )
+from ..replay import BLIND_UPDATE
 from .case import fires, leaves, safe_edit, silent
 
 PROD = cluster(live={})
@@ -55,21 +56,24 @@ def inline(spot, **fields):
 
 
 WILDCARD = ["nodePools[*].nodeConfig.spot"]
-UPDATE = {"preview": False}
 
 CASES = {
     "live-drift": [
-        fires("another value", pool(maxPodsPerNode=300, live={"maxPodsPerNode": 256}), says=("300", "256"), **UPDATE),
+        fires(
+            "another value", pool(maxPodsPerNode=300, live={"maxPodsPerNode": 256}), says=("300", "256"), **BLIND_UPDATE
+        ),
         fires(
             "an added block",
             pool(nodeConfig={}, live={"nodeConfig": {"advancedMachineFeatures": {"threadsPerCore": 1}}}),
             says="advancedMachineFeatures",
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
         fires(
-            "a secret echoed in the clear", cluster(description=secret("hush"), live={"description": "hush!"}), **UPDATE
+            "a secret echoed in the clear",
+            cluster(description=secret("hush"), live={"description": "hush!"}),
+            **BLIND_UPDATE,
         ),
-        fires("a resize", pool(initialNodeCount=3, live={"initialNodeCount": 5}), **UPDATE),
+        fires("a resize", pool(initialNodeCount=3, live={"initialNodeCount": 5}), **BLIND_UPDATE),
         silent(
             "other spellings",
             cluster(
@@ -83,17 +87,21 @@ CASES = {
             pool(
                 nodeConfig={"oauthScopes": ["cloud-platform"]}, live={"nodeConfig": {"oauthScopes": [CLOUD_PLATFORM]}}
             ),
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
-        silent("left to GKE, or updatable", pool(nodeCount=2, live={"nodeCount": 5, "maxPodsPerNode": 110}), **UPDATE),
-        silent("another rule's", scoped_autopilot(live={"nodeConfig": {"oauthScopes": ["other"]}}), **UPDATE),
+        silent(
+            "left to GKE, or updatable", pool(nodeCount=2, live={"nodeCount": 5, "maxPodsPerNode": 110}), **BLIND_UPDATE
+        ),
+        silent("another rule's", scoped_autopilot(live={"nodeConfig": {"oauthScopes": ["other"]}}), **BLIND_UPDATE),
         silent(
             "Autopilot's own DNS, while the block was create-only",
             bare_cluster(enableAutopilot=True, sdk="7.2.1", live={"dnsConfig": {"clusterDns": "CLOUD_DNS"}}),
-            **UPDATE,
+            **BLIND_UPDATE,
         ),
-        silent("just replaced, under a new name", pool(live={"name": "workers-fffffff"}), **UPDATE),
-        silent("ignored", pool(maxPodsPerNode=9, live={"maxPodsPerNode": 8}, ignore=["maxPodsPerNode"]), **UPDATE),
+        silent("just replaced, under a new name", pool(live={"name": "workers-fffffff"}), **BLIND_UPDATE),
+        silent(
+            "ignored", pool(maxPodsPerNode=9, live={"maxPodsPerNode": 8}, ignore=["maxPodsPerNode"]), **BLIND_UPDATE
+        ),
         silent("a preview", pool(maxPodsPerNode=9, live={"maxPodsPerNode": 8})),
     ],
     "unapproved-replacement": [
@@ -244,7 +252,7 @@ CASES = {
     "unapproved-deletion": [
         fires("a rename", stateful_set("cache"), before=[stateful_set()], on="demo-dev", says=('"redis"', "alias")),
         fires("a cluster, once", before=[PROD, WORKERS, REDIS], on="demo-dev", says=('"workers"', '"redis"')),
-        fires("after the fact", before=[stateful_set()], on="demo-dev", says="was deleted", **UPDATE),
+        fires("after the fact", before=[stateful_set()], on="demo-dev", says="was deleted", **BLIND_UPDATE),
         fires("a Release", before=[release(live=STATEFUL)], on="demo-dev"),
         fires("created anew", cluster(), pool(on=PROD), before=[PROD, WORKERS], on="prod", says="anew"),
         fires("created anew, as older providers show it", cluster(live={"id": ""}), before=[PROD]),

@@ -17,7 +17,7 @@ from sandbox.api_server import api_server, eventually, programs
 from sandbox.chart_repository import helm_environment
 
 from ..builders import release
-from ..replay import replay
+from ..replay import BLIND_UPDATE, replay
 
 STORE = str(Path(__file__).parent / "charts" / "store")
 PODS = {"db-store-0", "db-store-1"}
@@ -65,7 +65,7 @@ class Store:
             release(name="db", namespace=self._namespace, chart=STORE, values={"replicas": 2} | more, live=live)
             for more in ({}, values)
         )
-        return re.findall("^    (kubectl .*)", replay(new, before=[old], preview=False).text(), re.MULTILINE)
+        return re.findall("^    (kubectl .*)", replay(new, before=[old], **BLIND_UPDATE).text(), re.MULTILINE)
 
     def paste(self, command):
         subprocess.run(shlex.split(command), env=self._environment, check=True, timeout=120)

@@ -13,7 +13,7 @@ from sandbox.terraform.schema import dotted
 from tools.facts.probe import BASE_INPUTS, put, two_values
 
 from ..builders import declare
-from ..replay import replay
+from ..replay import BLIND_UPDATE, replay
 from .test_guard_against_planner import Judge, chains, deployed, planner  # noqa: F401 (a fixture)
 
 OF_THE_NODES = [
@@ -37,7 +37,7 @@ FIELDS = {
 
 def speaks(judge, kind, old, state, new):
     before, after = (declare(TOKENS[kind], "it", inputs, sdk=judge.release, live=state) for inputs in (old, new))
-    return bool(replay(after, before=[before], preview=False).of("node-recreation"))
+    return bool(replay(after, before=[before], **BLIND_UPDATE).of("node-recreation"))
 
 
 @pytest.mark.parametrize("kind", FIELDS)
