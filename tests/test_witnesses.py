@@ -117,8 +117,8 @@ def test_an_update_does_not_believe_a_bad_receipt(receipts, monkeypatch, fault):
         file.write_text(file.read_text()[:-5])
     else:
         monkeypatch.setattr(os, "getuid", lambda: file.stat().st_uid + 1)
-    monkeypatch.setattr("policies.session.watch.leave_receipt", lambda *_: None)
-    monkeypatch.setattr("policies.session.watch.take_receipt", take_only_in_an_update)
+    monkeypatch.setattr("policies.session.planner.leave_receipt", lambda *_: None)
+    monkeypatch.setattr("policies.session.planner.take_receipt", take_only_in_an_update)
     outcome = replay(EDITED, before=[DEPLOYED], command="up --refresh", preview=False, config=BLOCKS)
     assert 'This replaces Cloud SQL instance "orders"' in outcome.text(DATA_LOSS)
 

@@ -11,7 +11,7 @@ from policies.facts.data_stores import STORES
 from policies.facts.kinds import CLAIM, STATEFUL_SET, VOLUME
 from policies.inputs.configuration.keys import read_settings
 from policies.inputs.state.export import read_export
-from policies.inputs.state.reading import Reading, SavedSource
+from policies.inputs.state.reading import SavedSource, StateReadResult
 from policies.model import loss as model
 from policies.model.change import Change
 from policies.model.change_set import ChangeSet, Fault, FaultKind
@@ -240,7 +240,10 @@ def _changes(engine, losses=(), **more):
 
 def _of_a_plan(changes):
     session = Session(
-        RULES, {rule.name: read_settings(rule) for rule in RULES}, Invocation(), SavedSource(Reading(UPDATE), ())
+        RULES,
+        {rule.name: read_settings(rule) for rule in RULES},
+        Invocation(),
+        SavedSource(StateReadResult(UPDATE), ()),
     )
     for rule, entries in session._decided(session._run_plan_rules(changes, "")).by_rule().items():
         yield from (Seen(rule.name, "", "", violation.message) for violation in Messages().of(entries, ""))

@@ -55,7 +55,7 @@ def _review(options: Namespace) -> int:
 def _baseline(options: Namespace) -> int:
     baseline = Baseline(_settings(options), options.reason, options.expires, options.form, _today())
     errors: list[str] = []
-    for_each_file(options.files, "Reading", errors, baseline.add)
+    for_each_file(options.files, "StateReadResult", errors, baseline.add)
     _print(baseline.lines() if baseline.stacks else ())
     for remark in baseline.remarks():
         complain(remark)

@@ -9,7 +9,7 @@ from ..inputs.engine.project import find_project
 from ..inputs.json_file import read_bytes
 from ..inputs.preview.document import Preview, read_preview
 from ..inputs.preview.steps import engine_plan, program_in
-from ..inputs.state.reading import Reading, SavedSource
+from ..inputs.state.reading import SavedSource, StateReadResult
 from ..model.decision import Entry
 from ..model.engine import Engine, Phase
 from ..model.invocation import Invocation
@@ -74,7 +74,9 @@ def _judged(plan: EnginePlan, preview: Preview, settings: Mapping[str, Settings]
     is_needed = any(entry.release for entry in plan.prior.entries) or any(step.op == "delete" for step in plan.steps)
     found = find_project(project.absolute()) if is_needed else None
     engine = Engine(Phase.PREVIEW, runtime=found.runtime if found else "", destroys=preview.destroys_the_stack)
-    reading = Reading(engine, plan.prior, is_trusted=True, program_folder=found and found.program_folder, plan=plan)
+    reading = StateReadResult(
+        engine, plan.prior, is_trusted=True, program_folder=found and found.program_folder, plan=plan
+    )
     invocation = Invocation(preview=True).with_configuration(preview.config)
     session = Session(
         RULES, without_what_a_file_lacks(settings), invocation, SavedSource(reading, plan.prior.resources)

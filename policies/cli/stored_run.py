@@ -4,7 +4,7 @@ from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 
 from ..facts.gcp_fields import newest_in_the_tables
 from ..facts.version import NEWEST, Version
-from ..inputs.state.reading import Reading, SavedSource
+from ..inputs.state.reading import SavedSource, StateReadResult
 from ..inputs.state.source_position import source_of
 from ..inputs.state.stored import Entry as StoredEntry
 from ..inputs.state.stored import Program, StoredMember
@@ -25,7 +25,7 @@ def judge_stored_stack(
 ) -> Sequence[Entry]:
     """A state alone has no changes, so the guards have nothing to read."""
     rules = [rule for rule in RULES if not isinstance(rule, PlanRule)]
-    session = Session(rules, settings, Invocation(), SavedSource(Reading(Engine()), deployed))
+    session = Session(rules, settings, Invocation(), SavedSource(StateReadResult(Engine()), deployed))
     entries = program.entries.values()
     resources = (program.resource(entry) for entry in entries if session.reads(entry["type"]))
     return session.replay(resources, StackSnapshot(map(StoredMember, entries))).entries

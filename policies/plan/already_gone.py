@@ -2,8 +2,8 @@
 
 from ..model.loss import DoubtCause, Loss
 from ..model.prior import Deployed, PriorState
+from .context import PlanContext, context_at_start
 from .reach.effects import Fate
-from .situation import Situation, situation_at_start
 
 _OF_AN_EDIT = (DoubtCause.UNLISTED_TYPE, DoubtCause.UNLISTED_FIELD, DoubtCause.UNCERTAIN_CHAIN)
 
@@ -13,16 +13,16 @@ def may_be_gone(resource: Deployed) -> bool:
     return bool(any(resource.uses.values()) or resource.replace_with or resource.deleted_with)
 
 
-def is_gone(situation: Situation, loss: Loss, now: PriorState | None) -> bool:
+def is_gone(context: PlanContext, loss: Loss, now: PriorState | None) -> bool:
     """`now` is the state with the update's steps so far, if that can be had."""
     if now is None:
-        return _is_probably_gone(situation, loss)
-    return now.resources.get(loss.cause.urn) in situation_at_start(now, situation.engine).progress.gone
+        return _is_probably_gone(context, loss)
+    return now.resources.get(loss.cause.urn) in context_at_start(now, context.engine).progress.gone
 
 
-def _is_probably_gone(situation: Situation, loss: Loss) -> bool:
+def _is_probably_gone(context: PlanContext, loss: Loss) -> bool:
     """A changed field takes outputs of an edited resource that may have been deleted first."""
-    progress, deployed = situation.progress, situation.prior.resources
+    progress, deployed = context.progress, context.prior.resources
     if (loss.cause, Fate.DELETED_FIRST, False) not in progress.followed:
         return False
     edited = {doubt.cause for doubt in progress.doubts if doubt.why in _OF_AN_EDIT}

@@ -8,13 +8,13 @@ from ..model.loss import Approvable, Doubt, DoubtCause, Loss, LossKind
 from ..model.path import Path, covers
 from ..model.prior import Deployed
 from ..model.resource import Resource
+from .context import PlanContext
 from .merge import Evidence, in_doubt, lost
 from .reach.effects import Effect, Fate
-from .situation import Situation
 
 
 def erased(
-    situation: Situation,
+    context: PlanContext,
     old: Deployed,
     new: Resource,
     edits: Iterable[tuple[Erasure, Change]],
@@ -29,7 +29,7 @@ def erased(
             yield lost(loss._replace(follows_from=of_any_object))
             continue
         # A preview of an unedited stack cannot tell an encrypted value from an edited one, so the update says it.
-        may_be_unedited = situation.engine.preview and not (is_updated or change.old.fully_known)
+        may_be_unedited = context.engine.preview and not (is_updated or change.old.fully_known)
         if not (may_be_unedited or any(covers(path, change.public_path) for path in doubted)):
             doubted.append(change.public_path)
             doubt = Doubt(old, new.urn, DoubtCause.MAY_ERASE, (change.public_path,), detail=erasure.deletes)

@@ -7,8 +7,8 @@ from ..model.guarded_types import GuardedTypes
 from ..model.resource import Resource
 from ..model.stack import StackSnapshot
 from ..model.urn import lineage
+from .context import PlanContext
 from .evidence.outputs import Outputs, is_deployed
-from .situation import Situation
 
 
 def resource_without_state(
@@ -27,18 +27,18 @@ def stack_without_state(types: GuardedTypes, stack: StackSnapshot, stack_shows_c
     return urns or [stack.urn] * stack_shows_cloud
 
 
-def unsaved_refresh(situation: Situation, urn: str) -> tuple[Fault, ...]:
+def unsaved_refresh(context: PlanContext, urn: str) -> tuple[Fault, ...]:
     """For an update with no preview."""
-    if not (situation.engine.refreshes and situation.graph.guarded):
+    if not (context.engine.refreshes and context.graph.guarded):
         return ()
-    return (Fault(urn, FaultKind.REFRESHED, is_of_data=all(old.is_data for old in situation.graph.guarded)),)
+    return (Fault(urn, FaultKind.REFRESHED, is_of_data=all(old.is_data for old in context.graph.guarded)),)
 
 
 def contradictions(outputs: Outputs) -> tuple[Fault, ...]:
     """The deployed resources that a preview shows and the state lacks."""
-    situation = outputs.situation
-    deployed = [member.urn for member in outputs.newcomers if is_deployed(member)] if situation.engine.preview else []
-    missing = (old for old in situation.graph.members if deployed and not outputs.successor(old.owner.urn))
+    context = outputs.context
+    deployed = [member.urn for member in outputs.newcomers if is_deployed(member)] if context.engine.preview else []
+    missing = (old for old in context.graph.members if deployed and not outputs.successor(old.owner.urn))
     moved = {member.urn for old in missing if (member := outputs.moved_to(old))}
     lacking = (urn for urn in deployed if urn not in moved)
     return tuple(Fault(urn, FaultKind.CONTRADICTED, is_of_data=bool(lineage(urn)[-1].store)) for urn in lacking)

@@ -6,12 +6,12 @@ from ..facts.kinds import CLUSTERS, NAMESPACE, NODE_POOL, STATEFUL_SET
 from ..model.change_set import ChangeSet
 from ..model.loss import OF_CONTENTS, REPLACEMENTS, Approvable, Doubt, DoubtCause, Loss, LossKind
 from ..model.prior import Deployed
+from .context import PlanContext, PlanStepResult
 from .evidence.witness import Observer
 from .helm.installed import is_kept_by_helm, require_renders
 from .merge import Evidence
 from .reach.effects import Effect, EffectKey, Fate, effects_of, guarded_among
 from .reach.graph import Link, LinkKind
-from .situation import Outcome, Situation
 from .volumes import VolumeFinder, stateful_set_edit
 
 _DELETIONS = (LossKind.DELETED, LossKind.LEFTOVER_DELETED)
@@ -21,10 +21,10 @@ _NOTHING = ChangeSet()
 class Ledger:
     """The entries of one call of the engine. It is given an observer at the end of the run."""
 
-    def __init__(self, situation: Situation, observer: Observer | None = None) -> None:
-        self._situation, self._observer = situation, observer
-        self._graph, self._engine, self._earlier = situation.graph, situation.engine, situation.progress.lost_by
-        self._volumes = VolumeFinder(situation)
+    def __init__(self, context: PlanContext, observer: Observer | None = None) -> None:
+        self._context, self._observer = context, observer
+        self._graph, self._engine, self._earlier = context.graph, context.engine, context.progress.lost_by
+        self._volumes = VolumeFinder(context)
         self._followed: set[EffectKey] = set()
         self._named: set[Deployed] = set()
         self._losses: list[Loss] = []
@@ -45,13 +45,13 @@ class Ledger:
                 self._enter_step(account, starts)
         return self
 
-    def close(self, more: ChangeSet = _NOTHING) -> Outcome:
-        require_renders(self._situation, self._losses)
+    def close(self, more: ChangeSet = _NOTHING) -> PlanStepResult:
+        require_renders(self._context, self._losses)
         doubts = tuple(filter(None, map(self._less_what_is_lost, self._doubts)))
-        return Outcome(more._replace(losses=tuple(self._losses), doubts=doubts), self._effects, self._lost_by)
+        return PlanStepResult(more._replace(losses=tuple(self._losses), doubts=doubts), self._effects, self._lost_by)
 
     def _enter_step(self, loss: Loss, starts: tuple[Effect, ...]) -> None:
-        old, was_gone_before = loss.cause, self._situation.was_gone_before
+        old, was_gone_before = loss.cause, self._context.was_gone_before
         effects, is_itself_lost = self._follow(old, starts), loss.how not in OF_CONTENTS
         victims = [effect for effect in guarded_among(self._graph, effects, True) if effect.resource is not old]
         victims = [victim for victim in victims if not was_gone_before(victim.resource)]
@@ -111,7 +111,7 @@ class Ledger:
         if loss.cause.kind is NODE_POOL and loss.is_cause_guarded and not has_run:
             from .outages.swap import swap_of  # Only a run that changes a pool pays for the scheduler's rules.
 
-            loss = loss._replace(swap=swap_of(self._situation, loss.cause, loss.how is LossKind.DELETED))
+            loss = loss._replace(swap=swap_of(self._context, loss.cause, loss.how is LossKind.DELETED))
         if (old := loss.cause).kind is STATEFUL_SET and loss.declared and loss.how in REPLACEMENTS:
             specs = old.inputs["spec"], loss.declared.inputs["spec"]
             loss = loss._replace(set_edit=stateful_set_edit(old.stored("metadata"), *specs, loss.changes))
@@ -141,7 +141,7 @@ class Ledger:
 
     def _follow(self, cause: Deployed, starts: tuple[Effect, ...]) -> list[Effect]:
         """The end of the run starts afresh, as it tells of a loss again where the other guard is the stricter."""
-        earlier = () if self._observer else self._situation.progress.followed
+        earlier = () if self._observer else self._context.progress.followed
         effects = effects_of(
             self._graph,
             starts,
@@ -152,14 +152,14 @@ class Ledger:
         return effects
 
     def _spares(self, cause: Deployed, link: Link, fate: Fate) -> bool | None:
-        situation, dependant = self._situation, link.dependant
-        if situation.has_passed(link, cause) or situation.was_gone_before(dependant):
+        context, dependant = self._context, link.dependant
+        if context.has_passed(link, cause) or context.was_gone_before(dependant):
             return True
-        if link.via is LinkKind.INSTALLED and (is_kept := is_kept_by_helm(situation, dependant)) is not False:
+        if link.via is LinkKind.INSTALLED and (is_kept := is_kept_by_helm(context, dependant)) is not False:
             return is_kept
         if observer := self._observer:
             # What vanishes with its holder keeps its id in a preview. So does what hangs on a cause that the preview
             # kept without knowing its values. Neither proves anything.
             return fate.is_by_engine and observer.is_kept(dependant) is True and not observer.is_kept(cause)
         # A preview names a victim under each of its causes. In an update the first has deleted it.
-        return not self._engine.preview and dependant in situation.progress.gone
+        return not self._engine.preview and dependant in context.progress.gone

@@ -13,15 +13,15 @@ from ..model.prior import Deployed
 from ..model.release import address_of
 from ..model.resource import generated_kubernetes_name
 from ..model.value import UNKNOWN, Value
-from .situation import Situation
+from .context import PlanContext
 
 MAX_PODS = 1000
 _NOT_REPLACED = (LossKind.DELETED, LossKind.LEFTOVER_DELETED, LossKind.DROPPED, LossKind.WAS_DROPPED)
 
 
 class VolumeFinder:
-    def __init__(self, situation: Situation) -> None:
-        self._situation = situation
+    def __init__(self, context: PlanContext) -> None:
+        self._context = context
 
     def of(self, loss: Loss, destroyed: Container[Deployed]) -> Iterator[Volumes]:
         """`destroyed` has whatever the cause deletes, guarded or not."""
@@ -29,7 +29,7 @@ class VolumeFinder:
             yield self._of_a_scale_down(loss.cause, loss.changes[0])
         for old in loss.destroyed:
             if old.kind is STATEFUL_SET and (old in destroyed or not old.retained):
-                is_emptied = any(holder in destroyed for holder in self._situation.graph.holders_of(old))
+                is_emptied = any(holder in destroyed for holder in self._context.graph.holders_of(old))
                 yield self._of_a_set(loss, old, is_emptied)
             elif old.kind is CLAIM and (volume := self._retained_volume(old)) and volume not in destroyed:
                 yield Volumes(old, DataFate.VOLUME_RETAINED, _public([volume.stored("metadata", "name")]))
@@ -60,7 +60,7 @@ class VolumeFinder:
     def _stored(self, old: Deployed, field: str) -> Value:
         if not old.release:
             return old.stored(field)
-        rendered = self._situation.progress.rendered.get(old.release)
+        rendered = self._context.progress.rendered.get(old.release)
         return (rendered.before if rendered else {}).get(address_of(old), Value(UNKNOWN))[field]
 
     def _retained_volume(self, claim: Deployed) -> Deployed | None:
@@ -70,7 +70,7 @@ class VolumeFinder:
     def _retained(self) -> dict[str | None, Deployed]:
         """By name. One that two volumes have, on two clusters, proves nothing."""
         found: dict[str | None, list[Deployed]] = {}
-        for volume in (entry for entry in self._situation.prior.entries if entry.kind is VOLUME):
+        for volume in (entry for entry in self._context.prior.entries if entry.kind is VOLUME):
             found.setdefault(volume.stored("metadata", "name").text, []).append(volume)
         only = ((name, volumes[0]) for name, volumes in found.items() if len(volumes) == 1)
         return {

@@ -29,7 +29,7 @@ from ..model.stack import StackSnapshot
 from ..model.urn import lineage
 from .checks import Checks
 from .names import Names
-from .watch import Watch
+from .planner import RunPlanner
 
 _NOTHING = Decision()
 
@@ -45,7 +45,7 @@ class Session:
         self.configure(settings)
         self._types = guarded_types(settings)
         self._checks = Checks(rules, invocation.preview)
-        self._watch = Watch(source, settings, invocation)
+        self._planner = RunPlanner(source, settings, invocation)
         self._history, self._names = History(), Names()
         self._has_begun, self._was_stopped, self._stack_urn = False, False, ""
         self._lock = threading.RLock()  # The SDK calls policies on several threads.
@@ -60,7 +60,7 @@ class Session:
 
     def start(self) -> None:
         """Starts reading the prior state, if there is reason to already. The program starts meanwhile."""
-        is_needed = self._may_block or self._previews_first or self._watch.stack_shows_cloud or self._source.is_a_file
+        is_needed = self._may_block or self._previews_first or self._planner.stack_shows_cloud or self._source.is_a_file
         if (self._guards or self._may_block) and is_needed:
             self._source.start()
 
@@ -76,7 +76,7 @@ class Session:
         with self._lock:
             decision = self._kept(self._decided(self._check_stack(stack)))
             if self._is_guarding and not self._was_stopped:
-                self._watch.leave_receipt()
+                self._planner.leave_receipt()
             return decision
 
     def replay(self, resources: Iterable[Resource], stack: StackSnapshot) -> Decision:
@@ -102,8 +102,8 @@ class Session:
         return self._source.read().prior if self._is_guarding else None
 
     def _notice(self, resource_type: str) -> None:
-        if not self._watch.stack_shows_cloud and self._types.are_of_interest(resource_type):
-            self._watch.stack_shows_cloud = True
+        if not self._planner.stack_shows_cloud and self._types.are_of_interest(resource_type):
+            self._planner.stack_shows_cloud = True
             self.start()
 
     def _decision_on(self, resource: Resource) -> Decision:
@@ -112,7 +112,7 @@ class Session:
             return _NOTHING
         decision = self._decided(found)
         stopped = (entry.finding.loss for entry in decision.entries if entry.stops_the_run and entry.finding.loss)
-        if changes and changes.losses and any(stopped) and self._watch.came_too_late(changes.losses[0]):
+        if changes and changes.losses and any(stopped) and self._planner.came_too_late(changes.losses[0]):
             # To block now would only stop its re-creation.
             return self._decided([one for one in found if all(one.finding.loss is not loss for loss in changes.losses)])
         return decision
@@ -127,9 +127,9 @@ class Session:
         if self._is_guarding and not (self._invocation.preview and resource.type == STACK_TYPE):
             found += self._begin(resource.urn)
             may_preview = self._previews_first and self._may_block
-            if changes := self._watch.resource(resource, may_preview):
+            if changes := self._planner.resource(resource, may_preview):
                 found += self._run_plan_rules(changes, resource.urn)
-            if may_preview and (dropped := self._watch.chart_rendered_since(resource)):
+            if may_preview and (dropped := self._planner.chart_rendered_since(resource)):
                 found += self._run_plan_rules_on_a_preview(dropped, resource.urn)
         found += self._checks.of_a_resource(resource, self._is_watched, self._prior_state)
         self._checks.keep(resource.urn, found)
@@ -144,7 +144,7 @@ class Session:
         self._stack_urn, found = stack.urn, []
         if self._is_guarding:
             found += self._begin(stack.urn, is_too_late_to_preview=True)
-            found += self._run_plan_rules(self._watch.finish(stack), stack.urn)
+            found += self._run_plan_rules(self._planner.finish(stack), stack.urn)
         return found + self._checks.of_the_stack(stack)
 
     def _begin(self, urn: str, is_too_late_to_preview: bool = False) -> list[Recorded]:
@@ -153,18 +153,18 @@ class Session:
             return []
         self._has_begun = True
         self._names.note(self._source.deployed_urns)
-        found = self._run_plan_rules(self._watch.begin(urn), urn)
+        found = self._run_plan_rules(self._planner.begin(urn), urn)
         return found if is_too_late_to_preview else found + self._preview_first(urn)
 
     def _preview_first(self, urn: str) -> list[Recorded]:
         """Runs the preview that an update skips, if that is asked for or the update would be refused without it."""
-        if (unsaved := self._watch.unsaved_refresh(urn)) is None:
+        if (unsaved := self._planner.unsaved_refresh(urn)) is None:
             return []
         blind = self._run_plan_rules(unsaved, urn)
         if not (self._previews_first or self._decided(blind).stops_the_run):
             return blind
-        found = self._run_plan_rules_on_a_preview(self._watch.preview(urn), urn)
-        for ask in (self._watch.missing_preview, self._watch.unsaved_refresh):  # One reason to stop is enough.
+        found = self._run_plan_rules_on_a_preview(self._planner.preview(urn), urn)
+        for ask in (self._planner.missing_preview, self._planner.unsaved_refresh):  # One reason to stop is enough.
             if not self._decided(found).stops_the_run:
                 found += self._run_plan_rules(ask(urn), urn)
         return found

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ..facts.kinds import WARN_IF_UNRENDERED
-from ..inputs.state.reading import Reading
+from ..inputs.state.reading import StateReadResult
 from ..model.change_set import ChangeSet
 from ..model.engine import Engine, Phase
 from ..model.guarded_types import GuardedTypes
@@ -20,7 +20,7 @@ from .tracker import SavedPreviewTracker, Tracker
 
 
 class Previews:
-    def __init__(self, update: Tracker, reading: Reading, types: GuardedTypes, invocation: Invocation) -> None:
+    def __init__(self, update: Tracker, reading: StateReadResult, types: GuardedTypes, invocation: Invocation) -> None:
         self._update, self._reading, self._types, self._invocation = update, reading, types, invocation
         self._unrendered = Unrendered()
         self._latest: Witness | None = None
@@ -53,7 +53,7 @@ class Previews:
         if self._failure is None:
             return ()
         why, detail = self._failure
-        guarded = tuple(old for old in self._update.situation.prior.entries if old.guarded)
+        guarded = tuple(old for old in self._update.context.prior.entries if old.guarded)
         return (Doubt(guarded[0], urn, why, (NO_PREVIEW,), guarded, detail),)
 
     def calling_it_safe(self, old: Deployed, new: Resource) -> Witness | None:
@@ -63,7 +63,7 @@ class Previews:
         """
 
         def answers() -> list[Answer]:
-            evidence = self._latest.testify(self._update.situation, old, new) if self._latest else ()
+            evidence = self._latest.testify(self._update.context, old, new) if self._latest else ()
             return [one.answer for one in evidence if one.knew == ALL_FIELDS]
 
         if not answers():
@@ -96,8 +96,8 @@ class Previews:
         return bool(at_risk) and resource.urn not in shown and is_rendered(resource.urn)
 
     def _still_at_risk(self) -> dict[str, tuple[Deployed, ...]]:
-        situation = self._update.situation
-        undeclared = {old.urn: old for old in situation.graph.guarded if old not in situation.progress.declared}
+        context = self._update.context
+        undeclared = {old.urn: old for old in context.graph.guarded if old not in context.progress.declared}
         at_risk = self._unrendered.at_risk.items()
         by_chart = {chart: tuple(undeclared[urn] for urn in urns if urn in undeclared) for chart, urns in at_risk}
         return {chart: olds for chart, olds in by_chart.items() if olds}
@@ -118,8 +118,8 @@ class Previews:
         except PreviewError as error:
             self._failure = error.why, error.detail
             return ChangeSet()
-        plan = engine_plan(preview, program_in(preview), self._types, self._update.situation.prior.entries)
-        update = self._update.situation.engine
+        plan = engine_plan(preview, program_in(preview), self._types, self._update.context.prior.entries)
+        update = self._update.context.engine
         engine = Engine(Phase.PREVIEW, runtime=update.runtime, is_previewed_again=update.is_previewed_again)
         tracker = SavedPreviewTracker(plan, engine, self._reading.program_folder)
         if preview.is_incomplete:

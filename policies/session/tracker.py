@@ -9,73 +9,71 @@ from ..model.prior import Deployed, PriorState
 from ..model.resource import Resource
 from ..model.steps import EnginePlan
 from ..plan import plan_resource, plan_stack, plan_waiting
+from ..plan.context import NotRenderedError, PlanStepResult, context_at_start
 from ..plan.evidence.prediction import Prediction
 from ..plan.evidence.witness import Observer, Witness
 from ..plan.merge import Answer
-from ..plan.situation import NotRenderedError, Outcome, situation_at_start
 
 
 class Tracker:
     """Of a run that is under way."""
 
     def __init__(self, prior: PriorState, engine: Engine, program_folder: Path | None) -> None:
-        self.situation = situation_at_start(prior, engine)
+        self.context = context_at_start(prior, engine)
         self.witnesses: list[Witness] = [Prediction()]
         self._program_folder = program_folder
 
     def enter(self, phase: Phase) -> None:
-        self.situation = self.situation._replace(engine=self.situation.engine._replace(phase=phase))
+        self.context = self.context._replace(engine=self.context.engine._replace(phase=phase))
 
     def deployed_as(self, new: Resource) -> Deployed | None:
         """None for a resource that is new, or that can reach nothing guarded."""
-        old = self.situation.prior.before(new)
-        return old if old in self.situation.graph.members else None
+        old = self.context.prior.before(new)
+        return old if old in self.context.graph.members else None
 
-    def outcome_for(self, old: Deployed, new: Resource, *more: Witness) -> Outcome:
+    def plan(self, old: Deployed, new: Resource, *more: Witness) -> PlanStepResult:
         """It changes nothing until it is recorded, so it can be worked out again with another witness."""
         return self._rendering(plan_resource, [*self.witnesses, *more], old, new)
 
     def is_only_predicted(self, old: Deployed, new: Resource) -> bool:
         """No preview has seen the resource's loss."""
         previews = (witness for witness in self.witnesses if not isinstance(witness, Prediction))
-        return all(one.answer is not Answer.LOST for by in previews for one in by.testify(self.situation, old, new))
+        return all(one.answer is not Answer.LOST for by in previews for one in by.testify(self.context, old, new))
 
-    def record(self, old: Deployed, new: Resource, outcome: Outcome) -> ChangeSet | None:
-        progress = self.situation.progress
+    def record(self, old: Deployed, new: Resource, result: PlanStepResult) -> ChangeSet | None:
+        progress = self.context.progress
         progress.declared[old] = new
         progress.position.setdefault(old, len(progress.position))
-        if outcome.waiting is not None:
-            progress.waiting[old] = outcome.waiting
-        return self._recorded(outcome)
+        if result.waiting is not None:
+            progress.waiting[old] = result.waiting
+        return self._recorded(result)
 
     def finish(self, observer: Observer, program: Mapping[str, Resource]) -> ChangeSet:
-        waited = [
-            self._recorded(self._rendering(plan_waiting, observer, old)) for old in self.situation.progress.waiting
-        ]
+        waited = [self._recorded(self._rendering(plan_waiting, observer, old)) for old in self.context.progress.waiting]
         last = self._rendering(plan_stack, observer, program).changes or ChangeSet()
         return last.following(list(filter(None, waited)))
 
-    def _rendering(self, step: Callable[..., Outcome], *arguments: object) -> Outcome:
+    def _rendering(self, step: Callable[..., PlanStepResult], *arguments: object) -> PlanStepResult:
         while True:
             try:
-                return step(self.situation, *arguments)
+                return step(self.context, *arguments)
             except NotRenderedError as error:
                 from ..inputs.helm.upgrades import render_request  # Only a changed Release pays for the YAML parser.
 
                 for request in error.requests:
-                    self.situation.progress.rendered[request.key] = render_request(request, self._program_folder)
+                    self.context.progress.rendered[request.key] = render_request(request, self._program_folder)
 
-    def _recorded(self, outcome: Outcome) -> ChangeSet | None:
-        progress = self.situation.progress
-        progress.edited.update(edit.old for edit in (outcome.changes.edits if outcome.changes else ()))
-        progress.open_doubts += outcome.open_doubts
-        for effect in outcome.effects:
+    def _recorded(self, result: PlanStepResult) -> ChangeSet | None:
+        progress = self.context.progress
+        progress.edited.update(edit.old for edit in (result.changes.edits if result.changes else ()))
+        progress.open_doubts += result.open_doubts
+        for effect in result.effects:
             progress.followed.add(effect.key)
             if effect.certain:
-                progress.lost_by.setdefault(effect.resource, outcome.lost_by[effect.resource])
+                progress.lost_by.setdefault(effect.resource, result.lost_by[effect.resource])
                 if effect.fate.is_at_once:
                     progress.gone.add(effect.resource)
-        return outcome.changes
+        return result.changes
 
 
 class SavedPreviewTracker(Tracker):
@@ -85,13 +83,13 @@ class SavedPreviewTracker(Tracker):
         from ..plan.evidence.steps import Steps  # Few runs read the engine's steps.
 
         super().__init__(plan.prior, engine, program_folder)
-        self._plan, self.steps = plan, Steps(self.situation, plan)
+        self._plan, self.steps = plan, Steps(self.context, plan)
         self.witnesses.insert(0, self.steps)
         # Events have no dependencies, so the graph does not know what a replacement can reach.
-        self.situation.graph.members.update(step.old for step in plan.steps if step.op == "replace" and step.old)
+        self.context.graph.members.update(step.old for step in plan.steps if step.op == "replace" and step.old)
 
     def whole(self) -> ChangeSet:
         pairs = ((old, new) for new in self._plan.program.values() if (old := self.deployed_as(new)))
-        parts = [self.record(old, new, self.outcome_for(old, new)) for old, new in pairs]
+        parts = [self.record(old, new, self.plan(old, new)) for old, new in pairs]
         changes = self.finish(self.steps, self._plan.program).following(list(filter(None, parts)))
-        return changes._replace(engine=self.situation.engine, before=self._plan.prior, after=self._plan.program)
+        return changes._replace(engine=self.context.engine, before=self._plan.prior, after=self._plan.program)

@@ -8,7 +8,7 @@ from ..engine.flags import BY_THE_PACK, CommandLine, variable_of
 from ..engine.run_pulumi import CAUSES, NO_PASSPHRASE
 from ..json_file import refuse_if_too_large
 from ..program import ProgramError, running
-from ..state.reading import Reading
+from ..state.reading import StateReadResult
 from .document import Preview, read_preview
 
 TIMEOUT_SECONDS = 3600
@@ -32,7 +32,7 @@ class PreviewError(Exception):
         self.why, self.detail = why, detail
 
 
-def run_skipped_preview(reading: Reading, invocation: Invocation, is_midway: bool = False) -> Preview:
+def run_skipped_preview(reading: StateReadResult, invocation: Invocation, is_midway: bool = False) -> Preview:
     """Midway through an update, it starts from the steps so far, and does not replace again what --replace names."""
     if (process := reading.process) is None or (inherited := process.environment()) is None:
         raise PreviewError(DoubtCause.NO_PROCESS)

@@ -12,7 +12,7 @@ from ...model.steps import EnginePlan
 from ..engine.process import EngineProcess
 
 
-class Reading(NamedTuple):
+class StateReadResult(NamedTuple):
     engine: Engine
     prior: PriorState | None = None
     error: str = ""
@@ -37,7 +37,7 @@ class Source(ABC):
         """Starts reading, unless that has been done."""
 
     @abstractmethod
-    def read(self) -> Reading:
+    def read(self) -> StateReadResult:
         """Waits for what `start` began."""
 
     def read_again(self) -> PriorState | None:
@@ -57,14 +57,14 @@ class Source(ABC):
 
 
 class SavedSource(Source):
-    def __init__(self, reading: Reading, deployed: Collection[str]) -> None:
+    def __init__(self, reading: StateReadResult, deployed: Collection[str]) -> None:
         """`deployed` has the URNs of what is."""
         self._reading, self._deployed, self.is_started = reading, deployed, True
 
     def start(self) -> None:
         pass
 
-    def read(self) -> Reading:
+    def read(self) -> StateReadResult:
         return self._reading
 
     @property

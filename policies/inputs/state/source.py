@@ -25,7 +25,7 @@ from ..engine.process import EngineProcess, find_engine
 from ..engine.project import find_project
 from ..engine.run_pulumi import output_of
 from .export import read_export
-from .reading import Reading, Source
+from .reading import Source, StateReadResult
 
 SEARCHED_FIRST_BYTES = 16 * 1024 * 1024
 """An export larger than this is parsed only if it names a guarded type."""
@@ -40,18 +40,18 @@ class LiveSource(Source):
         self.is_a_file = self._location != AUTO
         self._process: EngineProcess | None = None
         self._mentions_cloud = False
-        self._reading: Future[Reading] = Future()
+        self._reading: Future[StateReadResult] = Future()
 
     def start(self) -> None:
         if self._is_wanted and not self.is_started:
             self.is_started = True
             threading.Thread(target=lambda: self._reading.set_result(self._load()), daemon=True).start()
 
-    def read(self) -> Reading:
+    def read(self) -> StateReadResult:
         return self._result
 
     @cached_property
-    def _result(self) -> Reading:
+    def _result(self) -> StateReadResult:
         return self._reading.result()
 
     def read_again(self) -> PriorState | None:
@@ -90,13 +90,13 @@ class LiveSource(Source):
         """Until the engine's flags say more."""
         return Phase.PREVIEW if self._invocation.preview else Phase.UPDATE_WITHOUT_PREVIEW
 
-    def _load(self) -> Reading:
+    def _load(self) -> StateReadResult:
         engine = Engine(self._phase)
         try:
             with _blamed_on("the engine's process"):
                 self._process = find_engine()
             if self._location == AUTO and self._process and not CommandLine(self._process.arguments).can_lose_anything:
-                return Reading(engine, PriorState(), is_trusted=True)
+                return StateReadResult(engine, PriorState(), is_trusted=True)
             try:
                 prior, error = self._exported() if self._location == AUTO else self._saved(), ""
             except StateError as cause:
@@ -105,9 +105,9 @@ class LiveSource(Source):
                 engine = with_flags(engine._replace(version=self._version(prior)), self._process, os.environ)
                 folder = self._program_folder(prior)
             is_trusted = self._location == AUTO and engine.was_found
-            return Reading(engine, prior, error, is_trusted, self._mentions_cloud, folder, self._process)
+            return StateReadResult(engine, prior, error, is_trusted, self._mentions_cloud, folder, self._process)
         except StateError as cause:
-            return Reading(engine, None, str(cause))
+            return StateReadResult(engine, None, str(cause))
 
     def _program_folder(self, prior: PriorState | None) -> Path | None:
         """Only a Release's chart needs it."""

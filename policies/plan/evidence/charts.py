@@ -13,12 +13,12 @@ from .witness import Observer
 
 class Charts:
     def __init__(self, observer: Observer) -> None:
-        self._observer, self._situation = observer, observer.situation
+        self._observer, self._context = observer, observer.context
 
     def unrendered_parent(self, old: Deployed) -> str | None:
         """The URN of the missing object's chart, if its provider's settings or its values are not known yet."""
-        deployed = self._situation.prior.resources
-        if not self._situation.engine.preview or not is_rendered(old.urn):
+        deployed = self._context.prior.resources
+        if not self._context.engine.preview or not is_rendered(old.urn):
             return None
         chart = old.parent
         for _ in lineage(old.urn):  # A group of manifests holds files, which hold the objects.
@@ -28,7 +28,7 @@ class Charts:
         if chart in deployed and successor is None:
             return None
         urn = successor.urn if successor else chart
-        provider = self._situation.progress.declared.get(deployed[old.provider]) if old.provider in deployed else None
+        provider = self._context.progress.declared.get(deployed[old.provider]) if old.provider in deployed else None
         if (rendered := self._observer.rendered(urn)) is None:  # One that has lost all its objects probably was not.
             rendered = successor is None or urn in self._parents or self._children[old.parent] == 1
         return urn if not rendered or (provider and provider.inputs.pending_paths) else None
@@ -39,7 +39,7 @@ class Charts:
 
     @cached_property
     def _children(self) -> Counter[str]:
-        return Counter(old.parent for old in self._situation.prior.resources.values())
+        return Counter(old.parent for old in self._context.prior.resources.values())
 
 
 def left_unrendered(preview: ChangeSet) -> Unrendered:

@@ -7,25 +7,25 @@ from ...model.loss import Approvable, Doubt, DoubtCause, Loss, LossKind
 from ...model.path import Path
 from ...model.prior import Deployed
 from ...model.stack import Member
+from ..context import PlanContext
 from ..merge import Evidence, in_doubt, lost
 from ..reach.effects import Effect, Fate
-from ..situation import Situation
 from .charts import Charts
 from .prediction import replacement_of
 from .witness import Observer
 
 
-def departures(situation: Situation, observer: Observer) -> tuple[list[Evidence], ...]:
+def departures(context: PlanContext, observer: Observer) -> tuple[list[Evidence], ...]:
     """In three groups: what is created anew, what is deleted, and what only seems to be."""
-    watched = _destructible(situation)
+    watched = _destructible(context)
     missing = [old for old in watched if observer.has_left(old) and not old.retained]
     doubtful = _may_not_be_deleted(observer, missing)
     excused = {effect.resource for doubt in doubtful for effect in doubt.effects}
-    deleted = [_deletion(situation, old) for old in missing if old not in excused]
-    return list(_created_anew(situation, observer, watched)), deleted, doubtful
+    deleted = [_deletion(context, old) for old in missing if old not in excused]
+    return list(_created_anew(context, observer, watched)), deleted, doubtful
 
 
-def _destructible(situation: Situation) -> list[Deployed]:
+def _destructible(context: PlanContext) -> list[Deployed]:
     """The state's resources whose deletion could lose something guarded, outermost first."""
 
     def rank(old: Deployed) -> tuple[bool, bool, bool, int]:
@@ -37,25 +37,25 @@ def _destructible(situation: Situation) -> list[Deployed]:
             kind.depth * kind.holds_others,
         )
 
-    members = situation.graph.members
-    managed = (old for old in situation.prior.entries if not old.release)
+    members = context.graph.members
+    managed = (old for old in context.prior.entries if not old.release)
     found = (
         old
         for old in managed
         if old.guarded or (old in members and (old.kind.holds_others or old.kind.family.installs_objects))
     )
-    return sorted((old for old in found if not situation.was_gone_before(old)), key=rank)
+    return sorted((old for old in found if not context.was_gone_before(old)), key=rank)
 
 
-def _deletion(situation: Situation, old: Deployed) -> Evidence:
+def _deletion(context: PlanContext, old: Deployed) -> Evidence:
     loss = Loss(old, old.urn, LossKind.DELETED)
     if old.is_leftover:
-        loss = loss._replace(how=LossKind.LEFTOVER_DELETED, follows_from=(replacement_of(situation, old),))
+        loss = loss._replace(how=LossKind.LEFTOVER_DELETED, follows_from=(replacement_of(context, old),))
     return lost(loss, [Effect(old, Fate.DELETED)])
 
 
-def _created_anew(situation: Situation, observer: Observer, watched: list[Deployed]) -> Iterator[Evidence]:
-    engine, progress = situation.engine, situation.progress
+def _created_anew(context: PlanContext, observer: Observer, watched: list[Deployed]) -> Iterator[Evidence]:
+    engine, progress = context.engine, context.progress
     # After a refresh, an update may have made again what someone had deleted by hand.
     is_telling = engine.preview or not engine.refreshes
     unknown = {doubt.cause: doubt.paths for doubt in progress.doubts if doubt.why is DoubtCause.UNKNOWN_VALUE}
@@ -70,16 +70,16 @@ def _created_anew(situation: Situation, observer: Observer, watched: list[Deploy
                 LossKind.CREATED_ANEW,
                 follows_from=told,
                 is_repeat=bool(told),
-                fed_by=_fed_by(situation, successor, unknown.get(old, ())) if successor else (),
+                fed_by=_fed_by(context, successor, unknown.get(old, ())) if successor else (),
             )
             yield lost(loss, [Effect(old, Fate.DELETED)])
 
 
-def _fed_by(situation: Situation, member: Member, unknown: tuple[Path, ...]) -> tuple[Approvable, ...]:
+def _fed_by(context: PlanContext, member: Member, unknown: tuple[Path, ...]) -> tuple[Approvable, ...]:
     """The replaced resources that make these fields unknown, such as a random suffix with a new keeper."""
     urns = sorted({urn for path in unknown for urn in member.uses(str(path[0]))})
-    sources = (situation.prior.resources[urn] for urn in urns if urn in situation.prior.resources)
-    losses = filter(None, map(situation.progress.lost_by.get, sources))
+    sources = (context.prior.resources[urn] for urn in urns if urn in context.prior.resources)
+    losses = filter(None, map(context.progress.lost_by.get, sources))
     return tuple(Approvable(loss.urn, tuple(change.public_path for change in loss.changes)) for loss in losses)
 
 

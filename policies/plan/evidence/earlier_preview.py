@@ -6,8 +6,8 @@ from ...model.loss import Doubt
 from ...model.prior import Deployed
 from ...model.receipt import Settled
 from ...model.resource import Resource
+from ..context import PlanContext
 from ..merge import Answer, Evidence, Fields
-from ..situation import Situation
 from .outputs import Outputs
 from .witness import Witness, known_in_a_preview
 
@@ -16,7 +16,7 @@ class EarlierPreview(Witness):
     def __init__(self, settled: Mapping[str, Settled]) -> None:
         self._settled = settled
 
-    def testify(self, situation: Situation, old: Deployed, new: Resource) -> Sequence[Evidence]:
+    def testify(self, context: PlanContext, old: Deployed, new: Resource) -> Sequence[Evidence]:
         if (settled := self._settled.get(new.urn)) is None:
             return []
         answer = Answer.LOST if settled.is_lost else Answer.SAFE
@@ -25,7 +25,7 @@ class EarlierPreview(Witness):
 
 def settled_by(outputs: Outputs, doubts: Iterable[Doubt]) -> dict[str, Settled]:
     """At the end of a preview, for each resource that had to wait for it. `doubts` are those that it left."""
-    progress, doubted = outputs.situation.progress, {doubt.cause for doubt in doubts}
+    progress, doubted = outputs.context.progress, {doubt.cause for doubt in doubts}
     settled = {}
     for old, evidence in progress.waiting.items():
         new = progress.declared[old]

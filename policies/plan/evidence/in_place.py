@@ -8,42 +8,42 @@ from ...model.loss import Doubt, DoubtCause, Loss, LossKind, Refusal
 from ...model.prior import Deployed
 from ...model.resource import Resource
 from ...model.value import Value
+from ..context import PlanContext
 from ..diff.erasures import erasures
 from ..erased import erased
 from ..helm.installed import losses_in_an_upgrade
 from ..merge import Evidence, in_doubt, lost
 from ..reach.effects import Effect, Fate, inside
 from ..reach.graph import LinkKind
-from ..situation import Situation
 
 _DEFAULT_POOL = "default-pool"
 
 
 def losses_in_place(
-    situation: Situation, old: Deployed, new: Resource, is_updated: bool | None
+    context: PlanContext, old: Deployed, new: Resource, is_updated: bool | None
 ) -> tuple[list[Evidence], tuple[Refusal, ...]]:
     """`is_updated` is the other witnesses' word on whether the engine updates the resource at all."""
     if old.kind.family.installs_objects:
-        return losses_in_an_upgrade(situation, old, new, is_updated)
-    if old in situation.progress.lost_by:
+        return losses_in_an_upgrade(context, old, new, is_updated)
+    if old in context.progress.lost_by:
         return [], ()
-    found = list(_default_pool_removal(situation, old, new)) if old.kind is CLUSTER else []
+    found = list(_default_pool_removal(context, old, new)) if old.kind is CLUSTER else []
     if old.kind.erasures:
         # Before pulumi-kubernetes 4, what has drifted is left as it is.
         live = old.outputs if new.provider_version >= (4,) else Value()
         ignored = new.options.ignore_changes
         edits = erasures(old.kind, old.inputs, live, new.inputs)
         heeded = (pair for pair in edits if not ignored.covers_edit(pair[1].path))
-        found += erased(situation, old, new, heeded, is_updated)
+        found += erased(context, old, new, heeded, is_updated)
     return found, ()
 
 
-def _default_pool_removal(situation: Situation, old: Deployed, cluster: Resource) -> Iterator[Evidence]:
+def _default_pool_removal(context: PlanContext, old: Deployed, cluster: Resource) -> Iterator[Evidence]:
     """Turning on removeDefaultNodePool is an update, in which the provider deletes the pool of the default name."""
     new = cluster.inputs["removeDefaultNodePool"]
     if not new.flag or (was := old.stored("removeDefaultNodePool")).flag:
         return
-    pools = situation.graph.dependants(old, LinkKind.INSIDE)
+    pools = context.graph.dependants(old, LinkKind.INSIDE)
     managed = [pool for pool in pools if pool.id.endswith(f"/nodePools/{_DEFAULT_POOL}") and not pool.is_gone]
     listed = old.outputs["nodePools"]
     names = [pool["name"] for pool in listed.elements()]

@@ -12,21 +12,21 @@ from ...model.prior import Deployed
 from ...model.resource import Resource
 from ...model.stack import Member, StackSnapshot
 from ...model.value import Value
+from ..context import PlanContext
 from ..diff.edits import edits
 from ..helm.installed import dropped_in_the_update
 from ..merge import Answer, Evidence, in_doubt
 from ..reach.effects import Effect, Fate
-from ..situation import Situation
 from .unknown_blocks import blocks_left_for_the_update
 from .witness import Observer, known_in_a_preview
 
 
 class Outputs(Observer):
-    def __init__(self, situation: Situation, stack: StackSnapshot) -> None:
-        super().__init__(situation, stack)
+    def __init__(self, context: PlanContext, stack: StackSnapshot) -> None:
+        super().__init__(context, stack)
         self._kept: dict[Deployed, bool | None] = {}
 
-    def testify(self, situation: Situation, old: Deployed, new: Resource) -> Sequence[Evidence]:
+    def testify(self, context: PlanContext, old: Deployed, new: Resource) -> Sequence[Evidence]:
         is_kept, is_updated = self.is_kept(old), self.is_updated(old)
         if is_kept:
             return [Evidence(Answer.SAFE, knew=known_in_a_preview(new), is_updated=is_updated)]
@@ -38,21 +38,21 @@ class Outputs(Observer):
         return not self.is_kept(old) if old.kind.family.installs_objects else None
 
     def has_left(self, old: Deployed) -> bool:
-        return (old.is_leftover or not self.successor(old.urn)) and not self.situation.engine.skips(old.urn)
+        return (old.is_leftover or not self.successor(old.urn)) and not self.context.engine.skips(old.urn)
 
     def further_evidence(self) -> Sequence[Evidence]:
-        return list(self._without_uid() if self.situation.engine.preview else self._dropped())
+        return list(self._without_uid() if self.context.engine.preview else self._dropped())
 
     def _without_uid(self) -> Iterator[Evidence]:
-        progress = self.situation.progress
+        progress = self.context.progress
         for old, declared in progress.declared.items():
             if old.guarded and old not in progress.gone and self._hides_an_option(old):
                 yield in_doubt(Doubt(old, declared.urn, DoubtCause.NO_UID), [Effect(old, Fate.DELETED, certain=False)])
 
     def _dropped(self) -> Iterator[Evidence]:
-        for old in self.situation.prior.resources.values():
+        for old in self.context.prior.resources.values():
             if old.kind.family.installs_objects and (member := self.successor(old.urn)):
-                yield from dropped_in_the_update(self.situation, old, member)
+                yield from dropped_in_the_update(self.context, old, member)
 
     def is_kept(self, old: Deployed) -> bool | None:
         old = old.owner
@@ -64,15 +64,15 @@ class Outputs(Observer):
     @property
     def needs_the_steps(self) -> bool:
         """Outputs do not show whether an unknown block is all that replaces a resource. A chain may delete it first."""
-        return any(self._awaits_a_block(old) and not self.is_kept(old) for old in self.situation.progress.waiting)
+        return any(self._awaits_a_block(old) and not self.is_kept(old) for old in self.context.progress.waiting)
 
     def _awaits_a_block(self, old: Deployed) -> bool:
-        declared = self.situation.progress.declared.get(old)
-        return declared is not None and bool(blocks_left_for_the_update(self.situation, old, declared))
+        declared = self.context.progress.declared.get(old)
+        return declared is not None and bool(blocks_left_for_the_update(self.context, old, declared))
 
     def _hides_an_option(self, old: Deployed) -> bool:
         """An edited object has lost its uid, on a CLI whose state would not show a replaceOnChanges."""
-        engine, declared = self.situation.engine, self.situation.progress.declared.get(old)
+        engine, declared = self.context.engine, self.context.progress.declared.get(old)
         if engine.version >= CASCADE_READS_OPTIONS or not old.kind.family.has_uid:
             return False
         if (
@@ -86,17 +86,17 @@ class Outputs(Observer):
 
     def moved_to(self, old: Deployed) -> Member | None:
         """The new resource that has this one's id or uid, if a state migration can have put it there."""
-        if self.situation.engine.version < STATE_MIGRATIONS:
+        if self.context.engine.version < STATE_MIGRATIONS:
             return None
         identity = old.outputs["metadata"]["uid"].text if old.kind.family.has_uid else old.id
         member = self._newcomers_by_identity.get(identity or "")
-        provider = self.situation.prior.resources.get(old.provider)
+        provider = self.context.prior.resources.get(old.provider)
         return None if member is None or (old.kind.family.has_uid and _overwrites(provider)) else member
 
     @cached_property
     def newcomers(self) -> list[Member]:
         """The clusters, pools, Namespaces and guarded objects that the state lacks."""
-        prior = self.situation.prior
+        prior = self.context.prior
         return [
             member
             for urn, member in sorted(self.stack.members.items())
@@ -113,7 +113,7 @@ class Outputs(Observer):
     @cached_property
     def _by_provider(self) -> dict[str, list[Deployed]]:
         found = defaultdict(list)
-        for managed in self.situation.prior.resources.values():
+        for managed in self.context.prior.resources.values():
             found[managed.provider].append(managed)
         return found
 
@@ -126,10 +126,10 @@ class Outputs(Observer):
         if old.kind.family.has_uid:
             return self._object_is_kept(old, member)
         if old.kind.family.installs_objects:  # A preview knows these only of a Release that it leaves alone.
-            return (self.situation.engine.preview and member.output("resourceNames").is_map) or None
-        identifier, declared = member.output("id"), self.situation.progress.declared.get(old)
+            return (self.context.engine.preview and member.output("resourceNames").is_map) or None
+        identifier, declared = member.output("id"), self.context.progress.declared.get(old)
         if identifier.unknown or identifier.text == "":
-            return False if self.situation.engine.preview and not self._awaits_a_block(old) else None
+            return False if self.context.engine.preview and not self._awaits_a_block(old) else None
         if identifier.text == old.id:
             return True
         is_comparable = identifier.text and member.urn == old.urn and declared and declared.inputs.fully_known
@@ -138,22 +138,22 @@ class Outputs(Observer):
     def _object_is_kept(self, old: Deployed, member: Member) -> bool | None:
         before, after = old.outputs, member.output("metadata")
         uid = before["metadata"]["uid"].text
-        if before["metadata"]["uid"].unknown and self.situation.engine.preview:
+        if before["metadata"]["uid"].unknown and self.context.engine.preview:
             # The old one is encrypted, but only an object that is there already has a version.
             is_there = bool(after["resourceVersion"].text)
-            return (is_there and not _overwrites(self.situation.prior.resources.get(old.provider))) or None
+            return (is_there and not _overwrites(self.context.prior.resources.get(old.provider))) or None
         if not uid or not after.is_map:
             return None
         if after["uid"].text == uid:
-            provider = self.situation.prior.resources.get(old.provider)
+            provider = self.context.prior.resources.get(old.provider)
             return not (_overwrites(provider) and _has_new_manager(before, after))
         if after["uid"].text:
             return False
-        if not self.situation.engine.preview:
+        if not self.context.engine.preview:
             return None
         # An update has no uid either, if its inputs hold an unknown or the credentials may not try it out.
         names = before["metadata"]["name"].text, after["name"].text
-        declared = self.situation.progress.declared.get(old)
+        declared = self.context.progress.declared.get(old)
         is_renamed = all(names) and names[0] != names[1]
         return False if is_renamed or (declared and _needs_no_update(old, declared)) else None
 

@@ -8,9 +8,9 @@ from ...model.change import Change
 from ...model.loss import Approvable, Loss
 from ...model.prior import Deployed
 from ...model.resource import Resource
+from ..context import PlanContext
 from ..diff import replacing_changes
 from ..merge import NO_FIELDS, Answer, Evidence
-from ..situation import Situation
 from .replacement import PROVIDER, replacement_and_doubt
 from .witness import Witness
 
@@ -19,17 +19,17 @@ _LEFT_ALONE = (Evidence(Answer.SAFE, is_updated=False, is_left_alone=True),)
 
 
 class Prediction(Witness):
-    def testify(self, situation: Situation, old: Deployed, new: Resource) -> Sequence[Evidence]:
-        engine = situation.engine
-        if old in situation.progress.gone or (engine.skips(new.urn) and engine.skips(old.urn)):
+    def testify(self, context: PlanContext, old: Deployed, new: Resource) -> Sequence[Evidence]:
+        engine = context.engine
+        if old in context.progress.gone or (engine.skips(new.urn) and engine.skips(old.urn)):
             return _LEFT_ALONE
-        replacement, doubt = replacement_and_doubt(situation, old, new)
+        replacement, doubt = replacement_and_doubt(context, old, new)
         doubts = [doubt] if doubt else []
         if replacement is None or not isinstance(loss := replacement.account, Loss):
             return doubts or _NOT_REPLACED
-        wider = _left_behind(situation, old, loss.changes)
+        wider = _left_behind(context, old, loss.changes)
         if not engine.preview:
-            wider += as_previewed(new.urn, loss.changes, partial(_was_unknown, situation, old))
+            wider += as_previewed(new.urn, loss.changes, partial(_was_unknown, context, old))
         # A refresh may have found that GCP has what the program says, and the export does not show that.
         is_stale = engine.refreshes and bool(old.kind.table) and not loss.triggers
         knew = NO_FIELDS if is_stale else replacement.knew
@@ -42,31 +42,31 @@ def as_previewed(urn: str, changes: Sequence[Change], was_unknown: Callable[[Cha
     return (Approvable(urn, known),) if 0 < len(known) < len(changes) else ()
 
 
-def _was_unknown(situation: Situation, old: Deployed, change: Change) -> bool:
+def _was_unknown(context: PlanContext, old: Deployed, change: Change) -> bool:
     """Whether the old value came from an output of a resource that this update has replaced."""
-    sources = (situation.prior.resources.get(urn) for urn in old.uses.get(str(change.path[0]), ()))
-    replaced = (source for source in sources if source and source in situation.progress.lost_by)
+    sources = (context.prior.resources.get(urn) for urn in old.uses.get(str(change.path[0]), ()))
+    replaced = (source for source in sources if source and source in context.progress.lost_by)
     outputs = (text for source in replaced for text in (source.id, *(part.text for part in source.outputs.walk())))
     return any(output and output in (change.old.text or "") for output in outputs)
 
 
-def _left_behind(situation: Situation, old: Deployed, changes: tuple[Change, ...]) -> tuple[Approvable, ...]:
+def _left_behind(context: PlanContext, old: Deployed, changes: tuple[Change, ...]) -> tuple[Approvable, ...]:
     """The holders that the resource is moving off. To block it would leave their successors empty."""
     moves = (PROVIDER, old.kind.family.namespace_path, *(path for _, path in old.kind.inside))
     if old.kind is not KUBERNETES_PROVIDER and not any(change.path in moves for change in changes):
         return ()
-    holders = situation.graph.holders_of(old)
-    leftovers = (leftover for holder in holders for leftover in situation.prior.leftovers.get(holder.urn, ()))
+    holders = context.graph.holders_of(old)
+    leftovers = (leftover for holder in holders for leftover in context.prior.leftovers.get(holder.urn, ()))
     return (
         *(Approvable(holder.owner.urn) for holder in holders),
-        *(replacement_of(situation, leftover) for leftover in leftovers),
+        *(replacement_of(context, leftover) for leftover in leftovers),
     )
 
 
-def replacement_of(situation: Situation, leftover: Deployed) -> Approvable:
+def replacement_of(context: PlanContext, leftover: Deployed) -> Approvable:
     """The replacement that left this behind, so that its approval lets a second attempt finish it."""
-    live = situation.prior.resources.get(leftover.urn)
-    successor = situation.progress.declared.get(live) if live else None
+    live = context.prior.resources.get(leftover.urn)
+    successor = context.progress.declared.get(live) if live else None
     changes = replacing_changes(successor, leftover.inputs, leftover.outputs) if successor else []
     # A generated name differs because of the replacement, and is not its cause.
     generated = successor.physical_name.path if successor and successor.has_generated_name else None

@@ -13,11 +13,11 @@ from ...model.prior import Deployed
 from ...model.resource import Resource, is_default_provider, was_defaulted
 from ...model.urn import name_of
 from ...model.value import Value
+from ..context import PlanContext
 from ..diff import diff_of, possible_changes
 from ..diff.edits import edits
 from ..merge import ALL_FIELDS, Answer, Evidence, Fields
 from ..reach.effects import Effect, Fate, fate_of_unmoved_provider
-from ..situation import Situation
 
 PROVIDER: Path = ("provider",)
 _ADDRESS = (("metadata", "name"), ("metadata", "namespace"))
@@ -25,7 +25,7 @@ _NAME_LIKE = r"name|.+(Name|Id|Identifier)"
 
 
 def replacement_and_doubt(
-    situation: Situation, old: Deployed, resource: Resource
+    context: PlanContext, old: Deployed, resource: Resource
 ) -> tuple[Evidence | None, Evidence | None]:
     """The replacement that is certain, and one that the pack can neither confirm nor rule out."""
     if old.is_component:
@@ -34,10 +34,10 @@ def replacement_and_doubt(
     found = possible_changes(resource, inputs, old.outputs)
     own = [change for change in found if change.certain]
     watched = _watched_edits(old, inputs, resource)
-    moved = _move_of_provider(situation, old, resource)
-    triggers = _triggers(situation, old, resource)
+    moved = _move_of_provider(context, old, resource)
+    triggers = _triggers(context, old, resource)
     if not (found or watched or moved or triggers):
-        return None, _possibility(situation, old, resource, [])
+        return None, _possibility(context, old, resource, [])
 
     # The engine asks the resource's own provider, which may want it deleted first, only if nothing else replaces it.
     provider_is_asked = not triggers and not any(change.certain for change in moved)
@@ -46,22 +46,22 @@ def replacement_and_doubt(
         changes, triggers = by_option, (*triggers, Trigger.REPLACE_ON_CHANGES)
     replacement = None
     if changes or triggers:
-        fate = _fate(situation, resource, provider_is_asked and _provider_deletes_first(resource, own), bool(own))
+        fate = _fate(context, resource, provider_is_asked and _provider_deletes_first(resource, own), bool(own))
         how = LossKind.DELETED_FIRST if fate.is_at_once else LossKind.REPLACED
         loss = Loss(old, resource.urn, how, changes=tuple(changes.values()), triggers=triggers, declared=resource)
         # Otherwise a change that is in doubt may yet make the provider delete it first.
         knew = ALL_FIELDS if own or not provider_is_asked else Fields(loss.paths)
         replacement = Evidence(Answer.LOST, loss, (Effect(old, fate),), rests_on=loss.paths, knew=knew)
     unsure = [change for change in (*moved, *found, *watched) if not change.certain]
-    return replacement, _possibility(situation, old, resource, unsure)
+    return replacement, _possibility(context, old, resource, unsure)
 
 
-def _fate(situation: Situation, resource: Resource, asks_to_delete_first: bool, config_moves: bool) -> Fate:
+def _fate(context: PlanContext, resource: Resource, asks_to_delete_first: bool, config_moves: bool) -> Fate:
     option = resource.options.delete_before_replace
     if asks_to_delete_first if option is None else option:
         return Fate.DELETED_FIRST
     if resource.is_provider and not config_moves:
-        return fate_of_unmoved_provider(situation.graph)
+        return fate_of_unmoved_provider(context.graph)
     return Fate.REPLACED
 
 
@@ -72,13 +72,13 @@ def _provider_deletes_first(resource: Resource, changes: list[Change]) -> bool:
     return not any(change.certain and change.path in _ADDRESS for change in changes)
 
 
-def _triggers(situation: Situation, old: Deployed, resource: Resource) -> tuple[Trigger, ...]:
+def _triggers(context: PlanContext, old: Deployed, resource: Resource) -> tuple[Trigger, ...]:
     triggers: tuple[Trigger, ...] = ()
     if old.tainted:
         triggers += (Trigger.TAINT,)
-    if situation.engine.replaces and resource.urn in situation.engine.replaces:
+    if context.engine.replaces and resource.urn in context.engine.replaces:
         triggers += (Trigger.REPLACE_FLAG,)
-    if old in situation.progress.lost_by and situation.progress.is_due_to_be_replaced(old):
+    if old in context.progress.lost_by and context.progress.is_due_to_be_replaced(old):
         triggers += (Trigger.ANOTHER_REPLACEMENT,)
     return triggers
 
@@ -97,18 +97,18 @@ def _watched_edits(old: Deployed, inputs: Value, resource: Resource) -> list[Cha
     return found
 
 
-def _move_of_provider(situation: Situation, old: Deployed, resource: Resource) -> list[Change]:
+def _move_of_provider(context: PlanContext, old: Deployed, resource: Resource) -> list[Change]:
     """Another provider replaces the resource on an old CLI, and on a new one if it reaches another place."""
     now = resource.provider
-    was = situation.prior.resources.get(old.provider)
+    was = context.prior.resources.get(old.provider)
     if was is None or now is None or was.urn == now.urn:
         return []
-    successor = situation.progress.declared.get(was)
+    successor = context.progress.declared.get(was)
     if successor and successor.urn == now.urn:
         return []
     move = Change(Value(name_of(was.urn), PROVIDER), Value(now.name, PROVIDER))
     both_default = now.is_default_provider and is_default_provider(was.urn)
-    if situation.engine.version < ASKS_BEFORE_MOVING_PROVIDER and not both_default:
+    if context.engine.version < ASKS_BEFORE_MOVING_PROVIDER and not both_default:
         return [move]
     if now.kind is KUBERNETES_PROVIDER:
         differences = possible_changes(now, was.inputs, was.outputs)
@@ -121,11 +121,11 @@ def _move_of_provider(situation: Situation, old: Deployed, resource: Resource) -
     return []
 
 
-def _possibility(situation: Situation, old: Deployed, resource: Resource, unsure: list[Change]) -> Evidence | None:
+def _possibility(context: PlanContext, old: Deployed, resource: Resource, unsure: list[Change]) -> Evidence | None:
     def doubt(
         why: DoubtCause, paths: Iterable[Path], deletes_first: bool = False, config_moves: bool = True
     ) -> Evidence:
-        starts = (Effect(old, _fate(situation, resource, deletes_first, config_moves), certain=False),)
+        starts = (Effect(old, _fate(context, resource, deletes_first, config_moves), certain=False),)
         fields = tuple(dict.fromkeys(paths))
         return Evidence(Answer.UNKNOWN, Doubt(old, resource.urn, why, fields), starts, rests_on=fields)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...model.change import Change
 from ...model.prior import Deployed
 from ...model.steps import EngineStep
-from ..situation import Situation
+from ..context import PlanContext
 from .step_reasons import changes_behind
 
 
@@ -18,7 +18,7 @@ class Replaced(NamedTuple):
     follows: Deployed | None
 
 
-def replacements(situation: Situation, steps: Sequence[EngineStep]) -> list[Replaced]:
+def replacements(context: PlanContext, steps: Sequence[EngineStep]) -> list[Replaced]:
     """Each comes after the one that it follows."""
     first = {step.old for step in steps if step.op in ("replace", "delete-replaced") and step.is_deleted_first}
     own = {step.old: step for step in steps if step.op == "replace" and step.old}
@@ -31,7 +31,7 @@ def replacements(situation: Situation, steps: Sequence[EngineStep]) -> list[Repl
         # A chain's victim is not compared at all, so whatever else was edited is not why it is replaced.
         is_compared = bool(step.reasons or step.replacing_paths) or old not in first
         changes = changes_behind(step, old) if is_compared else []
-        follows = next(_sources(situation, step, old, changes, by_urn), None)
+        follows = next(_sources(context, step, old, changes, by_urn), None)
         if follows is None and not is_compared:
             follows = cause if (cause := deleted_ahead_of.get(old)) in found else None
             changes = [] if follows else changes_behind(step, old)
@@ -41,7 +41,7 @@ def replacements(situation: Situation, steps: Sequence[EngineStep]) -> list[Repl
 
 
 def _sources(
-    situation: Situation, step: EngineStep, old: Deployed, changes: list[Change], earlier: dict[str, Replaced]
+    context: PlanContext, step: EngineStep, old: Deployed, changes: list[Change], earlier: dict[str, Replaced]
 ) -> Iterator[Deployed]:
     """The earlier replacements that explain this one. An edit of its own is explained by none."""
     # A chain's account leaves out what is retained, and that it starts empty would then go unsaid.
@@ -53,7 +53,7 @@ def _sources(
         sources.sort(key=lambda source: not source.is_deleted_first)
         yield from (source.old for source in sources)
         return
-    holders = [holder.urn for holder in situation.graph.holders_of(old)]
+    holders = [holder.urn for holder in context.graph.holders_of(old)]
     explanations = []
     for change in changes:
         field = str(change.path[0])

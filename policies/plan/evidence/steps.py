@@ -11,10 +11,10 @@ from ...model.prior import Deployed
 from ...model.resource import Resource
 from ...model.steps import EnginePlan, EngineStep
 from ...model.urn import name_of, type_in
+from ..context import PlanContext
 from ..diff.edits import edits
 from ..merge import ALL_FIELDS, Answer, Evidence, Fields, in_doubt
 from ..reach.effects import Effect, Fate
-from ..situation import Situation
 from .prediction import as_previewed
 from .replacement import PROVIDER
 from .step_chains import Replaced, replacements
@@ -24,31 +24,31 @@ from .witness import Observer, known_in_a_preview
 
 
 class Steps(Observer):
-    """It testifies in the preview's own situation, and then in that of the update which follows."""
+    """It testifies in the preview's own context, and then in that of the update which follows."""
 
-    def __init__(self, situation: Situation, plan: EnginePlan) -> None:
-        super().__init__(situation, plan.stack)
+    def __init__(self, context: PlanContext, plan: EnginePlan) -> None:
+        super().__init__(context, plan.stack)
         self._plan, self.sees_everything = plan, plan.shows_unchanged and plan.is_whole
         self._changed = {step.urn for step in plan.steps}
         self._updated = {step.urn: step for step in plan.steps if step.op == "update"}
-        self._blocks = {step.urn: blocks for step in plan.steps if (blocks := _blocks_behind(situation, step))}
+        self._blocks = {step.urn: blocks for step in plan.steps if (blocks := _blocks_behind(context, step))}
         self._undecided = {step.old for step in plan.steps if step.op == "replace" and step.urn in self._blocks}
         steps = [step for step in plan.steps if step.old not in self._undecided]
         self._replaced = {step.urn for step in steps if step.op == "replace"}
-        self._chains = dict(_chains(situation, steps))
+        self._chains = dict(_chains(context, steps))
         # A chain can delete a resource that has also left the program. Its account covers that.
         following = (effect.resource for chain in self._chains.values() for effect in chain.effects[1:])
         self._renewed = {*following, *(step.old for step in steps if step.op == "replace")}
         self._deleted = {step.old for step in steps if step.op in ("delete", "delete-replaced")} - self._renewed
 
-    def testify(self, situation: Situation, old: Deployed, new: Resource) -> Sequence[Evidence]:
+    def testify(self, context: PlanContext, old: Deployed, new: Resource) -> Sequence[Evidence]:
         if blocks := self._blocks.get(new.urn):
             # The prediction is not enough to call it safe, as it cannot see an option such as replaceOnChanges.
             doubt = Doubt(old, new.urn, DoubtCause.PLANNED_ON_AN_UNKNOWN, blocks)
             evidence = in_doubt(doubt, [Effect(old, Fate.DELETED, certain=False)])._replace(rests_on=blocks)
-            return [] if situation is self.situation else [evidence]
+            return [] if context is self.context else [evidence]
         if new.urn in self._replaced:
-            if situation is not self.situation:  # The preview has given its account.
+            if context is not self.context:  # The preview has given its account.
                 return [Evidence(Answer.LOST, knew=ALL_FIELDS)]
             # One that follows another is in that one's account.
             return [self._chains.get(old, Evidence(Answer.LOST))._replace(knew=ALL_FIELDS, is_left_alone=True)]
@@ -87,27 +87,27 @@ class Steps(Observer):
         """Without --show-sames, the steps do not show what is in a Namespace that goes."""
         return [
             in_doubt(Doubt(old, old.owner.urn, DoubtCause.UNCHANGED_NOT_SHOWN))
-            for old in (() if self._plan.shows_unchanged else self.situation.prior.entries)
+            for old in (() if self._plan.shows_unchanged else self.context.prior.entries)
             if old.kind.holds_others and not (old.kind.guarded or old.kind.store or old.retained or self.is_kept(old))
         ]
 
 
-def _blocks_behind(situation: Situation, step: EngineStep) -> tuple[Path, ...]:
+def _blocks_behind(context: PlanContext, step: EngineStep) -> tuple[Path, ...]:
     """The unknown blocks that are the provider's only reason for this replacement. A chain's victim has no reason."""
     if step.op != "replace" or not (step.old and step.new):
         return ()
-    blocks = blocks_left_for_the_update(situation, step.old, step.new)
+    blocks = blocks_left_for_the_update(context, step.old, step.new)
     reasons = {str(path[0]) for path in (*valid_paths(step.reasons), *step.replacing_paths)}
     return blocks if reasons and reasons <= {block[0] for block in blocks} else ()
 
 
-def _chains(situation: Situation, steps: Sequence[EngineStep]) -> Iterator[tuple[Deployed, Evidence]]:
+def _chains(context: PlanContext, steps: Sequence[EngineStep]) -> Iterator[tuple[Deployed, Evidence]]:
     """One account for each chain of replacements, under the resource that starts it."""
-    guarded, by_urn = situation.graph.guarded, {step.urn: step for step in steps}
+    guarded, by_urn = context.graph.guarded, {step.urn: step for step in steps}
     effects: dict[Deployed, Effect] = {}
     root_of: dict[Deployed, Deployed] = {}
     chains: dict[Deployed, list[Replaced]] = defaultdict(list)
-    for link in replacements(situation, steps):
+    for link in replacements(context, steps):
         root_of[link.old] = root_of[link.follows] if link.follows else link.old
         after = effects[link.follows] if link.follows else None
         effects[link.old] = (

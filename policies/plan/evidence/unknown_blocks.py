@@ -7,13 +7,13 @@ or other single value is different: it has nearly always changed, and its source
 from ...model.path import Path
 from ...model.prior import Deployed
 from ...model.resource import Resource
+from ..context import PlanContext
 from ..diff import possible_changes
-from ..situation import Situation
 
 
-def blocks_left_for_the_update(situation: Situation, old: Deployed, new: Resource) -> tuple[Path, ...]:
+def blocks_left_for_the_update(context: PlanContext, old: Deployed, new: Resource) -> tuple[Path, ...]:
     """Nothing if another field may replace the resource, or if its replacement could reach further."""
-    if not (situation.engine.is_previewed_again and old.kind.table) or situation.graph.below.get(old):
+    if not (context.engine.is_previewed_again and old.kind.table) or context.graph.below.get(old):
         return ()
     blocks = tuple(path for path in new.inputs.pending_paths if old.inputs.at(path).is_map)
     changes = possible_changes(new, old.inputs, old.outputs) if blocks else []

@@ -7,13 +7,13 @@ from functools import cached_property
 from ...model.prior import Deployed
 from ...model.resource import Resource
 from ...model.stack import Member, StackSnapshot
+from ..context import PlanContext
 from ..merge import NO_FIELDS, Evidence, Fields, all_fields_but
-from ..situation import Situation
 
 
 class Witness(ABC):
     @abstractmethod
-    def testify(self, situation: Situation, old: Deployed, new: Resource) -> Sequence[Evidence]:
+    def testify(self, context: PlanContext, old: Deployed, new: Resource) -> Sequence[Evidence]:
         """Whether the engine replaces this resource. Nothing, if the witness did not see it."""
 
 
@@ -23,8 +23,8 @@ class Observer(Witness):
     sees_everything = True
     """A saved preview may leave out what is unchanged, or end early."""
 
-    def __init__(self, situation: Situation, stack: StackSnapshot) -> None:
-        self.situation, self.stack = situation, stack
+    def __init__(self, context: PlanContext, stack: StackSnapshot) -> None:
+        self.context, self.stack = context, stack
 
     def successor(self, urn: str) -> Member | None:
         return self.stack.members.get(urn) or self._by_alias.get(urn)

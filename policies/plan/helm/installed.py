@@ -12,92 +12,92 @@ from ...model.release import Address, address_of, listed_objects, namespace_of_r
 from ...model.resource import Resource
 from ...model.stack import Member
 from ...model.value import Value
+from ..context import NotRenderedError, PlanContext
 from ..diff.erasures import erasures
 from ..erased import erased
 from ..merge import Evidence, in_doubt, lost
 from ..reach.effects import inside
 from ..reach.graph import LinkKind
-from ..situation import NotRenderedError, Situation
 from ..volumes import stateful_set_edit
 from .refusals import is_refused_whole, refused_changes
 from .upgrade import Upgrade, deployed_chart, upgrade_of
 
 
-def at_stake(situation: Situation, release: Deployed) -> list[Deployed]:
+def at_stake(context: PlanContext, release: Deployed) -> list[Deployed]:
     """Its objects that this run has not lost already. The Release itself stands for any that the state hides."""
-    progress = situation.progress
-    objects = [*_installed(situation, release), *([release] if release.hides_its_objects else [])]
+    progress = context.progress
+    objects = [*_installed(context, release), *([release] if release.hides_its_objects else [])]
     return [found for found in objects if found not in progress.gone and found not in progress.lost_by]
 
 
-def is_kept_by_helm(situation: Situation, installed: Deployed) -> bool | None:
+def is_kept_by_helm(context: PlanContext, installed: Deployed) -> bool | None:
     """None if only a chart that may not be the deployed one says so. Without a render, nothing is taken to be kept."""
-    rendered, where = situation.progress.rendered.get(installed.owner, Rendered()), address_of(installed)
+    rendered, where = context.progress.rendered.get(installed.owner, Rendered()), address_of(installed)
     manifest = rendered.before.get(where, Value())
     if manifest.is_map and any(manifest.dotted(switch.path).plain() == switch.on for switch in installed.kind.kept_by):
         return True
     return rendered.kept[where] or None if where in rendered.kept else False
 
 
-def require_renders(situation: Situation, losses: list[Loss]) -> None:
+def require_renders(context: PlanContext, losses: list[Loss]) -> None:
     """Helm leaves some objects behind, and only a render shows which, and which of them have volumes."""
     requests, releases = [], dict.fromkeys(old.owner for loss in losses for old in (loss.cause, *loss.destroyed))
-    for release in [release for release in releases if release not in situation.progress.rendered]:
-        if objects := _addresses(situation, release):
-            provider = situation.prior.resources.get(release.provider)
+    for release in [release for release in releases if release not in context.progress.rendered]:
+        if objects := _addresses(context, release):
+            provider = context.prior.resources.get(release.provider)
             chart = deployed_chart(release, provider.inputs if provider else Value())
             requests.append(RenderRequest(release, objects, chart))
     if requests:
         raise NotRenderedError(*requests)
 
 
-def may_be_upgraded(situation: Situation, old: Deployed, new: Resource) -> bool:
+def may_be_upgraded(context: PlanContext, old: Deployed, new: Resource) -> bool:
     """Whether it is a Release in which only a secret can have changed, so that its inputs do not tell."""
-    upgrade = upgrade_of(old, new) if old.kind.family.installs_objects and at_stake(situation, old) else None
+    upgrade = upgrade_of(old, new) if old.kind.family.installs_objects and at_stake(context, old) else None
     return upgrade is not None and not upgrade.is_certain
 
 
 def losses_in_an_upgrade(
-    situation: Situation, old: Deployed, release: Resource, is_updated: bool | None
+    context: PlanContext, old: Deployed, release: Resource, is_updated: bool | None
 ) -> tuple[list[Evidence], tuple[Refusal, ...]]:
-    objects = at_stake(situation, old)
+    objects = at_stake(context, old)
     if not objects or (upgrade := upgrade_of(old, release)) is None:
         return [], ()
     is_blind = upgrade.obstacle is DoubtCause.HIDDEN_INPUTS and is_updated is None
     if not (upgrade.is_certain or is_updated or is_blind):
         return [], ()
-    rendered = Rendered(obstacle=upgrade.obstacle) if upgrade.obstacle else situation.progress.rendered.get(old)
+    rendered = Rendered(obstacle=upgrade.obstacle) if upgrade.obstacle else context.progress.rendered.get(old)
     if rendered is None:
         # The provider resolves the version from the chart itself, but only once every input is known.
         is_resolved = release.inputs.fully_known and not release.unchecked
         is_forced = release.inputs["forceUpdate"].flag is True
-        deployed = _addresses(situation, old)
+        deployed = _addresses(context, old)
         raise NotRenderedError(RenderRequest(old, deployed, upgrade.before, upgrade.after, is_resolved, is_forced))
     if rendered.obstacle:
         doubt = Doubt(old, release.urn, rendered.obstacle, detail=rendered.error)
         return [in_doubt(doubt, inside(old, objects, certain=False))], ()
-    return _compared(situation, old, release, upgrade)
+    return _compared(context, old, release, upgrade)
 
 
 def _compared(
-    situation: Situation, old: Deployed, release: Resource, upgrade: Upgrade
+    context: PlanContext, old: Deployed, release: Resource, upgrade: Upgrade
 ) -> tuple[list[Evidence], tuple[Refusal, ...]]:
     """The new render is held to the names that are deployed, as the provider stores no manifest."""
-    rendered, deployed = situation.progress.rendered[old], _addresses(situation, old)
+    rendered, deployed = context.progress.rendered[old], _addresses(context, old)
     victims: list[Victim] = []
     refusals: list[Refusal] = []
     found: list[Evidence] = []
     unsure: dict[DoubtCause, list[Deployed]] = defaultdict(list)
     is_post_rendered = not (old.stored("postrender").empty and release.inputs["postrender"].empty)
-    for installed in at_stake(situation, old):
+    for installed in at_stake(context, old):
         where, why = address_of(installed), None
         if where in rendered.after:
             refusal, why = _refusal(installed, release, rendered, is_post_rendered)
             refusals += filter(None, [refusal])
-            found += _erased_in(situation, installed, release, rendered)
-        elif is_kept_by_helm(situation, installed):
+            found += _erased_in(context, installed, release, rendered)
+        elif is_kept_by_helm(context, installed):
             continue
-        elif (why := _why_it_may_stay(situation, installed, upgrade)) is None and not is_post_rendered:
+        elif (why := _why_it_may_stay(context, installed, upgrade)) is None and not is_post_rendered:
             victims.append(Victim(installed, rename=_rename(release, where, deployed, rendered.after)))
         if why := DoubtCause.POST_RENDERED if is_post_rendered else why:
             unsure[why].append(installed)
@@ -110,12 +110,12 @@ def _compared(
     return found, tuple(refusals)
 
 
-def _why_it_may_stay(situation: Situation, installed: Deployed, upgrade: Upgrade) -> DoubtCause | None:
+def _why_it_may_stay(context: PlanContext, installed: Deployed, upgrade: Upgrade) -> DoubtCause | None:
     """For an object that the new render lacks."""
-    rendered, where = situation.progress.rendered[installed.owner], address_of(installed)
+    rendered, where = context.progress.rendered[installed.owner], address_of(installed)
     if installed is installed.owner:
         return DoubtCause.NOT_REPRODUCED
-    deployed = _addresses(situation, installed.owner)
+    deployed = _addresses(context, installed.owner)
     if any(PLACEHOLDER_MARK in new.name + new.namespace for new in _newcomers(where, deployed, rendered.after)):
         return DoubtCause.HIDDEN_VALUE
     if where in rendered.before or where in rendered.kept:
@@ -149,12 +149,12 @@ def _refusal(
     return None, DoubtCause.LEFT_TO_THE_CLUSTER if changes else None
 
 
-def _erased_in(situation: Situation, installed: Deployed, release: Resource, rendered: Rendered) -> Iterator[Evidence]:
+def _erased_in(context: PlanContext, installed: Deployed, release: Resource, rendered: Rendered) -> Iterator[Evidence]:
     was, now = _sides(installed, release, rendered)
     edits = erasures(installed.kind, was, Value(), now) if was.is_map else ()
     if rendered.old_chart.is_gone:
         edits = ((erasure, change._replace(certain=False)) for erasure, change in edits)
-    return erased(situation, installed, release, edits, is_updated=True)
+    return erased(context, installed, release, edits, is_updated=True)
 
 
 def _sides(installed: Deployed, release: Resource, rendered: Rendered) -> list[Value]:
@@ -163,12 +163,12 @@ def _sides(installed: Deployed, release: Resource, rendered: Rendered) -> list[V
     return [Value(one and dict(one.raw_map), secret=release.inputs.secret) for one in manifests]
 
 
-def dropped_in_the_update(situation: Situation, release: Deployed, after: Member) -> Iterator[Evidence]:
+def dropped_in_the_update(context: PlanContext, release: Deployed, after: Member) -> Iterator[Evidence]:
     """The objects that a Release no longer lists, and whose loss was not foreseen."""
     deleted = [
         installed
-        for installed in _no_longer_listed(release, at_stake(situation, release), after.outputs())
-        if installed is not release and is_kept_by_helm(situation, installed) is False
+        for installed in _no_longer_listed(release, at_stake(context, release), after.outputs())
+        if installed is not release and is_kept_by_helm(context, installed) is False
     ]
     if deleted:
         yield lost(Loss(release, after.urn, LossKind.WAS_DROPPED), inside(release, deleted))
@@ -183,13 +183,13 @@ def _no_longer_listed(release: Deployed, objects: list[Deployed], after: Value) 
     return [installed for installed in objects if address_of(installed) not in listed]
 
 
-def _installed(situation: Situation, release: Deployed) -> list[Deployed]:
+def _installed(context: PlanContext, release: Deployed) -> list[Deployed]:
     """Its objects that are guarded, or hold one that is."""
-    return situation.graph.dependants(release, LinkKind.INSTALLED)
+    return context.graph.dependants(release, LinkKind.INSTALLED)
 
 
-def _addresses(situation: Situation, release: Deployed) -> frozenset[Address]:
-    return frozenset(map(address_of, _installed(situation, release)))
+def _addresses(context: PlanContext, release: Deployed) -> frozenset[Address]:
+    return frozenset(map(address_of, _installed(context, release)))
 
 
 def _newcomers(like: Address, before: Collection[Address], after: Collection[Address]) -> list[Address]:

@@ -12,8 +12,8 @@ from ...model.path import Path
 from ...model.prior import Deployed
 from ...model.resource import Resource
 from ...model.value import Value
+from ..context import PlanContext
 from ..diff.edits import secret_path
-from ..situation import Situation
 from .layout import DEFAULT_POOL, as_deployed, layout_of
 from .nodes import Pool
 from .workloads import tenants_of, workloads_on
@@ -22,22 +22,22 @@ _Sides = tuple[Value, Value, Value]
 """(the old input, what is deployed, the new input)"""
 
 
-def recreations(situation: Situation, old: Deployed, new: Resource) -> Iterator[Recreation]:
+def recreations(context: PlanContext, old: Deployed, new: Resource) -> Iterator[Recreation]:
     """For a NodePool or a Cluster that stays."""
     whole = old.inputs, old.outputs, new.inputs
     if old.kind is NODE_POOL:
-        yield from _of(situation, old, new, whole, facts.OF_A_POOL, [as_deployed(old, None)], new.label)
+        yield from _of(context, old, new, whole, facts.OF_A_POOL, [as_deployed(old, None)], new.label)
         return
     if new.inputs["enableAutopilot"].flag:  # GKE decides about its nodes, whatever the program says.
         return
-    layout = layout_of(situation.prior)
-    yield from _of(situation, old, new, whole, facts.OF_A_CLUSTER, None, new.label)
+    layout = layout_of(context.prior)
+    yield from _of(context, old, new, whole, facts.OF_A_CLUSTER, None, new.label)
     for pool in (pool for pool in layout.other_pools(old, old.inputs) if pool.urn) if _has_own_pools(old) else ():
         if pool.inputs.path:
             sides = pool.inputs, pool.live, new.inputs.at(pool.inputs.path)
-            yield from _of(situation, old, new, sides, facts.OF_AN_INLINE_POOL, [pool], pool.label)
+            yield from _of(context, old, new, sides, facts.OF_AN_INLINE_POOL, [pool], pool.label)
         elif pool.name.text == DEFAULT_POOL:
-            yield from _of(situation, old, new, whole, facts.OF_THE_DEFAULT_POOL, [pool], pool.label)
+            yield from _of(context, old, new, whole, facts.OF_THE_DEFAULT_POOL, [pool], pool.label)
 
 
 def _has_own_pools(cluster: Deployed) -> bool:
@@ -45,7 +45,7 @@ def _has_own_pools(cluster: Deployed) -> bool:
 
 
 def _of(
-    situation: Situation,
+    context: PlanContext,
     old: Deployed,
     new: Resource,
     sides: _Sides,
@@ -57,12 +57,12 @@ def _of(
     edited = [(field, change) for field in fields for change in _changes(new, field, sides, field.path.split("."))]
     if not edited:
         return
-    layout = layout_of(situation.prior)
+    layout = layout_of(context.prior)
     cluster = layout.cluster_of(old) if old.kind is NODE_POOL else old
     everything = layout.pools(cluster) if cluster else []
     labels = {pool.label for pool in (everything if pools is None else pools)}
     affected = [pool for pool in everything if pool.label in labels] or pools or []
-    stateful = (one for one in workloads_on(situation, cluster) if one.is_stateful)
+    stateful = (one for one in workloads_on(context, cluster) if one.is_stateful)
     can_be_blue_green = all(field.can_be_blue_green for field, _ in edited)
     yield Recreation(
         new.urn,

@@ -18,7 +18,7 @@ from .workloads import Claim, Workload, address_of_a_claim, needs_of, volumes_by
 
 
 def strandings(observer: Observer, program: Mapping[str, Resource]) -> Iterator[Stranding | ZoneGivenUp]:
-    prior = observer.situation.prior
+    prior = observer.context.prior
     new_pools = [new for new in program.values() if new.kind is NODE_POOL and prior.before(new) is None]
     for cluster in layout_of(prior).objects:
         yield from _Cluster(observer, program, cluster, new_pools).strandings()
@@ -30,8 +30,8 @@ class _Cluster:
     def __init__(
         self, observer: Observer, program: Mapping[str, Resource], cluster: Deployed, new_pools: Sequence[Resource]
     ) -> None:
-        self._observer, self._situation, self._program, self._cluster = observer, observer.situation, program, cluster
-        self._layout = layout_of(self._situation.prior)
+        self._observer, self._context, self._program, self._cluster = observer, observer.context, program, cluster
+        self._layout = layout_of(self._context.prior)
         self._objects = self._layout.objects_on(cluster)
         new = self._successor(cluster)
         self._urn, self._inputs = (new.urn, new.inputs) if new else (cluster.urn, cluster.inputs)
@@ -42,10 +42,10 @@ class _Cluster:
         was, now = ({pool.shape() for pool in pools} for pools in (self._before, self._after))
         if was == now or not self._stays(self._cluster) or makes_nodes_on_demand(self._inputs):
             return
-        workloads = workloads_on(self._situation, self._cluster, self._successor, with_releases=bool(was - now))
+        workloads = workloads_on(self._context, self._cluster, self._successor, with_releases=bool(was - now))
         workloads = [one for one in workloads if not self._observer.has_left(one.owner) and self._stays_here(one.owner)]
         volumes = {
-            claim: old for claim, old in volumes_by_claim(self._situation, self._objects).items() if self._stays(old)
+            claim: old for claim, old in volumes_by_claim(self._context, self._objects).items() if self._stays(old)
         }
         told: set[Deployed] = set()
         for workload in workloads:
@@ -62,10 +62,10 @@ class _Cluster:
     def _successor(self, old: Deployed) -> Resource | None:
         """None if it leaves, or if --target leaves it as it is."""
         member = self._observer.successor(old.urn)
-        return self._program.get(member.urn) if member and not self._situation.engine.skips(member.urn) else None
+        return self._program.get(member.urn) if member and not self._context.engine.skips(member.urn) else None
 
     def _is_replaced(self, old: Deployed) -> bool:
-        return old in self._situation.progress.lost_by or self._observer.is_kept(old) is False
+        return old in self._context.progress.lost_by or self._observer.is_kept(old) is False
 
     def _stays(self, old: Deployed) -> bool:
         return not (self._observer.has_left(old) or self._is_replaced(old))
@@ -74,7 +74,7 @@ class _Cluster:
         """One that gets another provider may be moving to another cluster."""
         new, provider = self._successor(old), self._observer.successor(old.provider)
         is_the_same = not (new and new.provider) or new.provider.urn in (old.provider, provider and provider.urn)
-        return is_the_same and not self._is_replaced(self._situation.prior.resources[old.provider])
+        return is_the_same and not self._is_replaced(self._context.prior.resources[old.provider])
 
     def _pools_after(self, new_pools: Sequence[Resource]) -> Iterator[Pool]:
         cluster = self._cluster
@@ -91,7 +91,7 @@ class _Cluster:
                 former = old.stored("name").text if new.has_generated_name else None
                 yield Pool(new.label, new.inputs, Value(), new.urn, zones, former, is_deployed=False)
         for new in new_pools:
-            if self._may_be_ours(new) and not self._situation.engine.skips(new.urn):
+            if self._may_be_ours(new) and not self._context.engine.skips(new.urn):
                 yield Pool(new.label, new.inputs, Value(), new.urn, zones, is_deployed=False)
         yield from self._layout.other_pools(cluster, self._inputs)
 
@@ -131,11 +131,11 @@ class _Cluster:
         anywhere, claimants = Needs([]), defaultdict(list)
         users: dict[Claim, Workload] = {(one.namespace, name): one for one in workloads for name in one.mounted_claims}
         for claim in (old for old in self._objects if old.kind is CLAIM and self._stays(old)):
-            address = address_of_a_claim(self._situation, claim)
+            address = address_of_a_claim(self._context, claim)
             if address not in volumes and _may_be_zonal(claim.inputs):
                 claimants[self._given_up(users.get(address), anywhere)].append(claim.label)
         for release in (old for old in self._objects if old.kind is RELEASE and self._stays(old)):
-            claims = (old for old in self._situation.graph.dependants(release, LinkKind.INSTALLED) if old.kind is CLAIM)
+            claims = (old for old in self._context.graph.dependants(release, LinkKind.INSTALLED) if old.kind is CLAIM)
             claimants[self._given_up(None, anywhere)] += (claim.label for claim in claims)
         for one in workloads:
             is_known = one.claims_by_pod and all(

@@ -5,21 +5,21 @@ from ...facts.node_recreation import RESPECTS_BUDGETS_SINCE
 from ...facts.version import parse_version
 from ...model.outage import Swap
 from ...model.prior import Deployed, PriorState
-from ..situation import Situation
+from ..context import PlanContext
 from .fit import fit
 from .layout import as_deployed, layout_of
 from .nodes import zones_of_a_cluster
 from .workloads import WORKLOADS, needs_of, tenants_of, workloads_on
 
 
-def swap_of(situation: Situation, old: Deployed, is_leaving: bool) -> Swap:
+def swap_of(context: PlanContext, old: Deployed, is_leaving: bool) -> Swap:
     """A pool that is replaced has no successor yet, as no deployed pool has its new settings."""
-    layout = layout_of(situation.prior)
+    layout = layout_of(context.prior)
     cluster = layout.cluster_of(old)
     pool = as_deployed(old, zones_of_a_cluster(cluster.inputs, cluster.outputs) if cluster else None)
-    workloads = workloads_on(situation, cluster)
+    workloads = workloads_on(context, cluster)
     others = [other for other in layout.pools(cluster) if other.urn != old.urn] if cluster and workloads else []
-    provider = situation.prior.resources.get(old.provider)
+    provider = context.prior.resources.get(old.provider)
     has_the_setting = parse_version(provider and provider.inputs["version"].text) >= RESPECTS_BUDGETS_SINCE
     is_set = old.stored("nodeDrainConfigs")[0]["respectPdbDuringNodePoolDeletion"].flag is True
     wants = (needs_of(one.before) for one in workloads if is_leaving)

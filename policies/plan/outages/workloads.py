@@ -14,8 +14,8 @@ from ...model.release import listed_objects, namespace_of_release
 from ...model.resource import Resource
 from ...model.text import quote
 from ...model.value import Value
+from ..context import NotRenderedError, PlanContext
 from ..helm.upgrade import deployed_chart, upgrade_of
-from ..situation import NotRenderedError, Situation
 from ..volumes import claims_of
 from .fit import Needs, fit, of_a_pod
 from .layout import layout_of
@@ -68,32 +68,30 @@ def needs_of(manifest: Value) -> Needs | None:
 
 
 def workloads_on(
-    situation: Situation, cluster: Deployed | None, successor: Successors = lambda old: None, with_releases: bool = True
+    context: PlanContext, cluster: Deployed | None, successor: Successors = lambda old: None, with_releases: bool = True
 ) -> list[Workload]:
-    objects = layout_of(situation.prior).objects_on(cluster)
-    found = [_of_the_program(situation, old, successor(old)) for old in objects if old.kind in WORKLOADS]
+    objects = layout_of(context.prior).objects_on(cluster)
+    found = [_of_the_program(context, old, successor(old)) for old in objects if old.kind in WORKLOADS]
     releases = (old for old in objects if old.kind is RELEASE and with_releases)
-    requests = [request for old in releases if (request := _request_for(situation, old, successor(old)))]
-    if missing := [request for request in requests if request.key not in situation.progress.rendered]:
+    requests = [request for old in releases if (request := _request_for(context, old, successor(old)))]
+    if missing := [request for request in requests if request.key not in context.progress.rendered]:
         raise NotRenderedError(*missing)
-    return found + [
-        one for request in requests for one in _of_a_release(situation, request, successor(request.release))
-    ]
+    return found + [one for request in requests for one in _of_a_release(context, request, successor(request.release))]
 
 
-def _settings_of(situation: Situation, old: Deployed) -> Value:
-    provider = situation.prior.resources.get(old.provider)
+def _settings_of(context: PlanContext, old: Deployed) -> Value:
+    provider = context.prior.resources.get(old.provider)
     return provider.inputs if provider else Value()
 
 
-def _of_the_program(situation: Situation, old: Deployed, new: Resource | None) -> Workload:
-    namespace = namespace_of(old.inputs, _settings_of(situation, old))
+def _of_the_program(context: PlanContext, old: Deployed, new: Resource | None) -> Workload:
+    namespace = namespace_of(old.inputs, _settings_of(context, old))
     return Workload(
         old, old.label, ("spec",), namespace, old.kind is STATEFUL_SET, old.inputs, new.inputs if new else old.inputs
     )
 
 
-def _request_for(situation: Situation, old: Deployed, new: Resource | None) -> RenderRequest | None:
+def _request_for(context: PlanContext, old: Deployed, new: Resource | None) -> RenderRequest | None:
     """None where a render would show no workload, or prove nothing."""
     listed = listed_objects(old.outputs["resourceNames"], namespace_of_release(old))
     objects = frozenset(where for resource_type, where in listed if kind_of(resource_type) in WORKLOADS)
@@ -103,11 +101,11 @@ def _request_for(situation: Situation, old: Deployed, new: Resource | None) -> R
         return None
     if upgrade and upgrade.is_certain:
         return RenderRequest(old, objects, upgrade.before, upgrade.after, is_for_workloads=True)
-    return RenderRequest(old, objects, deployed_chart(old, _settings_of(situation, old)), is_for_workloads=True)
+    return RenderRequest(old, objects, deployed_chart(old, _settings_of(context, old)), is_for_workloads=True)
 
 
-def _of_a_release(situation: Situation, request: RenderRequest, new: Resource | None) -> Iterator[Workload]:
-    rendered, release = situation.progress.rendered[request.key], request.release
+def _of_a_release(context: PlanContext, request: RenderRequest, new: Resource | None) -> Iterator[Workload]:
+    rendered, release = context.progress.rendered[request.key], request.release
     after: Manifest = rendered.after if request.after else rendered.before
     for where in sorted(request.objects & rendered.before.keys()) if not rendered.obstacle else ():
         # Through policies() any value may be a secret, and so may whatever is rendered from it.
@@ -132,16 +130,16 @@ def tenants_of(pools: Sequence[Pool], others: Sequence[Pool], workloads: Iterabl
     return Tenants(tuple(only_there), tuple(also_elsewhere), tuple(by_name))
 
 
-def volumes_by_claim(situation: Situation, objects: Sequence[Deployed]) -> Mapping[Claim, Deployed]:
+def volumes_by_claim(context: PlanContext, objects: Sequence[Deployed]) -> Mapping[Claim, Deployed]:
     """The PersistentVolumes of this stack, by the claim that each is bound to."""
     volumes = {old.stored("metadata", "name").text: old for old in objects if old.kind is VOLUME}
     references = ((old.stored("spec", "claimRef"), old) for old in volumes.values())
     found = {(claim["namespace"].text, claim["name"].text): old for claim, old in references if claim.is_map}
     for claim in (old for old in objects if old.kind is CLAIM):
         if (name := claim.stored("spec", "volumeName").text) and name in volumes:
-            found[address_of_a_claim(situation, claim)] = volumes[name]
+            found[address_of_a_claim(context, claim)] = volumes[name]
     return found
 
 
-def address_of_a_claim(situation: Situation, claim: Deployed) -> Claim:
-    return namespace_of(claim.inputs, _settings_of(situation, claim)), claim.stored("metadata", "name").text
+def address_of_a_claim(context: PlanContext, claim: Deployed) -> Claim:
+    return namespace_of(claim.inputs, _settings_of(context, claim)), claim.stored("metadata", "name").text

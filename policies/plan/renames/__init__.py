@@ -21,7 +21,7 @@ def with_renames(losses: Sequence[Loss], observer: Observer, program: Mapping[st
     if not renamed:
         return tuple(losses)
     aliases = aliases_for(matches)
-    needs = {loss.cause: _needed_by(loss, aliases, observer.situation.prior.resources) for loss in renamed}
+    needs = {loss.cause: _needed_by(loss, aliases, observer.context.prior.resources) for loss in renamed}
     lost: dict[_Aliases, list[Deployed]] = defaultdict(list)
     for loss in renamed:
         lost[needs[loss.cause]] += loss.destroyed

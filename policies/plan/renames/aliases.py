@@ -55,7 +55,7 @@ class _Family:
     def is_safe_to_inherit(self, parent: Match, alias: Alias) -> bool:
         """No child would take over a deployed resource that it is not."""
         matches = self._matches
-        deployed = matches.observer.situation.prior.resources
+        deployed = matches.observer.context.prior.resources
 
         def is_another(urn: str, child: str) -> bool:
             match = matches.of_old.get(urn)

@@ -54,7 +54,7 @@ class Comparison:
     """It allows for the renames that it has been told of, as a new resource's id and generated name are not the old."""
 
     def __init__(self, observer: Observer) -> None:
-        self._observer, self._prior = observer, observer.situation.prior
+        self._observer, self._prior = observer, observer.context.prior
         self._old_urns: dict[str, str] = {}
         self._old_names: dict[str, str] = {}
 

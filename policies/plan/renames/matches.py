@@ -30,7 +30,7 @@ class Matches:
         self.of_old: dict[str, Match] = {}
         self.of_new: dict[str, Match] = {}
         """By URN."""
-        deployed, members = observer.situation.prior.resources, observer.stack.members
+        deployed, members = observer.context.prior.resources, observer.stack.members
         self.arrived = {
             urn: member
             for urn, member in sorted(members.items())

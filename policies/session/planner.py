@@ -25,7 +25,7 @@ from .receipts import conditions_of, ends_in_an_update, has_a_receipt
 from .tracker import SavedPreviewTracker, Tracker
 
 
-class Watch:
+class RunPlanner:
     """Each method waits for the prior state."""
 
     def __init__(self, source: Source, settings: Mapping[str, Settings], invocation: Invocation) -> None:
@@ -60,9 +60,9 @@ class Watch:
         """None unless this is an update with no preview, whose stack has something to lose."""
 
         def ask() -> ChangeSet | None:
-            situation = self._tracker.situation
-            is_blind = situation.engine.lacks_a_preview and situation.graph.guarded
-            return ChangeSet(faults=faults.unsaved_refresh(situation, urn)) if is_blind else None
+            context = self._tracker.context
+            is_blind = context.engine.lacks_a_preview and context.graph.guarded
+            return ChangeSet(faults=faults.unsaved_refresh(context, urn)) if is_blind else None
 
         return self._completed(urn, ask)
 
@@ -108,49 +108,49 @@ class Watch:
         """Whether this update has deleted the resource already. If so, the end of the run reports it."""
         if self._invocation.preview or not may_be_gone(loss.cause):
             return False
-        situation = self._tracker.situation
-        if is_gone(situation, loss, self._source.read_again()):
-            situation.progress.too_late.add(loss.cause)
-        return loss.cause in situation.progress.too_late
+        context = self._tracker.context
+        if is_gone(context, loss, self._source.read_again()):
+            context.progress.too_late.add(loss.cause)
+        return loss.cause in context.progress.too_late
 
     def _destroyed(self, urn: str) -> ChangeSet:
-        return self._tracker.finish(Destroy(self._tracker.situation), {})._replace(stack_urn=urn)
+        return self._tracker.finish(Destroy(self._tracker.context), {})._replace(stack_urn=urn)
 
     def _take_receipt(self) -> None:
         """A preview takes it too, so that one which fails leaves no earlier one standing."""
-        process, situation = self._source.read().process, self._tracker.situation
-        if process and has_a_receipt(process, situation):
+        process, context = self._source.read().process, self._tracker.context
+        if process and has_a_receipt(process, context):
             receipt = take_receipt(process, self._invocation)
             if not self._invocation.preview:
-                self._previews.accept(receipt, conditions_of(process, situation, self._invocation, self._settings))
+                self._previews.accept(receipt, conditions_of(process, context, self._invocation, self._settings))
 
     def _planned(self, new: Resource, may_preview: bool) -> ChangeSet | None:
         if (old := (tracker := self._tracker).deployed_as(new)) is None:
             return None
-        outcome = tracker.outcome_for(old, new)
+        result = tracker.plan(old, new)
         # No step shows what is inside a Release.
         is_in_doubt = (
-            outcome.changes and outcome.changes.doubts and not (outcome.lost_by or old.kind.family.installs_objects)
+            result.changes and result.changes.doubts and not (result.lost_by or old.kind.family.installs_objects)
         )
         # The refresh may have found the new values deployed, which only a preview that knows them shows.
-        is_stale = tracker.situation.engine.refreshes and old in outcome.lost_by and bool(old.kind.table)
+        is_stale = tracker.context.engine.refreshes and old in result.lost_by and bool(old.kind.table)
         is_in_doubt = is_in_doubt or (is_stale and tracker.is_only_predicted(old, new))
         if may_preview and is_in_doubt and (witness := self._previews.calling_it_safe(old, new)):
-            outcome = tracker.outcome_for(old, new, witness)
-        return tracker.record(old, new, outcome)
+            result = tracker.plan(old, new, witness)
+        return tracker.record(old, new, result)
 
     def _finished(self, stack: StackSnapshot) -> ChangeSet:
         tracker, reading = self._tracker, self._source.read()
         if isinstance(tracker, SavedPreviewTracker):
             return tracker.finish(tracker.steps, self._program)
-        changes = tracker.finish(outputs := Outputs(tracker.situation, stack), self._program)
+        changes = tracker.finish(outputs := Outputs(tracker.context, stack), self._program)
         if not reading.is_trusted and (contradicted := faults.contradictions(outputs)):
             return changes._replace(faults=contradicted)
-        if self._invocation.preview and reading.process and has_a_receipt(reading.process, tracker.situation):
+        if self._invocation.preview and reading.process and has_a_receipt(reading.process, tracker.context):
             self._receipt = Receipt(
                 settled_by(outputs, changes.doubts),
                 left_unrendered(changes._replace(after=self._program)),
-                conditions_of(reading.process, tracker.situation, self._invocation, self._settings),
+                conditions_of(reading.process, tracker.context, self._invocation, self._settings),
                 outputs.needs_the_steps,
             )
         return changes
@@ -169,9 +169,9 @@ class Watch:
         changes = self._unless_it_crashes(urn, ask)
         if changes is None or any(fault.kind is FaultKind.CRASHED for fault in changes.faults):
             return changes
-        situation = self._tracker.situation
+        context = self._tracker.context
         found = tuple(fault._replace(is_of_a_file=self._source.is_a_file) for fault in changes.faults)
-        return changes._replace(faults=found, engine=situation.engine, before=situation.prior, after=self._program)
+        return changes._replace(faults=found, engine=context.engine, before=context.prior, after=self._program)
 
     def _unless_it_crashes(self, urn: str, ask: Callable[[], ChangeSet | None]) -> ChangeSet | None:
         """An exception could quote a secret, so only its type is kept."""

@@ -22,7 +22,7 @@ class NotRenderedError(Exception):
         self.requests = requests
 
 
-class Outcome(NamedTuple):
+class PlanStepResult(NamedTuple):
     """What one call adds to the ChangeSet, and to the progress."""
 
     changes: ChangeSet | None = None
@@ -63,7 +63,7 @@ class Progress:
         return (resource, Fate.REPLACED, True) in self.followed or (resource, Fate.RENEWED, True) in self.followed
 
 
-class Situation(NamedTuple):
+class PlanContext(NamedTuple):
     prior: PriorState
     engine: Engine
     graph: Graph
@@ -80,7 +80,7 @@ class Situation(NamedTuple):
         return resource.is_gone or (resource in self.progress.gone and resource not in self.progress.lost_by)
 
 
-def situation_at_start(prior: PriorState, engine: Engine) -> Situation:
+def context_at_start(prior: PriorState, engine: Engine) -> PlanContext:
     graph = Graph(prior, engine.version)
     effects = effects_of(graph, [Effect(entry, Fate.DELETED) for entry in prior.entries if entry.is_gone])
-    return Situation(prior, engine, graph, Progress({effect.resource for effect in effects if effect.certain}))
+    return PlanContext(prior, engine, graph, Progress({effect.resource for effect in effects if effect.certain}))
