@@ -104,3 +104,14 @@ def test_targets_in_a_variable_are_not_believed_without_the_process(read):
 @pytest.mark.parametrize(("pattern", "matches"), [("**::work*", True), ("urn:*::workers", False), ("**.orkers", False)])
 def test_a_single_star_stops_at_a_colon(pattern, matches):
     assert (POOL in UrnPatterns([pattern])) == matches
+
+
+@pytest.mark.parametrize("flag", ["target", "target-replace"])
+def test_a_list_in_a_variable_is_added_to_and_not_overridden(read, flag):
+    engine = read(f"up --{flag} other", **{flag.replace("-", "_"): POOL})
+    assert [engine.skips(urn) for urn in (POOL, "other", "third")] == [False, False, True]
+
+
+def test_so_are_the_lists_of_what_is_replaced_or_excluded(read):
+    assert POOL in read("up --replace other", replace=POOL).replaces
+    assert read("up --exclude other", exclude=POOL).skips(POOL)

@@ -152,3 +152,9 @@ def test_a_target_that_takes_an_untargeted_resource_with_it_is_still_stopped():
     redis = stateful_set(uses={"spec": [old]})
     outcome = replay(new, redis, before=[old, redis], command="up --target **::settings")
     assert [found.level for found in outcome.of(REPLACEMENT)] == ["mandatory"]
+
+
+def test_a_target_in_a_variable_is_guarded_beside_one_on_the_command_line(monkeypatch):
+    monkeypatch.setenv("PULUMI_OPTION_TARGET", pool().urn)
+    outcome = replay(before=[pool()], command="up --target **::other")
+    assert [found.level for found in outcome.of(DELETION)] == ["mandatory"]

@@ -1,5 +1,6 @@
 """Which runs leave a receipt or look for one, and what the two have to share."""
 
+import os
 from collections.abc import Mapping
 
 from ..facts.engine import RUN_INLINE_PROGRAMS_AT_ONCE
@@ -43,7 +44,7 @@ def conditions_of(
     )
     return {
         "another state": digest(sorted(state)),
-        "other options": digest([context.engine.refreshes, line.scope]),
+        "other options": digest([context.engine.refreshes, line.scope(context.engine.version, os.environ)]),
         "another stack configuration": digest([file.read_bytes() for file in stack_files(process, invocation.stack)]),
         "another policy configuration": digest([settings.get(guard) for guard in GUARDS]),
     }

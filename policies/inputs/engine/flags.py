@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...facts.engine import FLAGS_FROM_ENVIRONMENT
+from ...facts.version import Version
 from ...model.engine import Engine, Phase, UrnPatterns
 from ...model.value import Value
 from .process import EngineProcess
@@ -35,7 +36,7 @@ _TAKE_A_VALUE = {
     *("memprofilerate", "message", "otel-traces", "output", "parallel", "plan", "policy-pack", "policy-pack-config"),
     *("profiling", "save-plan", "secrets-provider", "stack", "tracing", "tracing-header", "verbose"),
 }
-_SWITCHES = ("refresh", "skip-preview", "target-dependents")
+_SWITCHES = ("refresh", "skip-preview", "target-dependents", "exclude-dependents")
 _DESTROY = ("destroy", "down", "dn")
 _DELETE_NOTHING = ("refresh", "import", "policy")
 
@@ -103,16 +104,25 @@ class CommandLine:
     def is_a_call_of_an_inline_program(self) -> bool:
         return bool(self.inline_program) and BY_THE_PACK not in self.given
 
-    @property
-    def scope(self) -> dict[str, list[str]]:
-        """The flags that say which resources the run takes in, or replaces."""
-        return {name: sorted(self.flags[name]) for name in (*_LISTS, "target-dependents", "exclude-dependents")}
+    def with_variables(self, cli: Version, environment: Mapping[str, str]) -> dict[str, list[str]]:
+        """Return each flag's values, with those of its PULUMI_OPTION_ variable in front.
+
+        The CLI adds a list's arguments to the variable's values. Of a switch, the last value counts.
+        """
+        flags = defaultdict(list, _from_environment(environment) if cli >= FLAGS_FROM_ENVIRONMENT else {})
+        for name, values in self.flags.items():
+            flags[name] += values
+        return flags
+
+    def scope(self, cli: Version, environment: Mapping[str, str]) -> dict[str, list[str]]:
+        """Return the flags that say which resources the run takes in, or replaces."""
+        flags = self.with_variables(cli, environment)
+        return {name: sorted(flags[name]) for name in (*_LISTS, "target-dependents", "exclude-dependents")}
 
 
 def with_flags(engine: Engine, process: EngineProcess | None, environment: Mapping[str, str]) -> Engine:
     line = CommandLine(process.arguments if process else ())
-    from_environment = _from_environment(environment) if engine.version >= FLAGS_FROM_ENVIRONMENT else {}
-    flags = defaultdict(list, from_environment | line.flags)
+    flags = line.with_variables(engine.version, environment)
 
     def is_on(name: str) -> bool:
         return bool(flags[name]) and flags[name][-1].lower() in ("true", "t", "1")

@@ -43,7 +43,9 @@ def run_skipped_preview(reading: StateReadResult, invocation: Invocation, is_mid
         raise PreviewError(DoubtCause.INLINE_PROGRAM)
     left_out = _LEFT_OUT | ({"replace", "target-replace"} if is_midway else set())
     passed_on = [str(argument) for argument in line.given if argument.name not in left_out]
-    passed_on += (f"--target={urn}" for urn in line.flags["target-replace"] if is_midway)
+    if is_midway:
+        flags = line.with_variables(reading.engine.version, inherited)
+        passed_on += (f"--target={urn}" for urn in flags["target-replace"])
     passed_on += [str(BY_THE_PACK)] if line.inline_program else []
     passed_on.remove(line.command)
     stack = [] if line.flags["stack"] else [f"--stack={invocation.stack_name(is_in_project=True)}"]
