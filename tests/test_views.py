@@ -157,3 +157,35 @@ def test_a_run_has_one_prior_state_which_is_the_strictest_guards(monkeypatch, tm
 def test_a_release_that_is_replaced_is_stopped_by_whichever_guard_blocks(config, expected, how):
     old = release("store", name="store", live={"resourceNames": {"PersistentVolumeClaim/v1": ["data"]}})
     assert said(replay(release("store", name="shop"), before=[old], config=config, **how)) == expected
+
+
+RENAMED = [cluster(live={}), pool("spot", live=None, name="workers"), stateful_set("cache")]
+DEPLOYED = [cluster(live={}), pool(name="workers"), stateful_set(), DISK]
+
+
+@pytest.mark.parametrize(
+    "advice",
+    [
+        "plan.renames.aliases_for",
+        "plan.outages.swap.swap_of",
+        "plan.volumes.claims_of",
+        "plan.outages.stranding.strandings",
+        "rules.guards.loss_wording.fix_of_a_rename",
+    ],
+)
+def test_advice_that_fails_removes_no_loss(advice):
+    with mock.patch(f"policies.{advice}", side_effect=KeyError("hush")) as failing:
+        outcome = replay(*RENAMED, before=DEPLOYED)
+    assert failing.called
+    assert sorted(said(outcome)) == [(DATA_LOSS, "mandatory"), (DELETION, "mandatory"), (DELETION, "mandatory")]
+    assert "This rule failed" not in outcome.text(*GUARDS)
+
+
+@pytest.mark.parametrize(
+    ("part", "rule"), [("stranding.strandings", "stranded-workload"), ("recreation.recreations", "node-recreation")]
+)
+def test_an_outage_that_cannot_be_worked_out_fails_only_its_own_rule(part, rule):
+    with mock.patch(f"policies.plan.outages.{part}", side_effect=KeyError("hush")):
+        outcome = replay(pool(nodeConfig={"machineType": "b"}, live={}), before=[pool(), DISK])
+    assert [found.rule for found in outcome.findings if "failed with KeyError" in found.message] == [rule]
+    assert said(outcome) == [(DATA_LOSS, "mandatory")]

@@ -204,10 +204,12 @@ def _plans():
     renamed = model.Victim(db, rename=_change("metadata.name", "db", "b"))
     yield "a rename in a Release", _changes(PREVIEW, (dropped._replace(victims=(renamed,), lacks_the_old_chart=True),))
     for fate in (DataFate.MOUNTS_CLAIMS, DataFate.NO_VOLUME):
-        loss = dropped._replace(victims=(model.Victim(db),), volumes=(Volumes(db, fate, ("files",)),))
+        loss = dropped._replace(victims=(model.Victim(db),), advice=model.Advice((Volumes(db, fate, ("files",)),)))
         yield fate.name, _changes(PREVIEW, (loss,))
     retained = (Volumes(claim, DataFate.VOLUME_RETAINED, ("disk",)),)
-    loss = model.Loss(release, release.urn, model.LossKind.DELETED, (model.Victim(claim),), volumes=retained)
+    loss = model.Loss(
+        release, release.urn, model.LossKind.DELETED, (model.Victim(claim),), advice=model.Advice(retained)
+    )
     yield "a volume that is retained", _changes(UPDATE, (loss,), stack_urn=ROOT_STACK.urn)
 
     replaced = model.Loss(workers, workers.urn, model.LossKind.REPLACED)

@@ -87,7 +87,7 @@ def _judged(plan: EnginePlan, preview: Preview, settings: Mapping[str, Settings]
 def _also_destroyed(steps: Sequence[EngineStep], found: list[Entry], stack: str) -> list[Destroyed]:
     losses = [entry.finding.loss for entry in found if entry.finding.loss]
     named = {old for loss in losses for old in (loss.cause, *loss.destroyed)}
-    named |= {old for loss in losses if loss.rename for old in loss.rename.keeps}
+    named |= {old for loss in losses if loss.advice.rename for old in loss.advice.rename.keeps}
     # The objects of a chart that could not be rendered only seem to be deleted.
     doubted = {entry.finding.subject for entry in found if entry.finding.doubt}
     named |= {step.old for step in steps if step.op == "delete" and step.old and step.old.parent in doubted}

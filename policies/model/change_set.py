@@ -61,6 +61,8 @@ class ChangeSet(NamedTuple):
     strandings: tuple[Stranding | ZoneGivenUp, ...] = ()
     """Only at the end of the run."""
     faults: tuple[Fault, ...] = ()
+    failed_rules: tuple[tuple[str, str], ...] = ()
+    """Each rule whose part of the plan could not be worked out, with the type of the exception."""
     engine: Engine = Engine()
     before: PriorState = PriorState()
     after: Mapping[str, Resource] = MappingProxyType({})
@@ -87,5 +89,7 @@ class ChangeSet(NamedTuple):
             edits=tuple(edit for part in parts for edit in part.edits),
             refusals=tuple(refusal for part in parts for refusal in part.refusals),
             recreations=tuple(one for part in parts for one in part.recreations),
+            strandings=tuple(one for part in parts for one in part.strandings),
+            failed_rules=tuple(one for part in parts for one in part.failed_rules),
             faults=tuple(fault for part in parts for fault in part.faults),
         )

@@ -178,6 +178,17 @@ class Refusal(NamedTuple):
     set_edit: StatefulSetEdit | None = None
 
 
+class Advice(NamedTuple):
+    """What helps a reader to deal with a loss. The loss stands without any of it."""
+
+    volumes: tuple[Volumes, ...] = ()
+    set_edit: StatefulSetEdit | None = None
+    swap: Swap | None = None
+    """For a NodePool."""
+    rename: Rename | None = None
+    """The program has the deleted resource under another URN."""
+
+
 class Loss(NamedTuple):
     cause: Deployed
     urn: str
@@ -207,12 +218,7 @@ class Loss(NamedTuple):
     lacks_the_old_chart: bool = False
     """So only the names of a Release's objects were compared."""
     erasure: Erasure | None = None
-    volumes: tuple[Volumes, ...] = ()
-    set_edit: StatefulSetEdit | None = None
-    swap: Swap | None = None
-    """For a NodePool."""
-    rename: Rename | None = None
-    """The program has the deleted resource under another URN."""
+    advice: Advice = Advice()
     takes_workloads: bool = False
     """A cluster or a Namespace goes, with whatever other stacks have in it."""
 

@@ -9,8 +9,7 @@ from .waiver import Flaw, Origin, Waiver
 
 Level = Literal["advisory", "mandatory", "remediate", "disabled"]
 GUARDS = REPLACEMENT, DELETION, DATA_LOSS = "unapproved-replacement", "unapproved-deletion", "unapproved-data-loss"
-STRANDED = "stranded-workload"
-OUTAGES = ("node-recreation", STRANDED)
+OUTAGES = RECREATION, STRANDED = "node-recreation", "stranded-workload"
 AUTO = "auto"
 """The `priorState` that the pack exports for itself."""
 

@@ -4,7 +4,7 @@ Every way of running takes the same three steps, and differs only in its witness
 `plan_waiting` for each that had to wait for the end of a preview, and `plan_stack`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from ..facts.kinds import CLUSTER, NODE_POOL
 from ..facts.node_recreation import TOP_LEVEL_FIELDS
@@ -12,7 +12,9 @@ from ..model.change_set import ChangeSet, Edit
 from ..model.loss import LossKind
 from ..model.prior import Deployed
 from ..model.resource import Resource
-from .context import PlanContext, PlanStepResult
+from ..model.settings import RECREATION, STRANDED
+from .advice import add_renames
+from .context import NotRenderedError, PlanContext, PlanStepResult
 from .diff.edits import edited_inputs
 from .evidence.departures import departures
 from .evidence.in_place import losses_in_place
@@ -65,11 +67,9 @@ def plan_stack(context: PlanContext, observer: Observer, program: Mapping[str, R
     if observer.sees_everything and _changes_a_pool(observer, program):
         from .outages.stranding import strandings  # Only a run that changes a pool pays for the scheduler's rules.
 
-        changes = changes._replace(strandings=tuple(strandings(observer, program)))
-    if context.engine.preview and any(loss.how is LossKind.DELETED for loss in changes.losses):
-        from .renames import with_renames
-
-        changes = changes._replace(losses=with_renames(changes.losses, observer, program))
+        changes = _add_outages(changes, STRANDED, lambda: ChangeSet(strandings=tuple(strandings(observer, program))))
+    if context.engine.preview:
+        changes = changes._replace(losses=add_renames(changes.losses, observer, program))
     return result._replace(changes=changes)
 
 
@@ -101,8 +101,18 @@ def _entered(
     if old.kind in _HAVE_NODES and any(change.path and change.path[0] in TOP_LEVEL_FIELDS for change in changes):
         from .outages.recreation import recreations
 
-        found = found._replace(recreations=tuple(recreations(context, old, new)))
+        found = _add_outages(found, RECREATION, lambda: ChangeSet(recreations=tuple(recreations(context, old, new))))
     return Ledger(context).enter([*destroyed, *doubts]).close(found)
+
+
+def _add_outages(changes: ChangeSet, rule: str, find_outages: Callable[[], ChangeSet]) -> ChangeSet:
+    """Add what a rule about outages needs. If that fails, only that rule fails, and the losses stand."""
+    try:
+        return changes.following([find_outages()])
+    except NotRenderedError:
+        raise
+    except Exception as error:  # Its text could quote a secret.
+        return changes._replace(failed_rules=((rule, type(error).__name__),))
 
 
 def _is_updated(evidence: Sequence[Evidence]) -> bool | None:

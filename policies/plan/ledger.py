@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable
 
-from ..facts.kinds import CLUSTERS, NAMESPACE, NODE_POOL, STATEFUL_SET
+from ..facts.kinds import CLUSTERS, NAMESPACE
 from ..model.change_set import ChangeSet
-from ..model.loss import OF_CONTENTS, REPLACEMENTS, Approvable, Doubt, DoubtCause, Loss, LossKind
+from ..model.loss import OF_CONTENTS, Approvable, Doubt, DoubtCause, Loss, LossKind
 from ..model.prior import Deployed
+from .advice import Adviser
 from .context import PlanContext, PlanStepResult
 from .evidence.witness import Observer
 from .helm.installed import is_kept_by_helm, require_renders
 from .merge import Evidence
 from .reach.effects import Effect, EffectKey, Fate, effects_of, guarded_among
 from .reach.graph import Link, LinkKind
-from .volumes import VolumeFinder, stateful_set_edit
 
 _DELETIONS = (LossKind.DELETED, LossKind.LEFTOVER_DELETED)
 _NOTHING = ChangeSet()
@@ -24,10 +24,11 @@ class Ledger:
     def __init__(self, context: PlanContext, observer: Observer | None = None) -> None:
         self._context, self._observer = context, observer
         self._graph, self._engine, self._earlier = context.graph, context.engine, context.progress.lost_by
-        self._volumes = VolumeFinder(context)
+        self._has_run = observer is not None and not context.engine.preview
         self._followed: set[EffectKey] = set()
         self._named: set[Deployed] = set()
-        self._losses: list[Loss] = []
+        self._losses: list[tuple[Loss, set[Deployed]]] = []
+        """Each with all that its cause deletes, guarded or not."""
         self._doubts: list[Doubt] = []
         self._effects: list[Effect] = []
         self._lost_by: dict[Deployed, Loss] = {}
@@ -46,9 +47,11 @@ class Ledger:
         return self
 
     def close(self, more: ChangeSet = _NOTHING) -> PlanStepResult:
-        require_renders(self._context, self._losses)
+        require_renders(self._context, [loss for loss, _ in self._losses])
+        adviser = Adviser(self._context, self._has_run)
+        losses = tuple(adviser.add_advice(loss, destroyed) for loss, destroyed in self._losses)
         doubts = tuple(filter(None, map(self._less_what_is_lost, self._doubts)))
-        return PlanStepResult(more._replace(losses=tuple(self._losses), doubts=doubts), self._effects, self._lost_by)
+        return PlanStepResult(more._replace(losses=losses, doubts=doubts), self._effects, self._lost_by)
 
     def _enter_step(self, loss: Loss, starts: tuple[Effect, ...]) -> None:
         old, was_gone_before = loss.cause, self._context.was_gone_before
@@ -93,7 +96,7 @@ class Ledger:
         for is_of_data in (False, True):
             its_victims = [victim for victim in victims if victim.resource.is_data == is_of_data]
             if its_victims or (loses_the_cause and is_of_data == (loss.cause.is_data or bool(loss.erasure))):
-                self._losses.append(self._completed(loss._replace(is_of_data=is_of_data), certain, its_victims))
+                self._add_loss(loss._replace(is_of_data=is_of_data), certain, its_victims)
         self._effects += certain
         for effect in certain:
             self._lost_by.setdefault(effect.resource, loss)
@@ -102,24 +105,16 @@ class Ledger:
             paths = tuple(change.public_path for change in changes)
             self._enter_doubt(Doubt(cause, loss.urn, DoubtCause.UNCERTAIN_CHAIN, paths), effects)
 
-    def _completed(self, loss: Loss, effects: list[Effect], victims: list[Effect]) -> Loss:
+    def _add_loss(self, loss: Loss, effects: list[Effect], victims: list[Effect]) -> None:
         renames = {victim.resource: victim.rename for victim in loss.victims}
         loss = loss._replace(victims=tuple(victim.as_victim(renames.get(victim.resource)) for victim in victims))
         destroyed = {effect.resource for effect in effects if effect.destroys}
         by_engine = {effect.resource for effect in effects if effect.fate.is_by_engine}
-        has_run = self._observer and not self._engine.preview
-        if loss.cause.kind is NODE_POOL and loss.is_cause_guarded and not has_run:
-            from .outages.swap import swap_of  # Only a run that changes a pool pays for the scheduler's rules.
-
-            loss = loss._replace(swap=swap_of(self._context, loss.cause, loss.how is LossKind.DELETED))
-        if (old := loss.cause).kind is STATEFUL_SET and loss.declared and loss.how in REPLACEMENTS:
-            specs = old.inputs["spec"], loss.declared.inputs["spec"]
-            loss = loss._replace(set_edit=stateful_set_edit(old.stored("metadata"), *specs, loss.changes))
-        return loss._replace(
-            protected=tuple(old for old in loss.destroyed if not has_run and old in by_engine and old.protection),
-            volumes=tuple(self._volumes.of(loss, destroyed)),
+        loss = loss._replace(
+            protected=tuple(old for old in loss.destroyed if not self._has_run and old in by_engine and old.protection),
             takes_workloads=any(old.kind in (NAMESPACE, *CLUSTERS) for old in destroyed),
         )
+        self._losses.append((loss, destroyed))
 
     def _enter_doubt(self, doubt: Doubt, effects: list[Effect]) -> None:
         if doubt.why is DoubtCause.NO_UID and doubt.cause in self._doubt_of:

@@ -9,7 +9,7 @@ from ..model.change_set import ChangeSet
 from ..model.finding import Finding, Recorded
 from ..model.prior import PriorState
 from ..model.resource import Resource
-from ..model.rule import PlanRule, ResourceRule, Rule, StackRule, run_rule
+from ..model.rule import PlanRule, ResourceRule, Rule, StackRule, failure, run_rule
 from ..model.stack import Stack, StackSnapshot
 
 
@@ -39,7 +39,11 @@ class Checks:
             self._findings[urn] = found
 
     def of_changes(self, changes: ChangeSet, urn: str) -> list[Recorded]:
-        return [one for rule in self._plan_rules for one in self._recorded(rule, run_rule(rule.check, changes, urn))]
+        found = []
+        for rule in self._plan_rules:
+            failures = [failure(urn, error_type) for name, error_type in changes.failed_rules if name == rule.name]
+            found += self._recorded(rule, [*run_rule(rule.check, changes, urn), *failures])
+        return found
 
     def of_a_resource(
         self,

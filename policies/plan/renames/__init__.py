@@ -33,9 +33,11 @@ def with_renames(losses: Sequence[Loss], observer: Observer, program: Mapping[st
         return Rename(match.new.urn, match.likeness, tuple(whole[its]), generated or "", keeps[its])
 
     renames = {old: rename_of(old) for old in needs}
-    return tuple(
-        loss._replace(rename=renames.get(loss.cause)) if loss.how is LossKind.DELETED else loss for loss in losses
-    )
+
+    def with_rename(loss: Loss) -> Loss:
+        return loss._replace(advice=loss.advice._replace(rename=renames.get(loss.cause)))
+
+    return tuple(with_rename(loss) if loss.how is LossKind.DELETED else loss for loss in losses)
 
 
 def _with_the_rest(

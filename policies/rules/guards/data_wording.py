@@ -21,7 +21,7 @@ _SENTENCES = {
 def what_is_lost(loss: Loss) -> str:
     """Sentences to append, or nothing."""
     by_fate: dict[DataFate, list[Volumes]] = defaultdict(list)
-    for volumes in loss.volumes:
+    for volumes in loss.advice.volumes:
         by_fate[volumes.fate].append(volumes)
     sentences = ["Whatever other stacks run in it goes too."] if loss.takes_workloads and not loss.is_of_data else []
     sentences += [_sentence(loss, fate, by_fate[fate]) for fate in DataFate if fate in by_fate]
@@ -31,7 +31,7 @@ def what_is_lost(loss: Loss) -> str:
 
 
 def loses_data(loss: Loss) -> bool:
-    surviving = {volumes.owner for volumes in loss.volumes if volumes.survive}
+    surviving = {volumes.owner for volumes in loss.advice.volumes if volumes.survive}
     return any(old not in surviving and old.kind not in (NODE_POOL, NATIVE_POOL) for old in loss.destroyed)
 
 

@@ -19,7 +19,7 @@ SWITCH_OFF = Fix(
 def erased(loss: Loss, erasure: Erasure) -> Finding:
     subject = loss.cause.label if loss.cause.release else label(loss.urn)
     problem = f"In {subject}, {describe(loss.changes[0])}. That deletes {erasure.deletes}"
-    if claims := listing(quote(name) for volumes in loss.volumes for name in volumes.names):
+    if claims := listing(quote(name) for volumes in loss.advice.volumes for name in volumes.names):
         problem += f" ({claims})"
     undo = "write the deployed value into the program" if loss.changes[0].drifted else "undo the change"
     if erasure.steps:

@@ -5,7 +5,7 @@ from ...model.change_set import ChangeSet
 from ...model.engine import Phase
 from ...model.finding import Finding
 from ...model.fix import Fix, Way
-from ...model.loss import REPLACEMENTS, DataFate, DoubtCause, Loss, LossKind, Trigger
+from ...model.loss import REPLACEMENTS, Advice, DataFate, DoubtCause, Loss, LossKind, Trigger
 from ...model.text import listing
 from ...model.urn import label
 from ..wording import protection_warning
@@ -78,6 +78,14 @@ _WHAT_HIDES_IT = {
 
 
 def finding_of(run: ChangeSet, loss: Loss) -> Finding:
+    """Put a loss into words. If its advice cannot be worded, the finding stands without that."""
+    try:
+        return _word_loss(run, loss)
+    except Exception:
+        return _word_loss(run, loss._replace(advice=Advice()))
+
+
+def _word_loss(run: ChangeSet, loss: Loss) -> Finding:
     if loss.erasure:
         return erased(loss, loss.erasure)
     if loss.how in REPLACEMENTS:
@@ -164,10 +172,10 @@ def _default_pool(run: ChangeSet, loss: Loss) -> Finding:
 
 def _deleted(run: ChangeSet, loss: Loss) -> Finding:
     urn, problem = run.stack_urn or loss.urn, _deletion_problem(run, loss)
-    if loss.rename is None:
+    if loss.advice.rename is None:
         return Finding(urn, problem, _deletion_fix(run, loss), loss=loss)
-    fix, cause = fix_of_a_rename(loss.rename, run.engine.runtime), cause_of_a_rename(loss.rename)
-    return Finding(urn, problem + successor_of(loss, loss.rename), fix, loss=loss, shared_cause=cause)
+    fix, cause = fix_of_a_rename(loss.advice.rename, run.engine.runtime), cause_of_a_rename(loss.advice.rename)
+    return Finding(urn, problem + successor_of(loss, loss.advice.rename), fix, loss=loss, shared_cause=cause)
 
 
 def _deletion_problem(run: ChangeSet, loss: Loss) -> str:
@@ -189,7 +197,7 @@ def _deletion_fix(run: ChangeSet, loss: Loss) -> Fix:
     # Pulumi deletes each resource that leaves the program by its own option, whatever becomes of its holder.
     has_contents = loss.cause.kind.holds_others and loss.victims
     retained = "on it and on everything in it that leaves the program" if has_contents else "on it"
-    go_ahead = steps_of_a_swap(loss.cause, loss.swap) if loss.swap else _DELETE_IT
+    go_ahead = steps_of_a_swap(loss.cause, loss.advice.swap) if loss.advice.swap else _DELETE_IT
     fix = (
         FINISH
         if loss.how is LossKind.LEFTOVER_DELETED
@@ -219,11 +227,11 @@ def _created_anew(run: ChangeSet, loss: Loss) -> Finding:
         problem += f" The likely cause is {fields}{_WHAT_HIDES_IT.get(doubt.why, '')}."
         fix = way_round_a_doubt(doubt)
     fix = fix.then(_MAY_HAVE_DRIFTED) if run.engine.refreshes else fix
-    fix = fix.then(steps_of_a_swap(loss.cause, loss.swap)) if loss.swap else fix
+    fix = fix.then(steps_of_a_swap(loss.cause, loss.advice.swap)) if loss.advice.swap else fix
     return Finding(loss.urn, problem + origin_of(loss), fix, loss=loss)
 
 
 def _after_the_update(run: ChangeSet, loss: Loss) -> Fix:
-    has_a_volume = any(volumes.fate is DataFate.VOLUME_RETAINED for volumes in loss.volumes)
+    has_a_volume = any(volumes.fate is DataFate.VOLUME_RETAINED for volumes in loss.advice.volumes)
     fix = way_back(loss, RESTORE) if loses_data(loss) else REBIND if has_a_volume else BRING_BACK
     return fix.then(_PREVIEW_NEXT_TIME) if run.engine.phase is Phase.UPDATE_WITHOUT_PREVIEW else fix

@@ -185,8 +185,8 @@ def _way_of(store: Store) -> Fix:
 
 def _after_an_edit(loss: Loss, changes: list[Change]) -> Iterator[Fix]:
     kind = loss.cause.kind
-    if loss.set_edit and not loss.cause.retained:
-        yield steps_for(loss.cause, loss.set_edit)
+    if loss.advice.set_edit and not loss.cause.retained:
+        yield steps_for(loss.cause, loss.advice.set_edit)
         return
     undo, *or_drift = _undoing(loss.cause, changes)
     yield undo
@@ -202,9 +202,9 @@ def _after_an_edit(loss: Loss, changes: list[Change]) -> Iterator[Fix]:
     )
     if way := next(ways, _way_of(kind.store) if kind.store and loss.is_of_data else None):
         yield way
-    elif loss.swap:
+    elif loss.advice.swap:
         yield from or_drift
-        yield steps_of_a_swap(loss.cause, loss.swap)
+        yield steps_of_a_swap(loss.cause, loss.advice.swap)
         return
     elif kind.guarded or kind.holds_others or loss.cause.guarded:
         yield second_one(kind)

@@ -24,7 +24,7 @@ def view(guard: str, run: ChangeSet) -> Iterator[Finding]:
         guards = _guards_of_a_loss(run, loss)
         if guard in (guards[1:] if loss.is_repeat else guards):  # The first has reported what it repeats.
             yield finding_of(run, loss)._replace(yields_to=guards[: guards.index(guard)])
-        elif guard in guards and loss.rename:  # It could not know of the alias then.
+        elif guard in guards and loss.advice.rename:  # It could not know of the alias then.
             yield finding_of(run, loss)._replace(loss=None, only_warns=True)
     for doubt in run.doubts:
         if guard in (guards := blockers_of_a_doubt(run, doubt)):

@@ -18,7 +18,7 @@ def takes_with_it(loss: Loss, verb: str = "takes") -> str:
     return (
         (f" It {verb} with it {victims_of(loss)}." if loss.victims else "")
         + what_is_lost(loss)
-        + who_runs_there(loss.swap)
+        + who_runs_there(loss.advice.swap)
     )
 
 
