@@ -1,5 +1,7 @@
 """A guard that is mandatory, and has no other key, passes only what it has shown to be safe."""
 
+from unittest import mock
+
 import pytest
 
 from sandbox.engine import ROOT_STACK, Declared
@@ -271,3 +273,39 @@ def test_a_review_fails_on_a_doubt_only_under_a_mandatory_guard(review, tmp_path
     sealed = core("Namespace", "shop", metadata={"name": "[secret]"}, in_state={"id": "no-name"})
     ran = review(document(same(CLAIM), step("delete", sealed)), "--config", saved(tmp_path / "config.json", config))
     assert ran.status == status
+
+
+def approved_everywhere(resource, **fields):
+    return {guard: waived(guard, resource, **fields)[guard] for guard in EVERY_GUARD}
+
+
+@pytest.mark.parametrize("resource", ["prod", "demo-dev", "demo-*", "*", ROOT_STACK.urn])
+def test_no_approval_covers_a_state_that_cannot_be_read(resource):
+    outcome = replay(PROD, before={"version": 9}, config=approved_everywhere(resource))
+    assert "mandatory" in [one.level for one in outcome.findings if "could not be read" in one.message]
+
+
+@pytest.mark.parametrize("resource", ["demo-dev", "*", ROOT_STACK.urn])
+@pytest.mark.parametrize("part", ["session.tracker.plan_stack", "rules.guards.views._guards_of_a_loss"])
+def test_nor_a_crash_which_advises_no_waiver(resource, part):
+    with mock.patch(f"policies.{part}", side_effect=KeyError("hush")):
+        outcome = replay(before=[PROD], config=approved_everywhere(resource))
+    assert "mandatory" in [one.level for one in outcome.findings if "failed with KeyError" in one.message]
+    assert "waive" not in outcome.text()
+
+
+@pytest.mark.parametrize(
+    ("resource", "paths", "passes"),
+    [
+        ("prod", None, False),
+        ("demo-*", None, False),
+        ("*", ["unchecked.previewFirst"], False),
+        ("demo-dev", None, False),  # A cluster may well have the stack's name.
+        ("demo-dev", ["unchecked.previewFirst"], True),
+        (ROOT_STACK.urn, None, True),
+    ],
+)
+def test_only_an_approval_written_for_the_stack_covers_an_update_with_no_preview(runner, resource, paths, passes):
+    config = approved_everywhere(resource, **{"paths": paths} if paths else {})
+    outcome = runner.update(PROD, before=[PROD], flags="watch", config=config)
+    assert said(outcome) == (RECORDED if passes else BLOCKED)

@@ -186,6 +186,8 @@ def test_advice_that_fails_removes_no_loss(advice):
 )
 def test_an_outage_that_cannot_be_worked_out_fails_only_its_own_rule(part, rule):
     with mock.patch(f"policies.plan.outages.{part}", side_effect=KeyError("hush")):
-        outcome = replay(pool(nodeConfig={"machineType": "b"}, live={}), before=[pool(), DISK])
+        outcome = replay(
+            pool(nodeConfig={"machineType": "b"}, live={}), before=[pool(nodeConfig={"machineType": "a"}), DISK]
+        )
     assert [found.rule for found in outcome.findings if "failed with KeyError" in found.message] == [rule]
     assert said(outcome) == [(DATA_LOSS, "mandatory")]

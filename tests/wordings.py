@@ -183,7 +183,7 @@ def _plans():
         yield why.name, _changes(PREVIEW, doubts=(doubt,))
     doubt = model.Doubt(workers, workers.urn, model.DoubtCause.ENCRYPTED, (("nodeConfig",),), (workers,))
     yield "where no preview can be had", _changes(Engine(Phase.UPDATE_THAT_CANNOT_BE_PREVIEWED), doubts=(doubt,))
-    for fault, urn in zip(FaultKind, (workers.urn, workers.urn, ROOT_STACK.urn), strict=False):
+    for fault, urn in zip(FaultKind, (workers.urn, workers.urn, ROOT_STACK.urn, workers.urn), strict=True):
         detail = "`pulumi stack export`: the CLI is not logged in"
         yield fault.name, _changes(UPDATE, faults=(Fault(urn, fault, detail),))
 

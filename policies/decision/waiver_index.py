@@ -1,6 +1,7 @@
 """Finds the waivers that name a resource, and those that approve a loss."""
 
 import fnmatch
+import glob
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
@@ -59,24 +60,31 @@ class WaiverIndex:
         return list(dict.fromkeys(filter(None, needed))) if all(needed) else []
 
 
+def is_written_for(waiver: Waiver, urn: str) -> bool:
+    """Say whether a waiver that matches this URN can mean nothing else. A bare name may be another type's too."""
+    if fingerprint_in(waiver) or waiver.resource in (urn, glob.escape(urn)):
+        return True
+    return waiver.paths is not None and waiver.resource in (name_of(urn), glob.escape(name_of(urn)))
+
+
 def touches(waiver: Waiver, paths: Iterable[Path]) -> bool:
     return waiver.paths is None or any(covers(pattern, path) for path in paths for pattern in waiver.paths)
 
 
-def _pieces(glob: str) -> list[str]:
+def _pieces(pattern: str) -> list[str]:
     """Text that every match has in it. A glob with none has the empty piece, which is in any."""
-    runs = filter(None, _WILD.split(glob))
+    runs = filter(None, _WILD.split(pattern))
     pieces = (run[start : start + _PIECE_CHARS] for run in runs for start in range(max(len(run) - _PIECE_CHARS, 0) + 1))
     return list(dict.fromkeys(pieces)) or [""]
 
 
-def _matches(glob: str, text: str) -> bool:
-    start, star, end = glob.partition("*")
+def _matches(pattern: str, text: str) -> bool:
+    start, star, end = pattern.partition("*")
     if star and not _WILD.search(start + end):  # The usual glob has one star, and compiling it costs a millisecond.
         return len(text) >= len(start + end) and text.startswith(start) and text.endswith(end)
-    return bool(_pattern(glob).match(text))
+    return bool(_compiled(pattern).match(text))
 
 
 @cache
-def _pattern(glob: str) -> re.Pattern[str]:
-    return re.compile(fnmatch.translate(glob))
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(fnmatch.translate(pattern))

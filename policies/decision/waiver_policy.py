@@ -14,7 +14,7 @@ from ..model.rule import Guard, Rule, WaiverRule
 from ..model.settings import Settings
 from ..model.waiver import Flawed, Origin, StackWaivers, Waiver
 from .approval_tag import parse_approval_tag, tag_entry
-from .waiver_index import WaiverIndex
+from .waiver_index import WaiverIndex, is_written_for
 
 OFFERED_APPROVAL_DAYS = 7
 
@@ -51,8 +51,13 @@ class WaiverPolicy:
         return [(waiver, self.stack_waivers.rule_of[waiver]) for waiver in self._of_the_stack.naming(urn)]
 
     def covering(self, rule: str, finding: Finding) -> list[Waiver]:
+        if not self._is_waivable(rule, finding):
+            return []
+        is_guard = isinstance(self.rules[rule], Guard)
+        if finding.is_about_the_run and (is_guard or self.settings[rule].may_block):
+            return self._of_the_whole_run(rule, finding)
         own = self._own(rule, finding, partial(self._counts, rule))
-        if finding.doubt and isinstance(self.rules[rule], Guard):
+        if finding.doubt and is_guard:
             return own or self._of_the_doubted_loss(rule, finding.subject, finding.doubt)
         return own or self._of_a_wider_loss(rule, finding.loss) or self._of_the_other_guard(rule, finding)
 
@@ -67,6 +72,18 @@ class WaiverPolicy:
         )
         malformed_tag = settings.approval_tag if self._tagged(rule) is None else None
         return Verdict((), near_misses, malformed_tag, self._offer(rule, finding, engine))
+
+    def _is_waivable(self, rule: str, finding: Finding) -> bool:
+        """Say whether a waiver can cover the finding. To waive a guard's crash or bad state would approve any loss."""
+        return bool(finding.loss or finding.fields) or not isinstance(self.rules[rule], Guard)
+
+    def _of_the_whole_run(self, rule: str, finding: Finding) -> list[Waiver]:
+        """Find the waivers that were written for the stack. A glob or a resource's name may match it by accident."""
+
+        def counts(waiver: Waiver) -> bool:
+            return is_written_for(waiver, finding.subject) and self._counts(rule, waiver)
+
+        return self._own(rule, finding, counts)
 
     def _counts(self, rule: str, waiver: Waiver) -> bool:
         return self.settings[rule].flaw_of(waiver, self.today) is None
@@ -138,8 +155,7 @@ class WaiverPolicy:
     def _offer(self, name: str, finding: Finding, engine: Engine) -> Offer | None:
         rule, settings = self.rules[name], self.settings[name]
         is_guard, limit = isinstance(rule, Guard), settings.max_waiver_days
-        # To waive a state that cannot be read would approve any loss of that resource.
-        if isinstance(rule, WaiverRule) or (is_guard and not (finding.loss or finding.fields)):
+        if isinstance(rule, WaiverRule) or not self._is_waivable(name, finding):
             return None
         week = self.today + timedelta(OFFERED_APPROVAL_DAYS) if is_guard else None
         latest = None if limit is None else self.today + timedelta(limit)

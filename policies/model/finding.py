@@ -5,6 +5,7 @@ from typing import NamedTuple
 from .fix import Fix
 from .loss import Doubt, Loss
 from .path import Path
+from .urn import stack_urn_of
 
 
 class Finding(NamedTuple):
@@ -35,6 +36,8 @@ class Finding(NamedTuple):
     """Whatever its rule's level."""
     departed: str = ""
     """The resource that it is about, if that has left the program and so `urn` is the stack's."""
+    is_about_the_run: bool = False
+    """A waiver of it switches a check off for every resource, and so has to name the stack itself."""
     shared_cause: str = ""
     """Of the findings that have the same one, a run shows the first."""
     sources: tuple[str, ...] = ()
@@ -43,6 +46,8 @@ class Finding(NamedTuple):
     @property
     def subject(self) -> str:
         """The resource that a waiver names."""
+        if self.is_about_the_run:
+            return stack_urn_of(self.urn)
         return self.loss.urn if self.loss else self.departed or self.urn
 
     @property

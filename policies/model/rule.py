@@ -93,19 +93,21 @@ class WaiverRule(Rule):
     """It never blocks, and a stack cannot waive it unless the policy says so."""
 
 
-def run_rule(check: Callable[[T], Iterable[Finding]], subject: T, urn: str) -> list[Finding]:
-    """A rule that raises becomes one more finding, on `urn`."""
+def run_rule(check: Callable[[T], Iterable[Finding]], subject: T, urn: str, is_guard: bool = False) -> list[Finding]:
+    """Return a rule's findings. If it raises, that becomes one more finding, on `urn`."""
     found: list[Finding] = []
     try:
         found += check(subject)  # What it has yielded by then is kept.
     except Exception as error:
-        found.append(failure(urn, type(error).__name__))
+        found.append(failure(urn, type(error).__name__, is_guard))
     return found
 
 
-def failure(urn: str, error_type: str) -> Finding:
-    """Only the type is shown, as the text could quote a secret."""
+def failure(urn: str, error_type: str, is_of_a_guard: bool = False) -> Finding:
+    """Make the finding of a rule that has raised. Only the error's type is shown, as its text could quote a secret."""
     problem = f"This rule failed with {error_type}, so its check is incomplete."
-    return Finding(
-        urn, problem, "report this to the pack's maintainers, and waive the rule for this resource meanwhile."
-    )
+    if is_of_a_guard:
+        fix = "report this to the pack's maintainers. No approval covers it, as the pack cannot say what is lost."
+    else:
+        fix = "report this to the pack's maintainers, and waive the rule for this resource meanwhile."
+    return Finding(urn, problem, fix)

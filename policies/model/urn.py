@@ -1,6 +1,6 @@
 """What a URN says of a resource."""
 
-from ..facts.kinds import Kind, kind_of
+from ..facts.kinds import STACK_TYPE, Kind, kind_of
 from .text import quote
 
 
@@ -12,6 +12,12 @@ def stack_of(urn: str) -> tuple[str, str]:
     """(project, stack)"""
     stack, project, *_ = [*urn.removeprefix("urn:pulumi:").split("::", 2), ""]
     return project, stack
+
+
+def stack_urn_of(urn: str) -> str:
+    """Return the URN of the stack that has this resource."""
+    project, stack = stack_of(urn)
+    return f"urn:pulumi:{stack}::{project}::{STACK_TYPE}::{project}-{stack}"
 
 
 def lineage(urn: str) -> list[Kind]:

@@ -9,7 +9,6 @@ from collections.abc import Callable, Mapping, Sequence
 from ..facts.kinds import CLUSTER, NODE_POOL
 from ..facts.node_recreation import TOP_LEVEL_FIELDS
 from ..model.change_set import ChangeSet, Edit
-from ..model.loss import LossKind
 from ..model.prior import Deployed
 from ..model.resource import Resource
 from ..model.settings import RECREATION, STRANDED

@@ -9,7 +9,7 @@ from ..model.change_set import ChangeSet
 from ..model.finding import Finding, Recorded
 from ..model.prior import PriorState
 from ..model.resource import Resource
-from ..model.rule import PlanRule, ResourceRule, Rule, StackRule, failure, run_rule
+from ..model.rule import Guard, PlanRule, ResourceRule, Rule, StackRule, failure, run_rule
 from ..model.stack import Stack, StackSnapshot
 
 
@@ -42,7 +42,7 @@ class Checks:
         found = []
         for rule in self._plan_rules:
             failures = [failure(urn, error_type) for name, error_type in changes.failed_rules if name == rule.name]
-            found += self._recorded(rule, [*run_rule(rule.check, changes, urn), *failures])
+            found += self._recorded(rule, [*run_rule(rule.check, changes, urn, isinstance(rule, Guard)), *failures])
         return found
 
     def of_a_resource(

@@ -56,6 +56,7 @@ def finding_of_a_doubt(run: ChangeSet, doubt: Doubt) -> Finding:
         doubt=doubt,
         fields=doubt.paths,
         departed=doubt.urn if doubt.has_left else "",
+        is_about_the_run=NO_PREVIEW in doubt.paths,
     )
 
 

@@ -28,7 +28,7 @@ def state_fault(run: ChangeSet, fault: Fault) -> Finding:
     """Only a refresh has a field for a waiver to name. To waive a bad state would approve any loss of the resource."""
     cause = f"{fault.kind.name} {fault.detail}"
     if fault.kind is FaultKind.CRASHED:
-        return failure(fault.urn, fault.detail)._replace(shared_cause=cause)
+        return failure(fault.urn, fault.detail, is_of_a_guard=True)._replace(shared_cause=cause)
     if fault.kind is FaultKind.REFRESHED:
         problem = "this update refreshes with no preview, and a policy cannot see the drift that it finds"
         fix = Fix(_REFRESH_APART) if run.engine.phase is Phase.UPDATE_THAT_CANNOT_BE_PREVIEWED else _PREVIEW_IT
@@ -45,4 +45,5 @@ def state_fault(run: ChangeSet, fault: Fault) -> Finding:
         fix,
         fields=(("refresh",),) if fault.kind is FaultKind.REFRESHED else (),
         shared_cause=cause,
+        is_about_the_run=fault.kind is FaultKind.REFRESHED,
     )
