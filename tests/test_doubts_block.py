@@ -105,12 +105,13 @@ def instance(settings):
     return declare("gcp:sql/databaseInstance:DatabaseInstance", "orders", {"settings": settings}, live={})
 
 
-def test_a_value_that_a_preview_lacks_is_left_for_the_update():
-    how = {"before": [instance({"collation": "en"})], "config": EVERY_GUARD}
-    assert said(replay(instance(UNKNOWN), **how)) == WARNED
-    update = {"previewed": [instance(UNKNOWN)], "command": "up", "preview": False}
-    assert said(replay(instance({"collation": "en"}), **update, **how)) == []
-    assert said(replay(instance({"collation": "C"}), **update, **how)) == [(DATA_LOSS, "mandatory")]
+@pytest.mark.parametrize(("collation", "expected"), [("en", []), ("C", [(DATA_LOSS, "mandatory")])])
+def test_a_value_that_a_preview_lacks_is_left_for_the_update(runner, collation, expected):
+    old, unknown = instance({"collation": "en"}), instance(UNKNOWN)
+    assert said(replay(unknown, before=[old])) == WARNED
+    how = {"before": [old], "previewed": [unknown], "steps": [step("update", old, unknown, "settings")], "flags": "up"}
+    how["previews"] = [document(*how["steps"]), document(same(old))]
+    assert said(runner.update(instance({"collation": collation}), **how)) == [*WARNED, *expected]
 
 
 @pytest.mark.parametrize(
@@ -204,14 +205,14 @@ def test_an_unrendered_chart_is_previewed_again_once_it_renders(runner, parent, 
         *[data] * (later != "drops it"),
         before=[parent, notes, data],
         previewed=[parent],
-        previews=[first] * (flags == UP) + ["cut short" if later == "fails" else second],
+        previews=[first, "cut short" if later == "fails" else second],
         flags=f"{flags} --replace=urn:a",
     )
     blocking = [(one.resource, one.message) for one in outcome.of(*VERDICTS) if one.level == "mandatory"]
     says = {"keeps it": [], "drops it": ['"data", so it is deleted'], "fails": ["could not preview it again"]}[later]
     assert [text in message for text, (_, message) in zip(says, blocking, strict=True)] == [True] * len(says)
     assert all(resource != "demo-dev" for resource, _ in blocking)  # The end of the run would be too late.
-    assert (len(runner.calls), "--replace" in runner.calls[-1]) == (1 + (flags == UP), False)
+    assert (len(runner.calls), "--replace" in runner.calls[-1]) == (2, False)
 
 
 @pytest.mark.parametrize("flags", [UP, "up"])
@@ -221,7 +222,7 @@ def test_under_refresh_a_value_that_the_preview_lacked_is_previewed_again(runner
     first = document(step("update", old, unknown, "settings"))
     second = document(same(new) if has_drifted else replace(old, new, "settings"))
     how = {"before": [old], "previewed": [unknown], "config": EVERY_GUARD}
-    outcome = runner.update(new, previews=[first] * (flags == UP) + [second], flags=f"{flags} --refresh", **how)
+    outcome = runner.update(new, previews=[first, second], flags=f"{flags} --refresh", **how)
     assert outcome.names(DATA_LOSS) == ["orders"] * (not has_drifted)
 
 
@@ -268,8 +269,17 @@ def test_a_review_of_a_destroy_is_a_gate(review, tmp_path):
     assert review(destroy, "--config", config, "--fail-on-approved").status == 3
 
 
-@pytest.mark.parametrize(("config", "status"), [({}, 0), (EVERY_GUARD, 1), (waived(DELETION, "shop"), 0)])
-def test_a_review_fails_on_a_doubt_only_under_a_mandatory_guard(review, tmp_path, config, status):
+@pytest.mark.parametrize(
+    ("config", "status"),
+    [
+        ({}, 1),
+        (EVERY_GUARD, 1),
+        (waived(DELETION, "shop"), 0),
+        (waived(UNCHECKED, "shop"), 0),
+        ({DELETION: {"allowUnchecked": True}}, 0),
+    ],
+)
+def test_a_review_fails_on_a_doubt_that_nothing_settles(review, tmp_path, config, status):
     sealed = core("Namespace", "shop", metadata={"name": "[secret]"}, in_state={"id": "no-name"})
     ran = review(document(same(CLAIM), step("delete", sealed)), "--config", saved(tmp_path / "config.json", config))
     assert ran.status == status
@@ -309,3 +319,12 @@ def test_only_an_approval_written_for_the_stack_covers_an_update_with_no_preview
     config = approved_everywhere(resource, **{"paths": paths} if paths else {})
     outcome = runner.update(PROD, before=[PROD], flags="watch", config=config)
     assert said(outcome) == (RECORDED if passes else BLOCKED)
+
+
+def test_so_does_one_with_no_configuration_on_a_namespace_whose_contents_it_cannot_see(review):
+    assert review(document(step("delete", core("Namespace", "shop")), hidden=3)).status == 1
+
+
+def test_but_not_on_a_value_that_the_update_will_check(review):
+    ran = review(document(step("update", instance({"collation": "en"}), instance(UNKNOWN))))
+    assert (ran.status, len(ran.of(UNCHECKED))) == (0, 1)

@@ -7,7 +7,7 @@ import pytest
 
 from policies.inputs.engine.flags import with_flags
 from policies.inputs.engine.process import EngineProcess
-from policies.model.engine import Engine, Phase, UrnPatterns
+from policies.model.engine import Engine, UrnPatterns
 from policies.model.prior import StateError
 
 POOL = "urn:pulumi:dev::demo::gcp:container/nodePool:NodePool::workers"
@@ -46,7 +46,7 @@ def test_arguments(read, command, had_preview, refreshes):
 
 
 def previewing(engine):
-    return engine.phase is Phase.UPDATE_AFTER_PREVIEW, engine.refreshes
+    return engine.follows_a_preview, engine.refreshes
 
 
 def test_variables_count_from_3_208_and_yield_to_arguments(read):

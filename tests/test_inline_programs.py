@@ -116,3 +116,12 @@ def test_a_chart_is_previewed_again_only_where_the_sdk_allows_it(runner, runtime
         assert CLIENT in call
         runner.update(*stack, flags=shlex.join(runner.last_arguments), preview=True, **how)
         assert "the program is inline" in runner.update(*stack, flags=f"{UP} {CLIENT}", **how).text(*VERDICTS)
+
+
+@pytest.mark.parametrize(("runtime", "previews"), [("python", 1), ("java", 0)])
+def test_what_its_preview_left_open_is_previewed_again_unless_it_cannot_run_twice(runner, runtime, previews):
+    (runner.folder / "Pulumi.yaml").write_text(f"{{name: demo, runtime: {runtime}}}")
+    how = {"before": STACK, "steps": list(map(same, STACK))}
+    runner.update(*STACK, flags=f"preview --refresh {CLIENT}", preview=True, **how)
+    outcome = runner.update(*STACK, flags=f"{UP} --refresh {CLIENT}", **how)
+    assert (outcome.of(*VERDICTS), len(runner.calls)) == ([], previews)

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from policies.model.change_set import Answer
 from policies.model.loss import Doubt, DoubtCause, Loss, LossKind
-from policies.plan.merge import ALL_FIELDS, NO_FIELDS, Answer, Evidence, Fields, all_fields_but, in_doubt, lost, merge
+from policies.plan.merge import ALL_FIELDS, NO_FIELDS, Evidence, Fields, all_fields_but, in_doubt, lost, merge
 
 SAFE, LOST, UNKNOWN = Answer.SAFE, Answer.LOST, Answer.UNKNOWN
 SETTINGS, COLLATION, TIER, REGION = ("settings",), ("settings", "collation"), ("settings", "tier"), ("region",)
@@ -36,7 +37,7 @@ def test_a_field_is_known_only_if_all_of_it_is(knew, path, expected):
     [(ALL_FIELDS, SAFE), (all_fields_but([TIER]), SAFE), (all_fields_but([SETTINGS]), LOST), (NO_FIELDS, LOST)],
 )
 def test_only_a_witness_that_knew_the_values_cancels_a_loss(knew, expected):
-    assert merge([PREDICTED, Evidence(SAFE, knew=knew)]) == (expected, PREDICTED if expected is LOST else None, ())
+    assert merge([PREDICTED, Evidence(SAFE, knew=knew)]) == (expected, (PREDICTED,) if expected is LOST else (), ())
 
 
 def test_it_has_to_know_every_field_that_the_loss_rests_on():
@@ -50,7 +51,7 @@ def test_what_was_observed_is_never_cancelled():
 
 @pytest.mark.parametrize("answer", [LOST, UNKNOWN])
 def test_only_a_safe_answer_cancels_a_loss(answer):
-    assert merge([PREDICTED, Evidence(answer, knew=ALL_FIELDS)]).loss is PREDICTED
+    assert merge([PREDICTED, Evidence(answer, knew=ALL_FIELDS)]).losses[0] is PREDICTED
 
 
 @pytest.mark.parametrize("answer", [SAFE, LOST])
@@ -65,16 +66,16 @@ def test_a_doubt_stands_beside_a_witness_that_did_not_know(answer, expected):
 
 def test_a_cancelled_loss_settles_no_doubt():
     evidence = [Evidence(LOST, rests_on=(REGION,), knew=ALL_FIELDS), DOUBTED, Evidence(SAFE, knew=Fields((REGION,)))]
-    assert merge(evidence) == (UNKNOWN, None, (DOUBTED,))
+    assert merge(evidence) == (UNKNOWN, (), (DOUBTED,))
 
 
 def test_what_nobody_calls_safe_is_in_doubt():
     assert merge([]).answer is UNKNOWN
 
 
-def test_the_first_account_of_a_loss_that_stands_is_kept():
+def test_the_losses_that_stand_keep_their_order():
     first, second = Evidence(LOST), Evidence(LOST, is_updated=False)
-    assert merge([PREDICTED, first, second, Evidence(SAFE, knew=ALL_FIELDS)]).loss is first
+    assert merge([PREDICTED, first, second, Evidence(SAFE, knew=ALL_FIELDS)]).losses == (first, second)
 
 
 def test_an_observation_carries_its_account_and_its_effects():
@@ -97,3 +98,11 @@ def test_the_answer_does_not_depend_on_who_speaks_first(orders):
 @given(st.lists(testimony, min_size=1, max_size=4))
 def test_a_witness_that_knew_nothing_changes_nothing_by_saying_safe(said):
     assert merge([*said, Evidence(SAFE)]) == merge(said)
+
+
+@pytest.mark.parametrize(
+    ("untouched", "expected"), [(all_fields_but([TIER]), SAFE), (all_fields_but([SETTINGS]), UNKNOWN)]
+)
+def test_a_doubt_about_an_edit_is_void_only_if_the_engine_leaves_that_field_alone(untouched, expected):
+    doubt = Evidence(UNKNOWN, needs_an_edit_to=(COLLATION,))
+    assert merge([doubt, Evidence(SAFE, knew=ALL_FIELDS, untouched=untouched)]).answer is expected

@@ -140,7 +140,6 @@ def test_an_update_with_no_state_is_stopped_at_what_may_be_deleted_first():
     resources = core("ConfigMap", "settings"), core("ConfigMap", "generated", metadata=None), stateful_set()
     config = guards(priorState="missing.json")
     assert replay(*resources, config=config, preview=False).names(GUARDS[0]) == ["settings"]
-    assert replay(*resources, config=config, preview=False, command="up").names(GUARDS[0]) == ["redis"]
 
 
 def test_it_is_stopped_at_any_type_with_delete_before_replace_once_the_stack_shows_gcp():

@@ -77,7 +77,7 @@ def test_an_unreadable_state_blocks_once_under_either_guard(adapter, levels):
 
 def test_a_waiver_of_the_first_resource_does_not_hide_an_unreadable_state():
     config = unreadable(MANDATORY | waived(REPLACEMENT, "prod")[REPLACEMENT], MANDATORY)
-    assert replay(cluster(), pool(), config=config).names(*GUARDS) == ["workers"]
+    assert replay(cluster(), pool(), config=config).names(*GUARDS) == ["prod"]
 
 
 def test_a_run_points_to_a_page_once_and_has_no_general_sentence():

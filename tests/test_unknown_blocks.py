@@ -77,13 +77,17 @@ def test_a_replacement_is_stopped_before_its_own_step(runner, flags):
 
 @UPDATES
 @pytest.mark.parametrize(
-    "later",
-    [document(replace(OLD, LABELLED, "nodeConfig")), PLANNED, "cut short"],
+    ("later", "says"),
+    [
+        (document(replace(OLD, LABELLED, "nodeConfig")), "This replaces"),
+        (PLANNED, "no later preview has shown"),
+        ("cut short", "no later preview has shown"),
+    ],
     ids=["an option replaces it", "the block is unknown again", "it fails"],
 )
-def test_so_is_one_that_the_later_preview_does_not_rule_out(runner, flags, later):
+def test_so_is_one_that_the_later_preview_does_not_rule_out(runner, flags, later, says):
     ((resource, problem),) = blocking(update(runner, flags, LABELLED, PLANNED, later))
-    assert (resource, "no later preview has shown" in problem) == ("workers", True)
+    assert (resource, says in problem) == ("workers", True)
 
 
 @UPDATES

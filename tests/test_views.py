@@ -11,7 +11,8 @@ from policies.model.rule import PlanRule
 from policies.rules import RULES
 
 from . import command
-from .builders import cluster, core, declare, pool, release, stateful_set, waived
+from .builders import cluster, core, declare, pool, release, stateful_set, uid, waived
+from .cases.data import scaled
 from .previews import VERBATIM_CHART, document, step
 from .replay import BLIND_UPDATE, replay, through_policies, through_serve
 
@@ -191,3 +192,22 @@ def test_an_outage_that_cannot_be_worked_out_fails_only_its_own_rule(part, rule)
         )
     assert [found.rule for found in outcome.findings if "failed with KeyError" in found.message] == [rule]
     assert said(outcome) == [(DATA_LOSS, "mandatory")]
+
+
+def test_the_table_has_an_answer_for_each_guarded_resource_and_each_holder():
+    def check(run):
+        yield from (Finding(old.urn, answer.name, "none") for old, answer in run.fates.items())
+
+    def claim(name, namespace, **fields):
+        return core("PersistentVolumeClaim", name, metadata={"name": name, "namespace": namespace}, **fields)
+
+    rule = PlanRule(name="reader", description="Reads.", severity="low", tags=(), check=check)
+    kept = [core("Namespace", "shop", live=uid()), claim("kept", "shop", live=uid()), claim("held", "lab", live=uid())]
+    before = [*kept, core("Namespace", "lab", live=uid()), claim("gone", "shop"), DISK, scaled(3)]
+    after = [*kept, core("Namespace", "lab", spec={"finalizers": []}), DISK, scaled(2, live=uid())]
+    outcome = replay(*after, before=before, adapter=partial(through_serve, (*RULES, rule)))
+    assert {found.resource: found.message.splitlines()[0] for found in outcome.of("reader")} == {
+        **dict.fromkeys(("shop", "kept", "ledger"), "SAFE"),
+        **dict.fromkeys(("gone", "redis"), "LOST"),
+        **dict.fromkeys(("lab", "held"), "UNKNOWN"),
+    }

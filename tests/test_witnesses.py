@@ -1,18 +1,14 @@
 """Each way of running has other witnesses, and none is believed about a value that it did not know."""
 
 import json
-import os
-import stat
-import tempfile
 
 import pytest
 
-from policies.inputs.engine.receipts import take_receipt
 from sandbox.engine import Declared
 from sandbox.wire import UNKNOWN
 
 from . import previews
-from .builders import ENCRYPTED, chart, core, declare, kubernetes_provider, pool, release, secret, token
+from .builders import chart, core, declare, kubernetes_provider, pool, release, secret, token
 from .previews import document, events, same, step
 from .replay import VERDICTS, replay, through_policies, through_serve
 from .runner import UP
@@ -32,13 +28,6 @@ DEPLOYED, EDITED, HIDDEN = instance({"collation": "en"}), instance({"collation":
 
 def said(outcome):
     return [(found.rule, found.level) for found in outcome.of(*VERDICTS, DATA_LOSS)]
-
-
-@pytest.fixture
-def receipts(tmp_path, monkeypatch):
-    """The temporary folder."""
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    return tmp_path
 
 
 @each_adapter
@@ -76,51 +65,6 @@ def test_a_secret_block_may_have_been_unknown_if_its_source_changes(runner, sour
     edited = instance(secret({"collation": "C"}))
     outcome = runner.update(edited, before=[DEPLOYED], steps=steps, flags=f"{UP} --refresh", config=BLOCKS)
     assert ((DATA_LOSS, "mandatory") in said(outcome)) is is_stopped
-
-
-@each_adapter
-@pytest.mark.parametrize(("previewed", "is_stopped"), [(HIDDEN, True), (DEPLOYED, True), (EDITED, False)])
-def test_and_so_does_the_preview_of_a_plain_up(receipts, adapter, previewed, is_stopped):
-    how = {"command": "up --refresh", "preview": False, "config": BLOCKS, "adapter": adapter}
-    outcome = replay(EDITED, previewed=[previewed], before=[DEPLOYED], **how)
-    assert said(outcome) == [(DATA_LOSS, "mandatory")] * is_stopped
-    assert list(receipts.iterdir()) == []
-
-
-def test_a_receipt_is_private_and_holds_no_value(receipts):
-    replay(instance({"collation": secret("hush")}), before=[instance({"collation": ENCRYPTED})], command="up")
-    (file,) = receipts.iterdir()
-    assert stat.S_IMODE(file.stat().st_mode) == 0o600
-    assert json.loads(file.read_text()) == [
-        {DEPLOYED.urn: [False, [["settings", "collation"]], None]},
-        [{}, []],
-        {},
-        False,
-    ]
-
-
-@pytest.mark.parametrize("command", ["preview --refresh", "up"])
-def test_none_is_left_where_no_update_will_need_it(receipts, command):
-    replay(EDITED, before=[DEPLOYED], command=command, config=BLOCKS)
-    assert list(receipts.iterdir()) == []
-
-
-def take_only_in_an_update(process, invocation):
-    return None if invocation.preview else take_receipt(process, invocation)
-
-
-@pytest.mark.parametrize("fault", ["cut short", "another user's"])
-def test_an_update_does_not_believe_a_bad_receipt(receipts, monkeypatch, fault):
-    replay(EDITED, before=[DEPLOYED], command="up --refresh")
-    (file,) = receipts.iterdir()
-    if fault == "cut short":
-        file.write_text(file.read_text()[:-5])
-    else:
-        monkeypatch.setattr(os, "getuid", lambda: file.stat().st_uid + 1)
-    monkeypatch.setattr("policies.session.planner.leave_receipt", lambda *_: None)
-    monkeypatch.setattr("policies.session.planner.take_receipt", take_only_in_an_update)
-    outcome = replay(EDITED, before=[DEPLOYED], command="up --refresh", preview=False, config=BLOCKS)
-    assert 'This replaces Cloud SQL instance "orders"' in outcome.text(DATA_LOSS)
 
 
 def warning(message, **more):

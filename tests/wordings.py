@@ -15,7 +15,7 @@ from policies.inputs.state.reading import SavedSource, StateReadResult
 from policies.model import loss as model
 from policies.model.change import Change
 from policies.model.change_set import ChangeSet, Fault, FaultKind
-from policies.model.engine import Engine, Phase
+from policies.model.engine import Engine
 from policies.model.guarded_types import GuardedTypes
 from policies.model.invocation import Invocation
 from policies.model.loss import DataFate, Volumes
@@ -32,7 +32,7 @@ from .cases.store_edits import DOUBT, EDITS, SAFE, dataset, sql
 from .replay import BLIND_UPDATE, GUARDS, Seen, on_another_thread, replay
 
 REPLACEMENT, DELETION = GUARDS
-PREVIEW, UPDATE = Engine(Phase.PREVIEW), Engine()
+PREVIEW, UPDATE = Engine(preview=True), Engine()
 TOMORROW = (datetime.now(timezone.utc) + timedelta(1)).date().isoformat()
 
 
@@ -182,7 +182,7 @@ def _plans():
             doubt = model.Doubt(workers, workers.urn, why, (("nodeConfig",),), (workers,))
         yield why.name, _changes(PREVIEW, doubts=(doubt,))
     doubt = model.Doubt(workers, workers.urn, model.DoubtCause.ENCRYPTED, (("nodeConfig",),), (workers,))
-    yield "where no preview can be had", _changes(Engine(Phase.UPDATE_THAT_CANNOT_BE_PREVIEWED), doubts=(doubt,))
+    yield "where no preview can be had", _changes(Engine(previews_first=True), doubts=(doubt,))
     for fault, urn in zip(FaultKind, (workers.urn, workers.urn, ROOT_STACK.urn, workers.urn), strict=True):
         detail = "`pulumi stack export`: the CLI is not logged in"
         yield fault.name, _changes(UPDATE, faults=(Fault(urn, fault, detail),))
@@ -247,7 +247,7 @@ def _of_a_plan(changes):
         Invocation(),
         SavedSource(StateReadResult(UPDATE), ()),
     )
-    for rule, entries in session._decided(session._run_plan_rules(changes, "")).by_rule().items():
+    for rule, entries in session._decided(session._run_plan_rules([changes], "")).by_rule().items():
         yield from (Seen(rule.name, "", "", violation.message) for violation in Messages().of(entries, ""))
 
 

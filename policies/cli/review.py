@@ -11,7 +11,7 @@ from ..inputs.preview.document import Preview, read_preview
 from ..inputs.preview.steps import engine_plan, program_in
 from ..inputs.state.reading import SavedSource, StateReadResult
 from ..model.decision import Entry
-from ..model.engine import Engine, Phase
+from ..model.engine import Engine
 from ..model.invocation import Invocation
 from ..model.prior import Deployed
 from ..model.rule import Guard, StackRule
@@ -73,7 +73,7 @@ def _add_preview(summary: Summary, settings: Mapping[str, Settings], project: Pa
 def _judged(plan: EnginePlan, preview: Preview, settings: Mapping[str, Settings], project: Path) -> list[Entry]:
     is_needed = any(entry.release for entry in plan.prior.entries) or any(step.op == "delete" for step in plan.steps)
     found = find_project(project.absolute()) if is_needed else None
-    engine = Engine(Phase.PREVIEW, runtime=found.runtime if found else "", destroys=preview.destroys_the_stack)
+    engine = Engine(preview=True, runtime=found.runtime if found else "", destroys=preview.destroys_the_stack)
     reading = StateReadResult(
         engine, plan.prior, is_trusted=True, program_folder=found and found.program_folder, plan=plan
     )

@@ -62,8 +62,9 @@ class Pack:
             return self._started
         with self._lock:
             if self._started is None:
-                source = LiveSource(self._settings, self._invocation)
-                session = Session(list(self._rules.values()), self._settings, self._invocation, source)
+                invocation = self._invocation._replace(has_other_policies=self._extras is not None)
+                source = LiveSource(self._settings, invocation)
+                session = Session(list(self._rules.values()), self._settings, invocation, source)
                 session.start()
                 self._started = Analyzer(session)
             return self._started

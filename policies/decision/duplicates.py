@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from ..model.change_set import ChangeSet
 from ..model.decision import Entry
 from ..model.finding import Finding
-from ..model.loss import Loss, LossKind
+from ..model.loss import Loss, LossKind, SettledBy
 from ..model.path import Path, covers
 from ..model.settings import Settings
 from .history import History
@@ -77,7 +77,7 @@ def reported_in(preview: ChangeSet) -> frozenset[Hashable]:
         (
             *((old.urn, old.id) for loss in preview.losses for old in loss.destroyed),
             *((loss.cause.urn, loss.paths) for loss in preview.losses),
-            *((doubt.urn, doubt.why) for doubt in preview.doubts if not preview.leaves_for_the_update(doubt)),
+            *((doubt.urn, doubt.why) for doubt in preview.doubts if doubt.settled_by is not SettledBy.UPDATE),
             *(refusal.installed.urn for refusal in preview.refusals),
         )
     )

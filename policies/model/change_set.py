@@ -7,16 +7,18 @@ from typing import NamedTuple
 
 from .change import Change
 from .engine import Engine
-from .loss import Doubt, DoubtCause, Loss, Refusal
+from .loss import Doubt, Loss, Refusal, SettledBy
 from .outage import Recreation, Stranding, ZoneGivenUp
 from .prior import Deployed, PriorState
 from .resource import Resource
 
-_OF_AN_UNKNOWN = (DoubtCause.UNKNOWN_VALUE, DoubtCause.UNKNOWN_SWITCH, DoubtCause.UNRENDERED)
-_OF_A_HIDDEN_INPUT = (
-    *(DoubtCause.ENCRYPTED, DoubtCause.MAY_ERASE, DoubtCause.UNLISTED_TYPE, DoubtCause.UNLISTED_FIELD),
-    *(DoubtCause.HIDDEN_INPUTS, DoubtCause.HIDDEN_VALUE, DoubtCause.PLACEHOLDERS_REFUSED),
-)
+
+class Answer(Enum):
+    """What a run does to one resource."""
+
+    SAFE = auto()
+    LOST = auto()
+    UNKNOWN = auto()
 
 
 class Edit(NamedTuple):
@@ -48,6 +50,11 @@ class Fault(NamedTuple):
     is_of_a_file: bool = False
     """`priorState` names one."""
 
+    @property
+    def settled_by(self) -> SettledBy:
+        """The engine's steps show the state that the run works from."""
+        return SettledBy.PREVIEW if self.kind in (FaultKind.UNREADABLE, FaultKind.REFRESHED) else SettledBy.NOTHING
+
 
 class ChangeSet(NamedTuple):
     """What one call of the engine shows. Every guarded resource that it does not name is safe, so far."""
@@ -60,6 +67,8 @@ class ChangeSet(NamedTuple):
     recreations: tuple[Recreation, ...] = ()
     strandings: tuple[Stranding | ZoneGivenUp, ...] = ()
     """Only at the end of the run."""
+    fates: Mapping[Deployed, Answer] = MappingProxyType({})
+    """Only at the end of the run: the answer for each guarded resource, and for whatever holds one."""
     faults: tuple[Fault, ...] = ()
     failed_rules: tuple[tuple[str, str], ...] = ()
     """Each rule whose part of the plan could not be worked out, with the type of the exception."""
@@ -69,16 +78,8 @@ class ChangeSet(NamedTuple):
     """The program so far, by URN."""
     stack_urn: str | None = None
     """Set at the end of the run, when `after` is whole."""
-
-    def leaves_for_the_update(self, doubt: Doubt) -> bool:
-        """Whether the doubt comes of a value that this preview lacks. The update has it, and checks again in time."""
-        urns = [doubt.urn] * (doubt.why in _OF_A_HIDDEN_INPUT)
-        if doubt.why is DoubtCause.ENCRYPTED and doubt.cause.kind.family.is_provider:
-            urns += (old.urn for old in doubt.at_risk)  # Only their ids show whether it has moved.
-        lacks_an_input = any(
-            new.unchecked or not new.inputs.fully_known for new in filter(None, map(self.after.get, urns))
-        )
-        return self.engine.preview and (doubt.why in _OF_AN_UNKNOWN or lacks_an_input)
+    is_of_an_own_preview: bool = False
+    """It comes from a preview that the pack ran for this update, which then does not report the same again."""
 
     def following(self, earlier: "list[ChangeSet]") -> "ChangeSet":
         """This one, with what these found in front."""

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from enum import Enum, auto
 from typing import NamedTuple
 
 from ..facts.version import NEWEST, Version
@@ -23,17 +22,10 @@ class UrnPatterns:
         return urn in self._texts or any(glob.fullmatch(urn) for glob in self._globs)
 
 
-class Phase(Enum):
-    PREVIEW = auto()
-    UPDATE_AFTER_PREVIEW = auto()
-    UPDATE_WITHOUT_PREVIEW = auto()
-    """Or with none that the pack knows of, as it did not find the engine's process."""
-    UPDATE_THAT_CANNOT_BE_PREVIEWED = auto()
-    """The pack has tried to run the preview that it skips."""
-
-
 class Engine(NamedTuple):
-    phase: Phase = Phase.UPDATE_WITHOUT_PREVIEW
+    preview: bool = False
+    follows_a_preview: bool = False
+    """The run is an update whose own preview has passed, as in a plain `pulumi up`."""
     version: Version = NEWEST
     was_found: bool = False
     """Its process was found, so its flags are known."""
@@ -43,19 +35,13 @@ class Engine(NamedTuple):
     """The run is a `pulumi destroy`."""
     refreshes: bool = False
     """The engine works from a refreshed state, which it has not saved and so cannot export."""
+    previews_first: bool = False
+    """The configuration has the pack run the preview that an update lacks."""
     is_previewed_again: bool = False
     """The run is or leads to an update that a guard can stop, and in which the pack previews again when in doubt."""
     replaces: UrnPatterns = UrnPatterns()
     targets: UrnPatterns = UrnPatterns()
     excludes: UrnPatterns = UrnPatterns()
-
-    @property
-    def preview(self) -> bool:
-        return self.phase is Phase.PREVIEW
-
-    @property
-    def lacks_a_preview(self) -> bool:
-        return self.phase in (Phase.UPDATE_WITHOUT_PREVIEW, Phase.UPDATE_THAT_CANNOT_BE_PREVIEWED)
 
     def skips(self, urn: str) -> bool:
         """Whether `--target` or `--exclude` is known to leave the resource as it is."""

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from .change_set import Fault
 from .fix import Fix
-from .loss import Doubt, Loss
+from .loss import Doubt, Loss, SettledBy
 from .path import Path
 from .urn import stack_urn_of
 
@@ -23,6 +24,7 @@ class Finding(NamedTuple):
     """The fix as data, where it is safe to apply unasked."""
     loss: Loss | None = None
     doubt: Doubt | None = None
+    fault: Fault | None = None
     yields_to: tuple[str, ...] = ()
     """The guards that tell of the same thing. A loss stands only where each of those is less strict, and a doubt only
     where none of them blocks doubts."""
@@ -49,6 +51,12 @@ class Finding(NamedTuple):
         if self.is_about_the_run:
             return stack_urn_of(self.urn)
         return self.loss.urn if self.loss else self.departed or self.urn
+
+    @property
+    def settled_by(self) -> SettledBy:
+        """What could yet show that there is nothing to report."""
+        account = self.doubt or self.loss or self.fault
+        return account.settled_by if account else SettledBy.NOTHING
 
     @property
     def waivable_paths(self) -> tuple[Path, ...]:

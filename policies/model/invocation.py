@@ -19,6 +19,8 @@ class Invocation(NamedTuple):
     waivers: str = ""
     """The stack's own, as JSON. No other value of its configuration is read."""
     waivers_are_secret: bool = False
+    has_other_policies: bool = True
+    """This process may serve policies beside the pack's own, which could change a resource's inputs."""
 
     @property
     def is_self_managed(self) -> bool:

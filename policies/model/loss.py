@@ -127,13 +127,22 @@ class DoubtCause(Enum):
     FORCED_CLAIM = auto()
 
 
-OF_A_FAILURE = (
+class SettledBy(Enum):
+    """What would show whether a loss happens."""
+
+    UPDATE = auto()
+    """It has the values that this preview lacks, and checks them before anything is lost."""
+    PREVIEW = auto()
+    """The engine's steps would, and the pack has not asked for them."""
+    NOTHING = auto()
+
+
+_OF_A_FAILURE = (
     DoubtCause.HIDDEN_FIELD,
     DoubtCause.OLD_CHART_MISSING,
     DoubtCause.LEFT_TO_THE_CLUSTER,
     DoubtCause.FORCED_CLAIM,
 )
-"""An upgrade may fail, but would lose nothing."""
 NO_PREVIEW: Path = ("previewFirst",)
 """The field of a doubt about a whole update."""
 
@@ -165,6 +174,12 @@ class Doubt(NamedTuple):
     detail: str = ""
     has_left: bool = False
     """The cause is no longer in the program."""
+    settled_by: SettledBy = SettledBy.NOTHING
+
+    @property
+    def risks_a_loss(self) -> bool:
+        """False where an upgrade may fail, but would lose nothing."""
+        return self.why not in _OF_A_FAILURE
 
 
 class Refusal(NamedTuple):
@@ -213,6 +228,8 @@ class Loss(NamedTuple):
     """Those of its resources that the provider will refuse to delete, which stops the update halfway."""
     is_from_steps: bool = False
     """The engine's own steps show it, where a plain preview might not have shown its cause."""
+    settled_by: SettledBy = SettledBy.NOTHING
+    """A preview settles one that is predicted from a state which this run's refresh may have changed."""
     is_of_data: bool = False
     """It is for unapproved-data-loss. A cause that takes both kinds of resource makes two losses."""
     lacks_the_old_chart: bool = False

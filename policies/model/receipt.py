@@ -3,17 +3,6 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from .path import Path
-
-
-class Settled(NamedTuple):
-    """The preview's answer for a resource whose inputs alone gave none."""
-
-    is_lost: bool
-    fields: tuple[Path, ...]
-    """Those that were in question, and whose values the preview knew."""
-    is_updated: bool | None
-
 
 class Unrendered(NamedTuple):
     """The charts that a preview could not render, which the update has to settle before it deletes anything."""
@@ -25,10 +14,11 @@ class Unrendered(NamedTuple):
 
 
 class Receipt(NamedTuple):
-    settled: Mapping[str, Settled]
-    """By URN."""
-    unrendered: Unrendered
     conditions: Mapping[str, str]
-    """For an inline program: what the update has to share with the preview -> a digest of it."""
-    needs_the_steps: bool
-    """The preview's outputs left something open, so the update has to start with a preview of its own."""
+    """What the update has to share with the preview -> a digest of it."""
+    is_complete: bool = False
+    """The preview saw every guarded resource stay, so that an update with the same inputs needs no other."""
+    salt: str = ""
+    digests: Mapping[str, Mapping[str, str]] = {}
+    """the URN of a resource that was not in question -> each input that is not as deployed -> a digest of it"""
+    unrendered: Unrendered = Unrendered()

@@ -20,6 +20,9 @@ class EngineStep(NamedTuple):
     """The top-level properties that replace it."""
     replacing_paths: tuple[Path, ...]
     changed: tuple[str, ...]
+    """The top-level properties that differ."""
+    changed_paths: tuple[Path, ...]
+    """The same, as exactly as the provider tells them."""
     is_deleted_first: bool | None
     is_import: bool
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from ..facts.kinds import CLUSTER, NODE_POOL
 from ..facts.node_recreation import TOP_LEVEL_FIELDS
-from ..model.change_set import ChangeSet, Edit
+from ..model.change_set import Answer, ChangeSet, Edit
 from ..model.prior import Deployed
 from ..model.resource import Resource
 from ..model.settings import RECREATION, STRANDED
@@ -18,6 +18,7 @@ from .diff.edits import edited_inputs
 from .evidence.departures import departures
 from .evidence.in_place import losses_in_place
 from .evidence.witness import Observer, Witness
+from .fates import build_fate_table
 from .helm.installed import may_be_upgraded
 from .ledger import Ledger
 from .merge import Evidence, merge
@@ -26,43 +27,52 @@ _HAVE_NODES = (CLUSTER, NODE_POOL)
 
 
 def plan_resource(context: PlanContext, witnesses: Sequence[Witness], old: Deployed, new: Resource) -> PlanStepResult:
-    """What becomes of one resource, before the engine takes its step. Of two accounts of a loss, the first is kept."""
+    """Work out what becomes of one resource, before the engine takes its step."""
     evidence = [one for witness in witnesses for one in witness.testify(context, old, new)]
-    _, loss, doubts = merge(evidence)
+    _, losses, doubts = merge(evidence)
     if not context.engine.preview:
-        return _entered(context, old, new, evidence, loss, doubts)._replace(open_doubts=doubts)
+        return _judge(context, old, new, evidence, doubts)._replace(open_doubts=doubts)
     # A preview changes nothing, so what is not sure yet can wait for the last witness, at its end.
-    if loss and loss.rests_on and not loss.knew_enough_for(loss):
+    loss = losses[0] if losses else None
+    if loss and loss.rests_on and not loss.puts_aside(loss):
         return PlanStepResult(waiting=(loss, *doubts))
     if loss and loss.account:
-        return _entered(context, old, new, evidence, loss)._replace(waiting=doubts or None)
+        return _judge(context, old, new, evidence)._replace(waiting=doubts or None)
     if doubts or (_is_updated(evidence) is None and may_be_upgraded(context, old, new)):
         return PlanStepResult(waiting=doubts)
-    return _entered(context, old, new, evidence, loss)
+    return _judge(context, old, new, evidence)
+
+
+def plan_kept_resource(context: PlanContext, old: Deployed, new: Resource) -> PlanStepResult:
+    """Note the edits to a resource that its preview saw stay, with these same inputs."""
+    changes = None if context.engine.skips(new.urn) else _find_edits(context, old, new)
+    return PlanStepResult(changes, Answer.SAFE)
 
 
 def plan_waiting(context: PlanContext, observer: Observer, old: Deployed) -> PlanStepResult:
-    """The doubts that still stand are left to `plan_stack`, which knows what is lost for certain."""
+    """Judge a resource that has waited for the end of the preview.
+
+    The doubts that still stand are left to `plan_stack`, which knows what is lost for certain.
+    """
     progress = context.progress
     new, earlier = progress.declared[old], progress.lost_by.get(old)
     evidence = [*progress.waiting[old], *observer.testify(context, old, new)]
-    _, loss, doubts = merge(evidence)
-    doubts = tuple(doubt for doubt in doubts if doubt.account)
     is_entered = earlier is not None and earlier.cause is old
-    return (PlanStepResult() if is_entered else _entered(context, old, new, evidence, loss))._replace(
-        open_doubts=doubts
-    )
+    result = PlanStepResult() if is_entered else _judge(context, old, new, evidence)
+    return result._replace(open_doubts=tuple(doubt for doubt in merge(evidence).doubts if doubt.account))
 
 
 def plan_stack(context: PlanContext, observer: Observer, program: Mapping[str, Resource]) -> PlanStepResult:
-    """What has left the stack, what is created anew, which doubts remain, and what is left with nowhere to run."""
-    ledger = Ledger(context, observer)
+    """Find what has left the stack or is created anew, which doubts remain, and what has nowhere left to run."""
+    ledger = Ledger(context, observer=observer)
     # The doubts come first, as they may explain why something is created anew. An update has entered them already.
     ledger.enter(context.progress.open_doubts if context.engine.preview else ())
     for group in (*departures(context, observer), observer.further_evidence()):
         ledger.enter(group)
     result = ledger.close()
     changes = result.changes or ChangeSet()
+    accounts = (*context.progress.reported, *changes.losses, *changes.doubts)
+    changes = changes._replace(fates=build_fate_table(context, observer, accounts))
     if observer.sees_everything and _changes_a_pool(observer, program):
         from .outages.stranding import strandings  # Only a run that changes a pool pays for the scheduler's rules.
 
@@ -79,29 +89,38 @@ def _changes_a_pool(observer: Observer, program: Mapping[str, Resource]) -> bool
     return any(is_changed) or any(new.kind is NODE_POOL and prior.before(new) is None for new in program.values())
 
 
-def _entered(
-    context: PlanContext,
-    old: Deployed,
-    new: Resource,
-    evidence: Sequence[Evidence],
-    loss: Evidence | None,
-    doubts: Sequence[Evidence] = (),
+def _judge(
+    context: PlanContext, old: Deployed, new: Resource, evidence: Sequence[Evidence], doubts: Sequence[Evidence] = ()
 ) -> PlanStepResult:
-    """The resource's loss or, if it stays, its edit and whatever that destroys in place."""
-    if loss and loss.account:
-        return Ledger(context).enter([loss, *doubts]).close()
+    """Enter the resource's replacement or, if it stays, its edit and whatever that destroys in place.
+
+    `doubts` are those about its replacement that are to be entered now. Of two accounts of that, the first is kept.
+    """
+    answer, losses, _ = merge(evidence)
+    if losses and losses[0].account:
+        return Ledger(context, {old: new}).enter([losses[0], *doubts]).close()._replace(answer=answer)
     if any(one.is_left_alone for one in evidence):
-        return PlanStepResult()
-    destroyed, refusals = losses_in_place(context, old, new, _is_updated(evidence))
-    changes = () if old in context.progress.lost_by else edited_inputs(old.inputs, new.inputs)
-    if not (destroyed or doubts or refusals or changes):
-        return PlanStepResult()
-    found = ChangeSet(edits=(Edit(old, new, changes),) if changes else (), refusals=refusals)
+        return PlanStepResult(answer=answer)
+    in_place, refusals = losses_in_place(context, old, new, _is_updated(evidence))
+    found = _find_edits(context, old, new)
+    if not (in_place or doubts or refusals):
+        return PlanStepResult(found, answer)
+    merged = merge([*evidence, *in_place])
+    standing = set(map(id, (*merged.losses, *merged.doubts)))
+    ledger = Ledger(context, {old: new}).enter([*(one for one in in_place if id(one) in standing), *doubts])
+    return ledger.close((found or ChangeSet())._replace(refusals=refusals))._replace(answer=merged.answer)
+
+
+def _find_edits(context: PlanContext, old: Deployed, new: Resource) -> ChangeSet | None:
+    """Return the resource's edit, with the nodes that it recreates."""
+    if old in context.progress.lost_by or not (changes := edited_inputs(old.inputs, new.inputs)):
+        return None
+    found = ChangeSet(edits=(Edit(old, new, changes),))
     if old.kind in _HAVE_NODES and any(change.path and change.path[0] in TOP_LEVEL_FIELDS for change in changes):
         from .outages.recreation import recreations
 
-        found = _add_outages(found, RECREATION, lambda: ChangeSet(recreations=tuple(recreations(context, old, new))))
-    return Ledger(context).enter([*destroyed, *doubts]).close(found)
+        return _add_outages(found, RECREATION, lambda: ChangeSet(recreations=tuple(recreations(context, old, new))))
+    return found
 
 
 def _add_outages(changes: ChangeSet, rule: str, find_outages: Callable[[], ChangeSet]) -> ChangeSet:

@@ -1,10 +1,10 @@
 """What the plan is worked out from: the prior state, and what the earlier calls of this run found."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..model.change_set import ChangeSet
+from ..model.change_set import Answer, ChangeSet
 from ..model.chart import Rendered, RenderRequest
 from ..model.engine import Engine
 from ..model.loss import Doubt, Loss
@@ -26,6 +26,8 @@ class PlanStepResult(NamedTuple):
     """What one call adds to the ChangeSet, and to the progress."""
 
     changes: ChangeSet | None = None
+    answer: Answer | None = None
+    """The merge's, for the resource that the call is about."""
     effects: Sequence[Effect] = ()
     lost_by: Mapping[Deployed, Loss] = {}
     open_doubts: Sequence[Evidence] = ()
@@ -51,6 +53,13 @@ class Progress:
     rendered: dict[Hashable, Rendered] = field(default_factory=dict)
     """By the key of its request."""
     edited: set[Deployed] = field(default_factory=set)
+    answers: dict[Deployed, Answer] = field(default_factory=dict)
+    """The merge's, for each declared resource."""
+    reported: list[Loss | Doubt] = field(default_factory=list)
+    has_asked_the_engine: bool = False
+    """The run has the engine's steps, or all that it will get of them. No preview is left to settle a doubt."""
+    changed_since_the_preview: dict[Deployed, Collection[str]] = field(default_factory=dict)
+    """The top-level inputs that differ from those on the receipt."""
 
     @property
     def doubts(self) -> list[Doubt]:

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from ..facts.traits import Erasure
 from ..model.change import Change
-from ..model.loss import Approvable, Doubt, DoubtCause, Loss, LossKind
+from ..model.change_set import Answer
+from ..model.loss import Approvable, Doubt, DoubtCause, Loss, LossKind, SettledBy
 from ..model.path import Path, covers
 from ..model.prior import Deployed
 from ..model.resource import Resource
@@ -14,23 +15,28 @@ from .reach.effects import Effect, Fate
 
 
 def erased(
-    context: PlanContext,
-    old: Deployed,
-    new: Resource,
-    edits: Iterable[tuple[Erasure, Change]],
-    is_updated: bool | None = None,
+    context: PlanContext, old: Deployed, new: Resource, edits: Iterable[tuple[Erasure, Change]]
 ) -> Iterator[Evidence]:
-    """`new` is the resource, or its Release. `is_updated` says whether the engine updates it, if a witness knows."""
+    """Turn each edit into a loss or a doubt. `new` is the resource, or its Release."""
     doubted: list[Path] = []
     for erasure, change in edits:
         if change.certain:
             of_any_object = (Approvable(new.urn, (change.path,)),) if old.release else ()
             loss = Loss(old, new.urn, LossKind.ERASED, changes=(change,), declared=new, erasure=erasure)
             yield lost(loss._replace(follows_from=of_any_object))
-            continue
-        # A preview of an unedited stack cannot tell an encrypted value from an edited one, so the update says it.
-        may_be_unedited = context.engine.preview and not (is_updated or change.old.fully_known)
-        if not (may_be_unedited or any(covers(path, change.public_path) for path in doubted)):
+        elif not any(covers(path, change.public_path) for path in doubted):
             doubted.append(change.public_path)
-            doubt = Doubt(old, new.urn, DoubtCause.MAY_ERASE, (change.public_path,), detail=erasure.deletes)
-            yield in_doubt(doubt, [Effect(old, Fate.EMPTIED, certain=False)])
+            yield _doubt_erasure(context, old, new, erasure, change)
+
+
+def _doubt_erasure(context: PlanContext, old: Deployed, new: Resource, erasure: Erasure, change: Change) -> Evidence:
+    doubt = Doubt(old, new.urn, DoubtCause.MAY_ERASE, (change.public_path,), detail=erasure.deletes)
+    effects = [Effect(old, Fate.EMPTIED, certain=False)]
+    if old.release or change.old.fully_known:
+        return in_doubt(doubt, effects)
+    # Only the engine's steps tell an encrypted value from an edited one. A preview that lacks them says nothing, as
+    # most such values are unedited. It still does not call the resource safe, so its update asks for the steps.
+    if context.engine.preview and not context.progress.has_asked_the_engine:
+        return Evidence(Answer.UNKNOWN)
+    evidence = in_doubt(doubt._replace(settled_by=SettledBy.PREVIEW), effects)
+    return evidence._replace(needs_an_edit_to=(change.public_path,))

@@ -2,7 +2,7 @@
 
 from ..facts.kinds import STACK_TYPE
 from ..model.change_set import Fault, FaultKind
-from ..model.engine import Engine, Phase
+from ..model.engine import Engine
 from ..model.guarded_types import GuardedTypes
 from ..model.resource import Resource
 from ..model.stack import StackSnapshot
@@ -15,8 +15,8 @@ def resource_without_state(
     engine: Engine, types: GuardedTypes, resource: Resource, stack_shows_cloud: bool
 ) -> list[str]:
     """Its URN, if the fault is to be reported on it."""
-    # By a guarded resource's own turn, an update that had no preview may have deleted it with something else.
-    is_last_chance = engine.phase is Phase.UPDATE_WITHOUT_PREVIEW and stack_shows_cloud
+    # By a guarded resource's own turn, an update may have deleted it with something else.
+    is_last_chance = not engine.preview and stack_shows_cloud
     comes_first = resource.type == STACK_TYPE or _may_be_deleted_first(resource)
     return [resource.urn] if types.guards(resource.type) or (is_last_chance and comes_first) else []
 
@@ -24,7 +24,9 @@ def resource_without_state(
 def stack_without_state(types: GuardedTypes, stack: StackSnapshot, stack_shows_cloud: bool) -> list[str]:
     """The URNs on which the fault is to be reported."""
     urns = sorted(urn for urn, member in stack.members.items() if types.guards(member.type))
-    return urns or [stack.urn] * stack_shows_cloud
+    if urns:
+        return urns
+    return [stack.urn] if stack_shows_cloud else []
 
 
 def unsaved_refresh(context: PlanContext, urn: str) -> tuple[Fault, ...]:

@@ -1,11 +1,13 @@
 """Completes each loss and doubt that stands with what goes down with it, and leaves out what has been said already."""
 
+from collections import ChainMap
 from collections.abc import Iterable
 
 from ..facts.kinds import CLUSTERS, NAMESPACE
 from ..model.change_set import ChangeSet
 from ..model.loss import OF_CONTENTS, Approvable, Doubt, DoubtCause, Loss, LossKind
 from ..model.prior import Deployed
+from ..model.resource import Resource
 from .advice import Adviser
 from .context import PlanContext, PlanStepResult
 from .evidence.witness import Observer
@@ -13,6 +15,7 @@ from .helm.installed import is_kept_by_helm, require_renders
 from .merge import Evidence
 from .reach.effects import Effect, EffectKey, Fate, effects_of, guarded_among
 from .reach.graph import Link, LinkKind
+from .settlement import find_settlement
 
 _DELETIONS = (LossKind.DELETED, LossKind.LEFTOVER_DELETED)
 _NOTHING = ChangeSet()
@@ -21,8 +24,11 @@ _NOTHING = ChangeSet()
 class Ledger:
     """The entries of one call of the engine. It is given an observer at the end of the run."""
 
-    def __init__(self, context: PlanContext, observer: Observer | None = None) -> None:
+    def __init__(
+        self, context: PlanContext, arriving: dict[Deployed, Resource] | None = None, observer: Observer | None = None
+    ) -> None:
         self._context, self._observer = context, observer
+        self._declared = ChainMap(arriving or {}, context.progress.declared)
         self._graph, self._engine, self._earlier = context.graph, context.engine, context.progress.lost_by
         self._has_run = observer is not None and not context.engine.preview
         self._followed: set[EffectKey] = set()
@@ -50,8 +56,9 @@ class Ledger:
         require_renders(self._context, [loss for loss, _ in self._losses])
         adviser = Adviser(self._context, self._has_run)
         losses = tuple(adviser.add_advice(loss, destroyed) for loss, destroyed in self._losses)
-        doubts = tuple(filter(None, map(self._less_what_is_lost, self._doubts)))
-        return PlanStepResult(more._replace(losses=losses, doubts=doubts), self._effects, self._lost_by)
+        doubts = tuple(filter(None, map(self._complete_doubt, self._doubts)))
+        changes = more._replace(losses=losses, doubts=doubts)
+        return PlanStepResult(changes, effects=self._effects, lost_by=self._lost_by)
 
     def _enter_step(self, loss: Loss, starts: tuple[Effect, ...]) -> None:
         old, was_gone_before = loss.cause, self._context.was_gone_before
@@ -128,11 +135,15 @@ class Ledger:
         if at_risk or not effects:
             self._doubts.append(doubt)
 
-    def _less_what_is_lost(self, doubt: Doubt) -> Doubt | None:
+    def _complete_doubt(self, doubt: Doubt) -> Doubt | None:
+        """Take out what is lost for certain, and say what settles the rest. None if nothing is left."""
         at_risk = tuple(
             risked for risked in doubt.at_risk if risked not in self._lost_by and risked not in self._earlier
         )
-        return doubt._replace(at_risk=at_risk) if at_risk or not doubt.at_risk else None
+        if doubt.at_risk and not at_risk:
+            return None
+        doubt = doubt._replace(at_risk=at_risk)
+        return doubt._replace(settled_by=find_settlement(self._context, doubt, self._declared))
 
     def _follow(self, cause: Deployed, starts: tuple[Effect, ...]) -> list[Effect]:
         """The end of the run starts afresh, as it tells of a loss again where the other guard is the stricter."""

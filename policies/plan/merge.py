@@ -5,18 +5,12 @@ safe or lost is in doubt.
 """
 
 from collections.abc import Iterable, Sequence
-from enum import Enum, auto
 from typing import NamedTuple
 
+from ..model.change_set import Answer
 from ..model.loss import Doubt, Loss
 from ..model.path import Path
 from .reach.effects import Effect
-
-
-class Answer(Enum):
-    SAFE = auto()
-    LOST = auto()
-    UNKNOWN = auto()
 
 
 class Fields(NamedTuple):
@@ -48,13 +42,20 @@ class Evidence(NamedTuple):
     """The fields from which it was predicted. What was observed rests on none, so nothing can put it aside."""
     knew: Fields = NO_FIELDS
     """The fields whose new and deployed values the witness had."""
+    needs_an_edit_to: tuple[Path, ...] = ()
+    """For a doubt about an edit in place: it is void if the engine changes none of these."""
+    untouched: Fields = NO_FIELDS
+    """The fields that the witness saw the engine leave as they are."""
     is_updated: bool | None = None
     """Whether the engine updates the resource in place, if the witness can tell."""
     is_left_alone: bool = False
     """The engine takes no step on it, whatever its inputs seem to say."""
 
-    def knew_enough_for(self, other: "Evidence") -> bool:
-        return bool(other.rests_on) and all(map(self.knew.include, other.rests_on))
+    def puts_aside(self, claim: "Evidence") -> bool:
+        """Say whether this witness knew all that the claim rests on, or saw that the edit behind it is not made."""
+        if claim.needs_an_edit_to:
+            return all(map(self.untouched.include, claim.needs_an_edit_to))
+        return bool(claim.rests_on) and all(map(self.knew.include, claim.rests_on))
 
 
 def lost(loss: Loss, effects: Iterable[Effect] = ()) -> Evidence:
@@ -67,23 +68,23 @@ def in_doubt(doubt: Doubt, effects: Iterable[Effect] = ()) -> Evidence:
 
 class Merged(NamedTuple):
     answer: Answer
-    loss: Evidence | None
+    losses: tuple[Evidence, ...]
     doubts: tuple[Evidence, ...]
     """A loss can have these too, as it may be unclear whether the resource is deleted first."""
 
 
 def merge(evidence: Sequence[Evidence]) -> Merged:
-    """Where several witnesses tell of the loss, the first one's account is kept."""
+    """Reconcile what has been said of one resource. The losses and doubts that stand keep their order."""
     safe = [one for one in evidence if one.answer is Answer.SAFE]
     losses = [one for one in evidence if one.answer is Answer.LOST and not _is_put_aside(one, safe)]
     doubts = tuple(one for one in evidence if one.answer is Answer.UNKNOWN and not _is_put_aside(one, safe + losses))
     if losses:
-        return Merged(Answer.LOST, losses[0], doubts)
-    return Merged(Answer.SAFE if safe and not doubts else Answer.UNKNOWN, None, doubts)
+        return Merged(Answer.LOST, tuple(losses), doubts)
+    return Merged(Answer.SAFE if safe and not doubts else Answer.UNKNOWN, (), doubts)
 
 
 def _is_put_aside(claim: Evidence, others: Iterable[Evidence]) -> bool:
-    return any(other.knew_enough_for(claim) for other in others)
+    return any(other.puts_aside(claim) for other in others)
 
 
 def _is_within(path: Path, parent: Path) -> bool:

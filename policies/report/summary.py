@@ -29,12 +29,18 @@ class Row(NamedTuple):
     waiver: Waiver | None = None
     is_loss: bool = False
     is_doubt: bool = False
+    is_open_doubt: bool = False
+    """Nothing later settles it, and it has no approval."""
     offer: str = ""
     """The waiver to paste."""
 
     @property
     def rank(self) -> int:
         return SEVERITIES.index(self.rule.severity)
+
+    def is_as_severe_as(self, severity: str) -> bool:
+        """An open doubt counts as the loss that it may be, whichever rule reports it."""
+        return self.is_open_doubt or self.rank <= SEVERITIES.index(severity)
 
     @property
     def is_of_a_guard(self) -> bool:
@@ -58,6 +64,7 @@ def row_of(entry: Entry, stack: str) -> Row:
         waiver=next(iter(entry.verdict.waivers), None),
         is_loss=finding.loss is not None,
         is_doubt=finding.doubt is not None,
+        is_open_doubt=entry.is_open_doubt,
         offer="\n".join(offer(entry)),
     )
 
@@ -113,7 +120,7 @@ class Summary:
         return [row for row in self.worst_first() if row.waiver is None]
 
     def fails_on(self, severity: str) -> bool:
-        return any(row.rank <= SEVERITIES.index(severity) and not row.waiver and not row.is_record for row in self.rows)
+        return any(row.is_as_severe_as(severity) and not row.waiver and not row.is_record for row in self.rows)
 
     def by_stack(self) -> list[tuple[str, list[int]]]:
         """Each stack, worst first, with its open findings of each severity and then the number that block."""

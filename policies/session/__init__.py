@@ -20,6 +20,7 @@ from ..model.decision import Decision, Entry
 from ..model.engine import Engine
 from ..model.finding import Recorded
 from ..model.invocation import Invocation
+from ..model.loss import Loss
 from ..model.path import Path
 from ..model.prior import PriorState
 from ..model.resource import Resource
@@ -107,35 +108,35 @@ class Session:
             self.start()
 
     def _decision_on(self, resource: Resource) -> Decision:
-        found, changes = self._check_resource(resource)
+        found, losses = self._check_resource(resource)
         if not found:
             return _NOTHING
         decision = self._decided(found)
         stopped = (entry.finding.loss for entry in decision.entries if entry.stops_the_run and entry.finding.loss)
-        if changes and changes.losses and any(stopped) and self._planner.came_too_late(changes.losses[0]):
+        if losses and any(stopped) and self._planner.came_too_late(losses[0]):
             # To block now would only stop its re-creation.
-            return self._decided([one for one in found if all(one.finding.loss is not loss for loss in changes.losses)])
+            return self._decided([one for one in found if all(one.finding.loss is not loss for loss in losses)])
         return decision
 
-    def _check_resource(self, resource: Resource) -> tuple[list[Recorded], ChangeSet | None]:
-        """Waits for the export, so that no step of an update changes the state before it has been read."""
+    def _check_resource(self, resource: Resource) -> tuple[list[Recorded], list[Loss]]:
+        """Return a resource's findings, and the losses that its own step brings about.
+
+        This waits for the export, so that no step of an update changes the state before it has been read.
+        """
         self._notice(resource.type)
         self._names.note((resource.urn,))
         self._checks.remember(resource)
-        found, changes = [], None
+        found, planned = [], []
         # In a preview, the program goes on while the export runs.
         if self._is_guarding and not (self._invocation.preview and resource.type == STACK_TYPE):
             found += self._begin(resource.urn)
-            may_preview = self._previews_first and self._may_block
-            if changes := self._planner.resource(resource, may_preview):
-                found += self._run_plan_rules(changes, resource.urn)
-            if may_preview and (dropped := self._planner.chart_rendered_since(resource)):
-                found += self._run_plan_rules_on_a_preview(dropped, resource.urn)
+            planned = self._planner.plan_resource(resource, may_preview=self._previews_first and self._may_block)
+            found += self._run_plan_rules(planned, resource.urn)
         found += self._checks.of_a_resource(resource, self._is_watched, self._prior_state)
         self._checks.keep(resource.urn, found)
         if self._stack_waivers.rule_of:
             self._history.usage.meet(self._policy, resource.urn, partial(self._can_judge, resource))
-        return found, changes
+        return found, [loss for changes in planned if not changes.is_of_an_own_preview for loss in changes.losses]
 
     def _check_stack(self, stack: StackSnapshot) -> list[Recorded]:
         for resource_type in {member.type for member in stack.members.values()}:
@@ -148,7 +149,7 @@ class Session:
         return found + self._checks.of_the_stack(stack)
 
     def _begin(self, urn: str, is_too_late_to_preview: bool = False) -> list[Recorded]:
-        """Only the first call does anything."""
+        """Run the checks that come before the first step. Later calls return nothing."""
         if self._has_begun:
             return []
         self._has_begun = True
@@ -157,26 +158,24 @@ class Session:
         return found if is_too_late_to_preview else found + self._preview_first(urn)
 
     def _preview_first(self, urn: str) -> list[Recorded]:
-        """Runs the preview that an update skips, if that is asked for or the update would be refused without it."""
-        if (unsaved := self._planner.unsaved_refresh(urn)) is None:
-            return []
-        blind = self._run_plan_rules(unsaved, urn)
+        """Run the preview that an update lacks, if that is asked for or the update would be refused without it."""
+        blind = self._run_plan_rules(self._planner.find_unsaved_refresh(urn), urn)
         if not (self._previews_first or self._decided(blind).stops_the_run):
             return blind
-        found = self._run_plan_rules_on_a_preview(self._planner.preview(urn), urn)
-        for ask in (self._planner.missing_preview, self._planner.unsaved_refresh):  # One reason to stop is enough.
-            if not self._decided(found).stops_the_run:
-                found += self._run_plan_rules(ask(urn), urn)
+        found = self._run_plan_rules(self._planner.preview_first(urn), urn)
+        for find_reason in (self._planner.find_missing_preview, self._planner.find_unsaved_refresh):
+            if not self._decided(found).stops_the_run:  # One reason to stop is enough.
+                found += self._run_plan_rules(find_reason(urn), urn)
         return found
 
-    def _run_plan_rules_on_a_preview(self, preview: ChangeSet, urn: str) -> list[Recorded]:
-        """The update does not report the same things again."""
-        found = self._run_plan_rules(preview, urn)
-        self._history.previewed |= reported_in(preview)
+    def _run_plan_rules(self, planned: Iterable[ChangeSet], urn: str) -> list[Recorded]:
+        """Run the rules on each ChangeSet, less what one of the pack's own previews has reported already."""
+        found = []
+        for changes in planned:
+            found += self._checks.of_changes(without(changes, self._history.previewed), urn)
+            if changes.is_of_an_own_preview:
+                self._history.previewed |= reported_in(changes)
         return found
-
-    def _run_plan_rules(self, changes: ChangeSet | None, urn: str) -> list[Recorded]:
-        return self._checks.of_changes(without(changes, self._history.previewed), urn) if changes else []
 
     def _decided(self, found: list[Recorded]) -> Decision:
         entries = list(map(self._entry, found))
@@ -198,8 +197,9 @@ class Session:
     @property
     def _engine(self) -> Engine:
         """To find the engine's process costs time, and its flags matter only to a rule that blocks."""
-        is_needed = self._is_guarding or any(settings.blocks for settings in self.settings.values())
-        return self._source.engine if is_needed else Engine()
+        if self._is_guarding:
+            return self._planner.engine
+        return self._source.engine if any(settings.blocks for settings in self.settings.values()) else Engine()
 
     def _entry(self, recorded: Recorded) -> Entry:
         rule, finding = self.rules[recorded.rule], recorded.finding

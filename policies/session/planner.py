@@ -1,182 +1,237 @@
-"""Works out each call's ChangeSet: from the prior state if there is one, and otherwise the fault that says why not."""
+"""Works out each call's ChangeSets: from the prior state if there is one, and otherwise the fault that says why not."""
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
 
+from ..facts.engine import RUN_INLINE_PROGRAMS_AT_ONCE
+from ..inputs.engine.flags import CommandLine
+from ..inputs.engine.process import EngineProcess
 from ..inputs.engine.receipts import leave_receipt, take_receipt
 from ..inputs.state.reading import Source
 from ..model.change_set import ChangeSet, Fault, FaultKind
-from ..model.engine import Phase
+from ..model.engine import Engine
 from ..model.invocation import Invocation
-from ..model.loss import Loss
+from ..model.loss import DoubtCause, Loss
 from ..model.prior import PriorState
 from ..model.receipt import Receipt
 from ..model.resource import Resource
-from ..model.settings import Settings, guarded_types, previews_again
+from ..model.settings import Settings, guarded_types, previews_again, previews_first
 from ..model.stack import StackSnapshot
 from ..plan import faults
 from ..plan.already_gone import is_gone, may_be_gone
-from ..plan.evidence.charts import left_unrendered
 from ..plan.evidence.destroy import Destroy
-from ..plan.evidence.earlier_preview import settled_by
 from ..plan.evidence.outputs import Outputs
-from .previews import Previews
-from .receipts import conditions_of, ends_in_an_update, has_a_receipt
+from .previews import PreviewRunner
+from .receipts import is_all_safe, list_conditions, uses_a_receipt, write_receipt
 from .tracker import SavedPreviewTracker, Tracker
+from .update import UpdateChecker
 
 
 class RunPlanner:
-    """Each method waits for the prior state."""
+    """Build the ChangeSets for each call of the engine. Its methods block until the prior state has been read."""
 
     def __init__(self, source: Source, settings: Mapping[str, Settings], invocation: Invocation) -> None:
         self._source, self._settings, self._invocation = source, settings, invocation
         self._types = guarded_types(settings)
         self.stack_shows_cloud = self._types.are_configured(invocation.configured_packages) or bool(invocation.waivers)
         self._program: dict[str, Resource] = {}
-        self._receipt: Receipt | None = None
+        self._whole_preview: ChangeSet | None = None
 
     @cached_property
-    def _tracker(self) -> Tracker:
-        reading = self._source.read()
-        if reading.plan:
-            return SavedPreviewTracker(reading.plan, reading.engine, reading.program_folder)
-        # A destroy is judged before its first step, as a preview would be.
-        engine = reading.engine._replace(phase=Phase.PREVIEW) if reading.engine.destroys else reading.engine
-        engine = engine._replace(is_previewed_again=previews_again(self._settings) and ends_in_an_update(reading))
-        return Tracker(reading.prior or PriorState(), engine, reading.program_folder)
-
-    @cached_property
-    def _previews(self) -> Previews:
-        return Previews(self._tracker, self._source.read(), self._types, self._invocation)
-
-    def begin(self, urn: str) -> ChangeSet | None:
-        """At the first call. It finds a destroy's losses, and takes the receipt of an earlier preview."""
-        reading = self._source.read()
-        if reading.prior is None or reading.plan:
-            return None
-        return self._completed(urn, lambda: self._destroyed(urn) if reading.engine.destroys else self._take_receipt())
-
-    def unsaved_refresh(self, urn: str) -> ChangeSet | None:
-        """None unless this is an update with no preview, whose stack has something to lose."""
-
-        def ask() -> ChangeSet | None:
-            context = self._tracker.context
-            is_blind = context.engine.lacks_a_preview and context.graph.guarded
-            return ChangeSet(faults=faults.unsaved_refresh(context, urn)) if is_blind else None
-
-        return self._completed(urn, ask)
-
-    def preview(self, urn: str) -> ChangeSet:
-        """Runs the preview that the update skipped, which is then one of its witnesses."""
-        return self._unless_it_crashes(urn, lambda: self._previews.first(urn)) or ChangeSet()
-
-    def missing_preview(self, urn: str) -> ChangeSet | None:
-        return self._completed(
-            urn, lambda: ChangeSet(doubts=doubts) if (doubts := self._previews.missing(urn)) else None
+    def engine(self) -> Engine:
+        """How the engine was started, and what the configuration has the pack do about previews."""
+        state = self._source.read()
+        line = CommandLine(state.process.arguments if state.process else ())
+        # After `pulumi preview` by itself, the update may well run without the pack.
+        ends_in_an_update = line.is_a_call_of_an_inline_program if line.inline_program else line.is_up
+        return state.engine._replace(
+            previews_first=previews_first(self._settings),
+            is_previewed_again=previews_again(self._settings) and ends_in_an_update and self._can_run_twice,
         )
 
-    def resource(self, resource: Resource, may_preview: bool) -> ChangeSet | None:
-        """With `may_preview`, an update asks the engine again before it gives a doubt, or a loss that may be stale."""
+    def begin(self, urn: str) -> list[ChangeSet]:
+        """Take the receipt of an earlier preview, or find what a destroy deletes. This comes before any other call."""
+        if self._source.read().plan:
+            return []
+        return self._complete(urn, lambda: self._plan_destroy(urn) if self.engine.destroys else self._take_receipt())
+
+    def find_unsaved_refresh(self, urn: str) -> list[ChangeSet]:
+        """Return the fault of an update that refreshes and still lacks a preview."""
+        if self._prior is None:
+            return []
+        return self._if_unpreviewed(urn, lambda: [ChangeSet(faults=faults.unsaved_refresh(self._tracker.context, urn))])
+
+    def preview_first(self, urn: str) -> list[ChangeSet]:
+        """Run the preview that the update lacks, and return what that plans."""
+        if self._prior is None:
+            return self._if_unpreviewed(urn, lambda: self._go_by_a_preview(urn))
+        return self._if_unpreviewed(urn, lambda: [self._update.preview_first(urn)])
+
+    def find_missing_preview(self, urn: str) -> list[ChangeSet]:
+        """Return the doubt about an update whose first preview could not be run."""
+        return [] if self._prior is None else self._if_unpreviewed(urn, lambda: self._update.doubt_the_update(urn))
+
+    def plan_resource(self, resource: Resource, may_preview: bool) -> list[ChangeSet]:
+        """Work out what becomes of one resource. With `may_preview`, an update can ask the engine again."""
         self._program[resource.urn] = resource
-        if (reading := self._source.read()).prior is None:
-            found = faults.resource_without_state(reading.engine, self._types, resource, self._shows_cloud)
-            return self._unreadable(found) if found else None
-        return (
-            None
-            if reading.engine.destroys
-            else self._completed(resource.urn, lambda: self._planned(resource, may_preview))
-        )
+        if self._prior is None:
+            urns = faults.resource_without_state(self.engine, self._types, resource, self._shows_cloud)
+            return [self._report_unreadable(urns)] if urns else []
+        if self.engine.destroys:
+            return []
+        return self._complete(resource.urn, lambda: self._plan_resource(resource, may_preview))
 
-    def chart_rendered_since(self, resource: Resource) -> ChangeSet | None:
-        """In an update: what a chart drops, if this resource shows that one can now be rendered."""
-        return self._unless_it_crashes(resource.urn, lambda: self._previews.of_a_chart_rendered_since(resource))
-
-    def finish(self, stack: StackSnapshot) -> ChangeSet | None:
-        if (reading := self._source.read()).prior is None:
-            return self._unreadable(faults.stack_without_state(self._types, stack, self._shows_cloud), stack.urn)
-        if reading.engine.destroys and not reading.plan:
-            return None
-        changes = self._completed(stack.urn, lambda: self._finished(stack))
-        return changes and changes._replace(stack_urn=stack.urn)
+    def finish(self, stack: StackSnapshot) -> list[ChangeSet]:
+        """Work out what only the end of the run shows."""
+        if self._prior is None:
+            self._whole_preview = ChangeSet(faults=(Fault(stack.urn, FaultKind.UNREADABLE),))
+            return [
+                self._report_unreadable(faults.stack_without_state(self._types, stack, self._shows_cloud), stack.urn)
+            ]
+        if self.engine.destroys and not self._source.read().plan:
+            return []
+        found = self._complete(stack.urn, lambda: [self._plan_stack(stack)])
+        (self._whole_preview,) = found = [changes._replace(stack_urn=stack.urn) for changes in found]
+        return found
 
     def leave_receipt(self) -> None:
-        """After a preview that has passed."""
-        if self._receipt and (process := self._source.read().process):
-            leave_receipt(process, self._invocation, self._receipt)
+        """Leave a receipt for the update, after a preview that has passed.
+
+        An inline program gets one even if it is not complete, as its update is refused unless a preview went before.
+        """
+        preview = self._whole_preview
+        if not self.engine.preview or preview is None or any(one.kind is FaultKind.CRASHED for one in preview.faults):
+            return
+        if (process := self._receipts_process) is None:
+            return
+        context, is_inline = self._tracker.context, bool(CommandLine(process.arguments).inline_program)
+        if is_all_safe(context, preview) or (is_inline and not self._can_run_twice):
+            leave_receipt(process, self._invocation, write_receipt(context, preview, self._list_conditions(process)))
+        elif is_inline:
+            leave_receipt(process, self._invocation, Receipt(self._list_conditions(process)))
 
     def came_too_late(self, loss: Loss) -> bool:
-        """Whether this update has deleted the resource already. If so, the end of the run reports it."""
-        if self._invocation.preview or not may_be_gone(loss.cause):
+        """Say whether this update has deleted the resource already. If so, the end of the run reports it."""
+        if self.engine.preview or not may_be_gone(loss.cause):
             return False
         context = self._tracker.context
         if is_gone(context, loss, self._source.read_again()):
             context.progress.too_late.add(loss.cause)
         return loss.cause in context.progress.too_late
 
-    def _destroyed(self, urn: str) -> ChangeSet:
-        return self._tracker.finish(Destroy(self._tracker.context), {})._replace(stack_urn=urn)
+    @cached_property
+    def _prior(self) -> PriorState | None:
+        return self._source.read().prior
 
-    def _take_receipt(self) -> None:
-        """A preview takes it too, so that one which fails leaves no earlier one standing."""
-        process, context = self._source.read().process, self._tracker.context
-        if process and has_a_receipt(process, context):
-            receipt = take_receipt(process, self._invocation)
-            if not self._invocation.preview:
-                self._previews.accept(receipt, conditions_of(process, context, self._invocation, self._settings))
+    @cached_property
+    def _tracker(self) -> Tracker:
+        state = self._source.read()
+        if state.plan:
+            return SavedPreviewTracker(state.plan, state.engine, state.program_folder)
+        # A destroy is judged before its first step, as a preview would be.
+        engine = self.engine._replace(preview=True) if self.engine.destroys else self.engine
+        return Tracker(self._prior or PriorState(), engine, state.program_folder)
 
-    def _planned(self, new: Resource, may_preview: bool) -> ChangeSet | None:
-        if (old := (tracker := self._tracker).deployed_as(new)) is None:
-            return None
-        result = tracker.plan(old, new)
-        # No step shows what is inside a Release.
-        is_in_doubt = (
-            result.changes and result.changes.doubts and not (result.lost_by or old.kind.family.installs_objects)
-        )
-        # The refresh may have found the new values deployed, which only a preview that knows them shows.
-        is_stale = tracker.context.engine.refreshes and old in result.lost_by and bool(old.kind.table)
-        is_in_doubt = is_in_doubt or (is_stale and tracker.is_only_predicted(old, new))
-        if may_preview and is_in_doubt and (witness := self._previews.calling_it_safe(old, new)):
-            result = tracker.plan(old, new, witness)
-        return tracker.record(old, new, result)
+    @cached_property
+    def _previews(self) -> PreviewRunner:
+        remediates = any(settings.level == "remediate" for settings in self._settings.values())
+        needs_the_pack = remediates or self._invocation.has_other_policies
+        return PreviewRunner(self._source.read(), self._types, self._invocation, needs_the_pack)
 
-    def _finished(self, stack: StackSnapshot) -> ChangeSet:
-        tracker, reading = self._tracker, self._source.read()
-        if isinstance(tracker, SavedPreviewTracker):
-            return tracker.finish(tracker.steps, self._program)
-        changes = tracker.finish(outputs := Outputs(tracker.context, stack), self._program)
-        if not reading.is_trusted and (contradicted := faults.contradictions(outputs)):
-            return changes._replace(faults=contradicted)
-        if self._invocation.preview and reading.process and has_a_receipt(reading.process, tracker.context):
-            self._receipt = Receipt(
-                settled_by(outputs, changes.doubts),
-                left_unrendered(changes._replace(after=self._program)),
-                conditions_of(reading.process, tracker.context, self._invocation, self._settings),
-                outputs.needs_the_steps,
-            )
-        return changes
+    @cached_property
+    def _update(self) -> UpdateChecker:
+        return UpdateChecker(self._tracker, self._previews)
+
+    @property
+    def _can_run_twice(self) -> bool:
+        """False for an inline program whose SDK cannot serve a preview while its update is under way."""
+        state = self._source.read()
+        is_inline = state.process and CommandLine(state.process.arguments).inline_program
+        return not is_inline or state.engine.runtime in RUN_INLINE_PROGRAMS_AT_ONCE
+
+    @property
+    def _receipts_process(self) -> EngineProcess | None:
+        """The engine's process, if this run leaves a receipt or looks for one."""
+        process = self._source.read().process
+        has_nothing_to_lose = self._prior is not None and not self._tracker.context.graph.guarded
+        return process if process and not has_nothing_to_lose and uses_a_receipt(process, self.engine) else None
 
     @property
     def _shows_cloud(self) -> bool:
-        return self.stack_shows_cloud or self._source.read().mentions_cloud
+        """Whether a stack whose state cannot be read may have something to lose."""
+        failure = self._previews.failure
+        # A program that cannot be previewed may be of any cloud. One that cannot be tried needs some other sign.
+        has_failed = failure is not None and failure[0] is DoubtCause.PREVIEW_FAILED
+        return has_failed or self.stack_shows_cloud or self._source.read().mentions_cloud
 
-    def _unreadable(self, urns: list[str], stack_urn: str | None = None) -> ChangeSet:
-        reading = self._source.read()
-        found = (Fault(urn, FaultKind.UNREADABLE, reading.error, is_of_a_file=self._source.is_a_file) for urn in urns)
-        return ChangeSet(faults=tuple(found), engine=reading.engine, after=self._program, stack_urn=stack_urn)
+    def _list_conditions(self, process: EngineProcess) -> dict[str, str]:
+        return list_conditions(process, self._tracker.context, self._invocation, self._settings)
 
-    def _completed(self, urn: str, ask: Callable[[], ChangeSet | None]) -> ChangeSet | None:
-        """The answer, with this run's engine, state and program."""
-        changes = self._unless_it_crashes(urn, ask)
-        if changes is None or any(fault.kind is FaultKind.CRASHED for fault in changes.faults):
-            return changes
+    def _plan_destroy(self, urn: str) -> list[ChangeSet]:
+        if self._prior is None:
+            return []
+        self._tracker.context.progress.has_asked_the_engine = True
+        return [self._tracker.finish(Destroy(self._tracker.context), {})._replace(stack_urn=urn)]
+
+    def _take_receipt(self) -> list[ChangeSet]:
+        """Use the receipt, if it serves this update. A preview takes it too, so that no earlier one outlives it."""
+        if (process := self._receipts_process) is None:
+            return []
+        receipt = take_receipt(process, self._invocation)
+        if self.engine.preview:
+            return []
+        conditions = self._list_conditions(process) if receipt else {}
+        changed = [name for name in conditions if receipt and receipt.conditions.get(name) != conditions[name]]
+        if receipt and not changed:
+            self.engine = self.engine._replace(follows_a_preview=True)
+            if self._prior is not None and (receipt.is_complete or not self._can_run_twice):
+                self._update.use_receipt(receipt)
+        elif CommandLine(process.arguments).inline_program:  # Nothing has shown that its process can run it twice.
+            detail = f"this update has {' and '.join(changed)}"
+            self._previews.failure = (DoubtCause.STALE_PREVIEW, detail) if changed else (DoubtCause.INLINE_PROGRAM, "")
+        return []
+
+    def _go_by_a_preview(self, urn: str) -> list[ChangeSet]:
+        """Run a preview where the state cannot be read. Its steps show what is deployed, and so take its place."""
+        changes = self._previews.run(self.engine, (), is_midway=False)
+        if self._previews.latest is None:
+            return [changes._replace(stack_urn=urn)]
+        self._prior = changes.before
+        self._tracker = Tracker(changes.before, self.engine, self._source.read().program_folder)
+        return [self._update.use_first_preview(changes, urn)]
+
+    def _plan_resource(self, new: Resource, may_preview: bool) -> list[ChangeSet]:
+        tracker, found = self._tracker, []
+        if old := tracker.deployed_as(new):
+            found += self._update.check_resource(old, new, may_preview)
+        return found + self._update.check_rendered_charts(new) if may_preview else found
+
+    def _plan_stack(self, stack: StackSnapshot) -> ChangeSet:
+        tracker = self._tracker
+        if isinstance(tracker, SavedPreviewTracker):
+            return tracker.finish(tracker.steps, self._program)
+        changes = tracker.finish(outputs := Outputs(tracker.context, stack), self._program)
+        return changes if self._source.read().is_trusted else changes._replace(faults=faults.contradictions(outputs))
+
+    def _report_unreadable(self, urns: list[str], stack_urn: str | None = None) -> ChangeSet:
+        error = self._source.read().error
+        found = (Fault(urn, FaultKind.UNREADABLE, error, is_of_a_file=self._source.is_a_file) for urn in urns)
+        return ChangeSet(faults=tuple(found), engine=self.engine, after=self._program, stack_urn=stack_urn)
+
+    def _if_unpreviewed(self, urn: str, plan: Callable[[], list[ChangeSet]]) -> list[ChangeSet]:
+        """Call `plan` only in an update that may have something to lose, and has neither steps nor a receipt."""
+        if self.engine.preview or self.engine.destroys:
+            return []
+        return self._complete(urn, lambda: plan() if self._prior is None or self._update.lacks_a_preview else [])
+
+    def _complete(self, urn: str, plan: Callable[[], list[ChangeSet]]) -> list[ChangeSet]:
+        """Give each of the plan's ChangeSets this run's engine, state and program. An exception becomes a fault."""
+        try:
+            return [changes if changes.is_of_an_own_preview else self._in_this_run(changes) for changes in plan()]
+        except Exception as error:  # Its text could quote a secret.
+            return [ChangeSet(faults=(Fault(urn, FaultKind.CRASHED, type(error).__name__),), engine=self.engine)]
+
+    def _in_this_run(self, changes: ChangeSet) -> ChangeSet:
         context = self._tracker.context
         found = tuple(fault._replace(is_of_a_file=self._source.is_a_file) for fault in changes.faults)
         return changes._replace(faults=found, engine=context.engine, before=context.prior, after=self._program)
-
-    def _unless_it_crashes(self, urn: str, ask: Callable[[], ChangeSet | None]) -> ChangeSet | None:
-        """An exception could quote a secret, so only its type is kept."""
-        try:
-            return ask()
-        except Exception as error:
-            fault = Fault(urn, FaultKind.CRASHED, type(error).__name__)
-            return ChangeSet(faults=(fault,), engine=self._source.read().engine)

@@ -1,50 +1,110 @@
-"""Which runs leave a receipt or look for one, and what the two have to share."""
+"""Writes and checks the receipt, by which an update whose preview left nothing in question needs no other."""
 
+import hashlib
+import json
 import os
+import secrets
 from collections.abc import Mapping
 
-from ..facts.engine import RUN_INLINE_PROGRAMS_AT_ONCE
 from ..inputs.configuration.stack_file import stack_files
 from ..inputs.engine.flags import CommandLine
 from ..inputs.engine.process import EngineProcess
 from ..inputs.engine.receipts import digest
-from ..inputs.state.reading import StateReadResult
-from ..model.engine import Phase
+from ..model.change_set import Answer, ChangeSet
+from ..model.engine import Engine
 from ..model.invocation import Invocation
+from ..model.prior import Deployed
+from ..model.receipt import Receipt
+from ..model.resource import Resource
 from ..model.settings import GUARDS, Settings
 from ..plan.context import PlanContext
+from ..plan.diff.edits import edited_inputs
+from ..plan.evidence.charts import left_unrendered
+from ..plan.evidence.witness import known_in_a_preview
+from ..plan.merge import ALL_FIELDS
+
+MAX_HASHED_SECRETS = 50
+"""Each takes about 40 ms, in the preview and again in the update. Past this, another preview costs less."""
+_OPTIONS = "__options"
+"""Stands for a resource's provider and options. No input has such a name, as the engine keeps them for itself."""
 
 
-def has_a_receipt(process: EngineProcess, context: PlanContext) -> bool:
-    """Whether this is half of a plain `pulumi up`, or a call of an inline program, with anything to lose."""
-    line, engine = CommandLine(process.arguments), context.engine
-    is_half_of_an_up = line.is_up and engine.phase is not Phase.UPDATE_WITHOUT_PREVIEW
-    is_paired = is_half_of_an_up or line.is_a_call_of_an_inline_program
-    return bool(context.graph.guarded) and not engine.destroys and is_paired
+def uses_a_receipt(process: EngineProcess, engine: Engine) -> bool:
+    """Say whether this run is a call of an inline program, or half of a plain `up` that would otherwise preview."""
+    line = CommandLine(process.arguments)
+    is_half_of_an_up = line.is_up and (engine.preview or engine.follows_a_preview)
+    return not engine.destroys and (line.is_a_call_of_an_inline_program or (is_half_of_an_up and engine.previews_first))
 
 
-def ends_in_an_update(reading: StateReadResult) -> bool:
-    """One that the pack can preview. After `pulumi preview` by itself, the update may well run without the pack."""
-    line = CommandLine(reading.process.arguments if reading.process else ())
-    if line.inline_program:
-        return line.is_a_call_of_an_inline_program and reading.engine.runtime in RUN_INLINE_PROGRAMS_AT_ONCE
-    return line.is_up
-
-
-def conditions_of(
+def list_conditions(
     process: EngineProcess, context: PlanContext, invocation: Invocation, settings: Mapping[str, Settings]
 ) -> dict[str, str]:
-    """Each is named for how an update may differ. The halves of one `pulumi up` share them all."""
+    """Return a digest of each thing that an update has to share with its preview, named for how it may differ."""
     line = CommandLine(process.arguments)
-    if not line.inline_program:
-        return {}
+    entries = context.prior.entries if line.inline_program else context.graph.members
     state = (
-        digest([old.urn, old.id, old.is_leftover, old.is_gone, old.tainted, old.inputs.plain(), old.outputs.plain()])
-        for old in context.prior.entries
+        digest([old.urn, old.id, old.is_leftover, old.is_gone, old.tainted, old.inputs.raw_map, old.outputs.raw_map])
+        for old in entries
     )
-    return {
-        "another state": digest(sorted(state)),
+    conditions = {"another state": digest(sorted(state))}
+    if not line.inline_program:  # The halves of one `pulumi up` share the rest.
+        return conditions
+    return conditions | {
         "other options": digest([context.engine.refreshes, line.scope(context.engine.version, os.environ)]),
         "another stack configuration": digest([file.read_bytes() for file in stack_files(process, invocation.stack)]),
         "another policy configuration": digest([settings.get(guard) for guard in GUARDS]),
     }
+
+
+def is_all_safe(context: PlanContext, preview: ChangeSet) -> bool:
+    """Say whether a preview has seen every guarded resource stay, with no refresh, unknown value, loss or doubt."""
+    if preview.faults or context.engine.refreshes or context.progress.reported:
+        return False
+    is_safe = all(answer is Answer.SAFE for answer in preview.fates.values())
+    return is_safe and all(known_in_a_preview(new) == ALL_FIELDS for new in context.progress.declared.values())
+
+
+def write_receipt(context: PlanContext, preview: ChangeSet, conditions: Mapping[str, str]) -> Receipt:
+    """Make the receipt of a preview that has ended. It has the inputs of each resource that was not in question."""
+    progress, salt = context.progress, secrets.token_hex(16)
+    in_question = {account.cause.owner for account in progress.reported}
+    in_question |= {old for old, answer in progress.answers.items() if old.guarded and answer is Answer.UNKNOWN}
+    settled = {
+        old: new
+        for old, new in progress.declared.items()
+        if old not in in_question and known_in_a_preview(new) == ALL_FIELDS
+    }
+    hashed = (new.inputs[field] for old, new in settled.items() for field in _list_new_inputs(old, new))
+    if sum(value.holds_secret for value in hashed) > MAX_HASHED_SECRETS:
+        return Receipt(conditions, unrendered=left_unrendered(preview))
+    digests = {new.urn: _digest_inputs(old, new, salt) for old, new in settled.items()}
+    return Receipt(conditions, is_all_safe(context, preview), salt, digests, left_unrendered(preview))
+
+
+def find_differences(receipt: Receipt, old: Deployed, new: Resource) -> set[str]:
+    """Return the top-level inputs that are not as the preview saw them. A resource that it lacks differs too."""
+    seen, now = receipt.digests.get(new.urn, {}), _digest_inputs(old, new, receipt.salt)
+    return {field for field in {*seen, *now} if seen.get(field) != now.get(field)}
+
+
+def _list_new_inputs(old: Deployed, new: Resource) -> set[str]:
+    """Return the top-level inputs that cannot be seen to be as they are deployed."""
+    changes = edited_inputs(old.inputs, new.inputs)
+    if any(not change.path for change in changes):
+        return {*old.inputs.raw_map, *new.inputs.raw_map}
+    return {str(change.path[0]) for change in changes}
+
+
+def _digest_inputs(old: Deployed, new: Resource, salt: str) -> dict[str, str]:
+    options = [new.provider and new.provider.urn, new.options.delete_before_replace, new.options.aliases]
+    digests = {_OPTIONS: digest([salt, options])}
+    for field in _list_new_inputs(old, new):
+        raw = new.inputs.raw_map.get(field)
+        digests[field] = _hash_slowly(raw, salt) if new.inputs[field].holds_secret else digest([salt, raw])
+    return digests
+
+
+def _hash_slowly(secret: object, salt: str) -> str:
+    """Hash a value so that whoever finds the receipt cannot cheaply try passwords against it."""
+    text = json.dumps(secret, sort_keys=True, default=str)
+    return hashlib.scrypt(text.encode(), salt=salt.encode(), n=2**14, r=8, p=1, dklen=16).hex()

@@ -4,15 +4,15 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from ..model.change_set import ChangeSet
-from ..model.engine import Engine, Phase
+from ..model.engine import Engine
 from ..model.prior import Deployed, PriorState
 from ..model.resource import Resource
 from ..model.steps import EnginePlan
 from ..plan import plan_resource, plan_stack, plan_waiting
 from ..plan.context import NotRenderedError, PlanStepResult, context_at_start
 from ..plan.evidence.prediction import Prediction
+from ..plan.evidence.steps import Steps
 from ..plan.evidence.witness import Observer, Witness
-from ..plan.merge import Answer
 
 
 class Tracker:
@@ -23,9 +23,6 @@ class Tracker:
         self.witnesses: list[Witness] = [Prediction()]
         self._program_folder = program_folder
 
-    def enter(self, phase: Phase) -> None:
-        self.context = self.context._replace(engine=self.context.engine._replace(phase=phase))
-
     def deployed_as(self, new: Resource) -> Deployed | None:
         """None for a resource that is new, or that can reach nothing guarded."""
         old = self.context.prior.before(new)
@@ -35,22 +32,20 @@ class Tracker:
         """It changes nothing until it is recorded, so it can be worked out again with another witness."""
         return self._rendering(plan_resource, [*self.witnesses, *more], old, new)
 
-    def is_only_predicted(self, old: Deployed, new: Resource) -> bool:
-        """No preview has seen the resource's loss."""
-        previews = (witness for witness in self.witnesses if not isinstance(witness, Prediction))
-        return all(one.answer is not Answer.LOST for by in previews for one in by.testify(self.context, old, new))
-
     def record(self, old: Deployed, new: Resource, result: PlanStepResult) -> ChangeSet | None:
         progress = self.context.progress
         progress.declared[old] = new
         progress.position.setdefault(old, len(progress.position))
         if result.waiting is not None:
             progress.waiting[old] = result.waiting
-        return self._recorded(result)
+        return self._recorded(result, old)
 
     def finish(self, observer: Observer, program: Mapping[str, Resource]) -> ChangeSet:
-        waited = [self._recorded(self._rendering(plan_waiting, observer, old)) for old in self.context.progress.waiting]
+        waited = [
+            self._recorded(self._rendering(plan_waiting, observer, old), old) for old in self.context.progress.waiting
+        ]
         last = self._rendering(plan_stack, observer, program).changes or ChangeSet()
+        self.context.progress.reported += (*last.losses, *last.doubts)
         return last.following(list(filter(None, waited)))
 
     def _rendering(self, step: Callable[..., PlanStepResult], *arguments: object) -> PlanStepResult:
@@ -63,9 +58,13 @@ class Tracker:
                 for request in error.requests:
                     self.context.progress.rendered[request.key] = render_request(request, self._program_folder)
 
-    def _recorded(self, result: PlanStepResult) -> ChangeSet | None:
+    def _recorded(self, result: PlanStepResult, old: Deployed) -> ChangeSet | None:
         progress = self.context.progress
-        progress.edited.update(edit.old for edit in (result.changes.edits if result.changes else ()))
+        if result.answer:
+            progress.answers[old] = result.answer
+        if changes := result.changes:
+            progress.edited.update(edit.old for edit in changes.edits)
+            progress.reported += (*changes.losses, *changes.doubts)
         progress.open_doubts += result.open_doubts
         for effect in result.effects:
             progress.followed.add(effect.key)
@@ -80,11 +79,10 @@ class SavedPreviewTracker(Tracker):
     """Of a preview that has ended, which shows the engine's steps in place of the outputs."""
 
     def __init__(self, plan: EnginePlan, engine: Engine, program_folder: Path | None) -> None:
-        from ..plan.evidence.steps import Steps  # Few runs read the engine's steps.
-
         super().__init__(plan.prior, engine, program_folder)
         self._plan, self.steps = plan, Steps(self.context, plan)
         self.witnesses.insert(0, self.steps)
+        self.context.progress.has_asked_the_engine = True
         # Events have no dependencies, so the graph does not know what a replacement can reach.
         self.context.graph.members.update(step.old for step in plan.steps if step.op == "replace" and step.old)
 

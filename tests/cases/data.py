@@ -90,7 +90,6 @@ CASES = {
             scaled(secret(2)),
             before=[scaled(ENCRYPTED)],
             **BLIND_UPDATE,
-            allow_unchecked=True,
         ),
         silent("secret replicas, in a preview", scaled(secret(2)), before=[scaled(ENCRYPTED)]),
         silent("unknown replicas that delete nothing", scaled(UNKNOWN, "Retain"), before=[scaled(3, "Retain")]),

@@ -226,7 +226,7 @@ CASES = {
             "an edit with no uid, on a CLI that does not record replaceOnChanges",
             stateful_set(spec={"replicas": 2}),
             before=export([stateful_set(live=uid())], cli="v3.162.0"),
-            says="3.163",
+            says="check that the plan says update",
             allow_unchecked=True,
         ),
         silent(

@@ -236,11 +236,12 @@ CASES = {
             command="preview --refresh",
         ),
         silent(
-            "the update that follows such a preview",
+            "the update that follows such a preview, under guards that only warn",
             pool(initialNodeCount=2, live={}),
             before=[pool(initialNodeCount=1)],
             command="up --refresh",
-            **BLIND_UPDATE,
+            preview=False,
+            shipped=False,
         ),
         silent(
             "--refresh with no preview and nothing guarded",

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...facts.engine import FLAGS_FROM_ENVIRONMENT
 from ...facts.version import Version
-from ...model.engine import Engine, Phase, UrnPatterns
+from ...model.engine import Engine, UrnPatterns
 from ...model.value import Value
 from .process import EngineProcess
 from .project import Project, find_project
@@ -127,7 +127,6 @@ def with_flags(engine: Engine, process: EngineProcess | None, environment: Mappi
     def is_on(name: str) -> bool:
         return bool(flags[name]) and flags[name][-1].lower() in ("true", "t", "1")
 
-    had_preview = not engine.preview and line.is_up and not is_on("skip-preview")
     has_own_refresh = bool(flags["refresh"] and flags["refresh"][-1]) or line.command == "watch"
     # Without the process, other targets may have been given. With --target-dependents, more is targeted than is named.
     knows_targets = process is not None and not is_on("target-dependents")
@@ -138,7 +137,7 @@ def with_flags(engine: Engine, process: EngineProcess | None, environment: Mappi
         was_found=process is not None,
         runtime=project.runtime,
         destroys=line.command in _DESTROY,
-        phase=Phase.UPDATE_AFTER_PREVIEW if had_preview else engine.phase,
+        follows_a_preview=not engine.preview and line.is_up and not is_on("skip-preview"),
         refreshes=is_on("refresh") if has_own_refresh or process is None else always_refreshes,
         replaces=UrnPatterns(flags["replace"] + flags["target-replace"]),
         targets=UrnPatterns(flags["target"] + flags["target-replace"] if knows_targets else ()),

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...model.invocation import Invocation
-from ...model.receipt import Receipt, Settled, Unrendered
+from ...model.receipt import Receipt, Unrendered
 from .flags import CommandLine
 from .process import EngineProcess
 
@@ -54,12 +54,8 @@ def _has_expired(file: Path) -> bool:
 
 
 def _parsed(written: bytes) -> Receipt:
-    answers, (at_risk, shown), conditions, needs_the_steps = json.loads(written)
-    settled = {
-        urn: Settled(is_lost, tuple(map(tuple, fields)), is_updated)
-        for urn, (is_lost, fields, is_updated) in answers.items()
-    }
-    return Receipt(settled, Unrendered(at_risk, frozenset(shown)), conditions, needs_the_steps)
+    conditions, is_complete, salt, digests, (at_risk, shown) = json.loads(written)
+    return Receipt(conditions, is_complete, salt, digests, Unrendered(at_risk, frozenset(shown)))
 
 
 def _file_of(process: EngineProcess, invocation: Invocation) -> Path:

@@ -1,10 +1,13 @@
 """Runs the preview that an update skipped: the same CLI, in the same folder, with the same flags and environment."""
 
+from collections.abc import Mapping
+from pathlib import Path
+
 from ...facts.engine import RUN_INLINE_PROGRAMS_AT_ONCE
 from ...model.invocation import Invocation
 from ...model.loss import DoubtCause
 from ...model.prior import StateError
-from ..engine.flags import BY_THE_PACK, CommandLine, variable_of
+from ..engine.flags import BY_THE_PACK, Argument, CommandLine, variable_of
 from ..engine.run_pulumi import CAUSES, NO_PASSPHRASE
 from ..json_file import refuse_if_too_large
 from ..program import ProgramError, running
@@ -24,6 +27,7 @@ _LEFT_OUT = frozenset(
     )
 )
 _VARIABLES_LEFT_OUT = ("PULUMI_DEBUG_GRPC", "PULUMI_ENABLE_STREAMING_JSON_PREVIEW")
+_PACK_FLAGS = ("policy-pack", "policy-pack-config")
 _ADDED = ("--json", "--show-sames", "--show-replacement-steps", "--non-interactive")
 
 
@@ -32,8 +36,13 @@ class PreviewError(Exception):
         self.why, self.detail = why, detail
 
 
-def run_skipped_preview(reading: StateReadResult, invocation: Invocation, is_midway: bool = False) -> Preview:
-    """Midway through an update, it starts from the steps so far, and does not replace again what --replace names."""
+def run_skipped_preview(
+    reading: StateReadResult, invocation: Invocation, is_midway: bool, needs_the_pack: bool
+) -> Preview:
+    """Run a preview of the update that is under way, and read what it prints.
+
+    Midway, it starts from the steps so far, and does not replace again what --replace names.
+    """
     if (process := reading.process) is None or (inherited := process.environment()) is None:
         raise PreviewError(DoubtCause.NO_PROCESS)
     line = CommandLine(process.arguments)
@@ -42,7 +51,8 @@ def run_skipped_preview(reading: StateReadResult, invocation: Invocation, is_mid
     if line.inline_program and reading.engine.runtime not in RUN_INLINE_PROGRAMS_AT_ONCE:
         raise PreviewError(DoubtCause.INLINE_PROGRAM)
     left_out = _LEFT_OUT | ({"replace", "target-replace"} if is_midway else set())
-    passed_on = [str(argument) for argument in line.given if argument.name not in left_out]
+    given = line.given if needs_the_pack else _without_this_pack(line, process.folder, inherited)
+    passed_on = [str(argument) for argument in given if argument.name not in left_out]
     if is_midway:
         flags = line.with_variables(reading.engine.version, inherited)
         passed_on += (f"--target={urn}" for urn in flags["target-replace"])
@@ -71,3 +81,17 @@ def run_skipped_preview(reading: StateReadResult, invocation: Invocation, is_mid
         raise PreviewError(why, str(error)) from None
     except (StateError, OSError, MemoryError):
         raise PreviewError(DoubtCause.PREVIEW_FAILED, "what it printed could not be read") from None
+
+
+def _without_this_pack(line: CommandLine, folder: Path, environment: Mapping[str, str]) -> list[Argument]:
+    """Leave this pack and its configuration out of the arguments. To load it again would add time, and no step.
+
+    Any other pack stays, as it may remediate. The CLI pairs packs and configurations by their order, so nothing is
+    left out where a variable adds to either list.
+    """
+    if any(environment.get(variable_of(flag)) for flag in _PACK_FLAGS):
+        return line.given
+    here = Path.cwd().resolve()
+    is_ours = [(folder / pack).resolve() == here for pack in line.flags["policy-pack"]]
+    marks = {flag: iter(is_ours) for flag in _PACK_FLAGS}
+    return [argument for argument in line.given if not (argument.name in marks and next(marks[argument.name], False))]

@@ -1,10 +1,10 @@
 """Turns a preview's steps into the plan's own terms."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ...model.guarded_types import GuardedTypes
-from ...model.path import valid_paths
+from ...model.path import Path, valid_paths
 from ...model.prior import Deployed, PriorState
 from ...model.stack import StackSnapshot
 from ...model.steps import EnginePlan, EngineStep
@@ -46,6 +46,7 @@ def engine_plan(
             continue
         uses, diff = Value(new)["propertyDependencies"].raw_map, Value(step.get("detailedDiff")).items()
         replacing = (path for path, how in diff if "replace" in (how["kind"].text or how["diffKind"].text or ""))
+        changed = texts_in(step.get("diffReasons"))
         steps.append(
             EngineStep(
                 step["op"],
@@ -55,7 +56,8 @@ def engine_plan(
                 {field: texts_in(urns) for field, urns in uses.items()},
                 tuple(reason for reason in texts_in(step.get("replaceReasons")) if not reason.startswith("__")),
                 tuple(valid_paths(replacing)),
-                texts_in(step.get("diffReasons")),
+                changed,
+                _changed_paths(changed, [path for path, _ in diff]),
                 _is_deleted_first(step),
                 step["urn"] in imported or bool(new and new.get("importID")),
             )
@@ -64,6 +66,15 @@ def engine_plan(
     stack = StackSnapshot(map(StoredMember, program.entries.values()))
     shown = preview.shows_unchanged, not preview.is_incomplete
     return EnginePlan(PriorState(entries), resources, stack, steps, *shown, preview.unrendered)
+
+
+def _changed_paths(fields: Sequence[str], detailed: Sequence[str]) -> tuple[Path, ...]:
+    """Return the detailed diff's paths, and each changed property of which that says nothing."""
+    paths = [path for path in valid_paths(detailed) if path]
+    if len(paths) < len(detailed):
+        return ((),)
+    named = {path[0] for path in paths}
+    return (*paths, *(path for path in valid_paths(fields) if path and path[0] not in named))
 
 
 def _identity(step: dict[str, Any]) -> tuple[str, str]:

@@ -14,7 +14,7 @@ from typing import IO
 from ...facts.engine import CONFIGURES_STACK
 from ...facts.kinds import CLOUD_PACKAGES, KINDS
 from ...facts.version import NEWEST, Version, parse_version
-from ...model.engine import Engine, Phase
+from ...model.engine import Engine
 from ...model.invocation import Invocation
 from ...model.prior import PriorState, StateError
 from ...model.resource import Resource
@@ -80,18 +80,13 @@ class LiveSource(Source):
     @cached_property
     def _engine_alone(self) -> Engine:
         """Where no state is read. The version is not asked for, so only flags that any CLI obeys are known."""
-        engine = Engine(self._phase, version=())
+        engine = Engine(self._invocation.preview, version=())
         with suppress(StateError), _blamed_on("the engine's flags"):
             return with_flags(engine, find_engine(), {})
         return engine
 
-    @property
-    def _phase(self) -> Phase:
-        """Until the engine's flags say more."""
-        return Phase.PREVIEW if self._invocation.preview else Phase.UPDATE_WITHOUT_PREVIEW
-
     def _load(self) -> StateReadResult:
-        engine = Engine(self._phase)
+        engine = Engine(self._invocation.preview)
         try:
             with _blamed_on("the engine's process"):
                 self._process = find_engine()
@@ -111,7 +106,7 @@ class LiveSource(Source):
 
     def _program_folder(self, prior: PriorState | None) -> Path | None:
         """Only a Release's chart needs it."""
-        if self._process and prior and any(entry.release for entry in prior.entries):
+        if self._process and (prior is None or any(entry.release for entry in prior.entries)):
             return find_project(self._process.folder).program_folder
         return None
 

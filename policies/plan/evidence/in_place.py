@@ -1,4 +1,4 @@
-"""What an update in place destroys. Only the inputs show that, so no other witness has a say."""
+"""What an update in place destroys. Only the inputs show that: the steps can only say that a field is left alone."""
 
 from collections.abc import Iterator
 
@@ -34,7 +34,7 @@ def losses_in_place(
         ignored = new.options.ignore_changes
         edits = erasures(old.kind, old.inputs, live, new.inputs)
         heeded = (pair for pair in edits if not ignored.covers_edit(pair[1].path))
-        found += erased(context, old, new, heeded, is_updated)
+        found += erased(context, old, new, heeded)
     return found, ()
 
 

@@ -7,7 +7,8 @@ from functools import cached_property
 from ...facts.engine import CASCADE_READS_OPTIONS, STATE_MIGRATIONS
 from ...facts.kinds import KUBERNETES_PROVIDER, kind_of
 from ...facts.version import parse_version
-from ...model.loss import Doubt, DoubtCause
+from ...model.change_set import Answer
+from ...model.loss import Doubt, DoubtCause, SettledBy
 from ...model.prior import Deployed
 from ...model.resource import Resource
 from ...model.stack import Member, StackSnapshot
@@ -15,7 +16,7 @@ from ...model.value import Value
 from ..context import PlanContext
 from ..diff.edits import edits
 from ..helm.installed import dropped_in_the_update
-from ..merge import Answer, Evidence, in_doubt
+from ..merge import Evidence, in_doubt
 from ..reach.effects import Effect, Fate
 from .unknown_blocks import blocks_left_for_the_update
 from .witness import Observer, known_in_a_preview
@@ -44,10 +45,18 @@ class Outputs(Observer):
         return list(self._without_uid() if self.context.engine.preview else self._dropped())
 
     def _without_uid(self) -> Iterator[Evidence]:
-        progress = self.context.progress
-        for old, declared in progress.declared.items():
-            if old.guarded and old not in progress.gone and self._hides_an_option(old):
-                yield in_doubt(Doubt(old, declared.urn, DoubtCause.NO_UID), [Effect(old, Fate.DELETED, certain=False)])
+        """Doubt each edited object that the state gives no way to judge.
+
+        Before CLI 3.163 the state has no replaceOnChanges. Under a refresh it lacks the drift, and as a preview with
+        read-only credentials looks the same, that doubt is left for the update.
+        """
+        engine, progress = self.context.engine, self.context.progress
+        hides_options = engine.version < CASCADE_READS_OPTIONS
+        for old, declared in progress.declared.items() if hides_options or engine.refreshes else ():
+            if old.guarded and old not in progress.gone and self._has_lost_its_uid(old, declared):
+                doubt = Doubt(old, declared.urn, DoubtCause.NO_UID)
+                doubt = doubt if hides_options else doubt._replace(settled_by=SettledBy.UPDATE)
+                yield in_doubt(doubt, [Effect(old, Fate.DELETED, certain=False)])
 
     def _dropped(self) -> Iterator[Evidence]:
         for old in self.context.prior.resources.values():
@@ -61,26 +70,13 @@ class Outputs(Observer):
             self._kept[old] = self._is_kept(old, member) if member else None
         return self._kept[old]
 
-    @property
-    def needs_the_steps(self) -> bool:
-        """Outputs do not show whether an unknown block is all that replaces a resource. A chain may delete it first."""
-        return any(self._awaits_a_block(old) and not self.is_kept(old) for old in self.context.progress.waiting)
-
     def _awaits_a_block(self, old: Deployed) -> bool:
         declared = self.context.progress.declared.get(old)
         return declared is not None and bool(blocks_left_for_the_update(self.context, old, declared))
 
-    def _hides_an_option(self, old: Deployed) -> bool:
-        """An edited object has lost its uid, on a CLI whose state would not show a replaceOnChanges."""
-        engine, declared = self.context.engine, self.context.progress.declared.get(old)
-        if engine.version >= CASCADE_READS_OPTIONS or not old.kind.family.has_uid:
-            return False
-        if (
-            declared is None
-            or declared.unchecked
-            or not declared.inputs.fully_known
-            or not _previews_on_server(declared)
-        ):
+    def _has_lost_its_uid(self, old: Deployed, declared: Resource) -> bool:
+        would_have_one = not declared.unchecked and declared.inputs.fully_known and _previews_on_server(declared)
+        if not (old.kind.family.has_uid and would_have_one):
             return False
         return self.is_kept(old) is None and bool(old.outputs["metadata"]["uid"].text)
 

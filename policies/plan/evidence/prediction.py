@@ -5,12 +5,13 @@ from functools import partial
 
 from ...facts.kinds import KUBERNETES_PROVIDER
 from ...model.change import Change
-from ...model.loss import Approvable, Loss
+from ...model.change_set import Answer
+from ...model.loss import Approvable, Loss, SettledBy
 from ...model.prior import Deployed
 from ...model.resource import Resource
 from ..context import PlanContext
 from ..diff import replacing_changes
-from ..merge import NO_FIELDS, Answer, Evidence
+from ..merge import NO_FIELDS, Evidence
 from .replacement import PROVIDER, replacement_and_doubt
 from .witness import Witness
 
@@ -33,6 +34,8 @@ class Prediction(Witness):
         # A refresh may have found that GCP has what the program says, and the export does not show that.
         is_stale = engine.refreshes and bool(old.kind.table) and not loss.triggers
         knew = NO_FIELDS if is_stale else replacement.knew
+        if is_stale and not (engine.preview or context.progress.has_asked_the_engine):
+            loss = loss._replace(settled_by=SettledBy.PREVIEW)
         return [replacement._replace(account=loss._replace(follows_from=wider), knew=knew), *doubts]
 
 

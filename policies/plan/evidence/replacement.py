@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from ...facts.engine import ASKS_BEFORE_MOVING_PROVIDER
 from ...facts.kinds import JOB, KUBERNETES_PROVIDER
 from ...model.change import Change
+from ...model.change_set import Answer
 from ...model.kubeconfig import CONNECTION_SETTINGS
 from ...model.loss import Doubt, DoubtCause, Loss, LossKind, Trigger
 from ...model.path import Path, covers, valid_paths
@@ -16,7 +17,7 @@ from ...model.value import Value
 from ..context import PlanContext
 from ..diff import diff_of, possible_changes
 from ..diff.edits import edits
-from ..merge import ALL_FIELDS, Answer, Evidence, Fields
+from ..merge import ALL_FIELDS, Evidence, Fields
 from ..reach.effects import Effect, Fate, fate_of_unmoved_provider
 
 PROVIDER: Path = ("provider",)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ...facts.kinds import WARN_IF_UNRENDERED
 from ...model.change import Change
+from ...model.change_set import Answer
 from ...model.loss import Approvable, Doubt, DoubtCause, Loss, LossKind
 from ...model.path import Path, valid_paths
 from ...model.prior import Deployed
@@ -13,7 +14,7 @@ from ...model.steps import EnginePlan, EngineStep
 from ...model.urn import name_of, type_in
 from ..context import PlanContext
 from ..diff.edits import edits
-from ..merge import ALL_FIELDS, Answer, Evidence, Fields, in_doubt
+from ..merge import ALL_FIELDS, Evidence, Fields, in_doubt
 from ..reach.effects import Effect, Fate
 from .prediction import as_previewed
 from .replacement import PROVIDER
@@ -55,13 +56,34 @@ class Steps(Observer):
         if (seen := self._plan.program.get(new.urn)) is None:
             # A default provider has no step. Had it moved, the steps of what is on it would have shown that.
             return [Evidence(Answer.SAFE, knew=ALL_FIELDS)] if new.is_provider and new.is_default_provider else []
-        knew, is_updated = self._known_in(seen, new), new.urn in self._updated
-        is_left_alone = not is_updated and knew == ALL_FIELDS
-        return [Evidence(Answer.SAFE, knew=knew, is_updated=is_updated, is_left_alone=is_left_alone)]
+        knew, step = self._known_in(context, old, seen, new), self._updated.get(new.urn)
+        touched = (step.changed_paths or ((),)) if step else ()
+        evidence = Evidence(
+            Answer.SAFE,
+            knew=knew,
+            untouched=knew._replace(but_not=(*knew.but_not, *touched)),
+            is_updated=step is not None,
+            is_left_alone=step is None and knew == ALL_FIELDS,
+        )
+        return [evidence]
 
-    def _known_in(self, seen: Resource, now: Resource) -> Fields:
-        """The fields that the preview knew, and that still have the values that it saw."""
+    def knew_all_of(self, context: PlanContext, old: Deployed, new: Resource) -> bool:
+        """Say whether the preview planned this resource with the values that the update has for it."""
+        return any(one.knew == ALL_FIELDS for one in self.testify(context, old, new))
+
+    def lacked_values_of(self, new: Resource) -> bool:
+        """Say whether the preview had an unknown value for this resource, or did not have the resource at all."""
+        if (seen := self._plan.program.get(new.urn)) is None:
+            return not (new.is_provider and new.is_default_provider)
+        return known_in_a_preview(seen) != ALL_FIELDS
+
+    def _known_in(self, context: PlanContext, old: Deployed, seen: Resource, now: Resource) -> Fields:
+        """Return the fields that the preview knew, and that still have the values that it saw."""
         gaps = [edit.path for edit in edits(seen.inputs, now.inputs) if edit.certain]
+        # A preview prints no secret. One that varies from run to run counts as seen only if the step changes it.
+        changed = self._updated[seen.urn].changed if seen.urn in self._updated else ()
+        for field in context.progress.changed_since_the_preview.get(old, ()):
+            gaps += [(field,)] if field not in changed and not seen.inputs[field].fully_known else []
         if seen.provider and now.provider and seen.provider.urn != now.provider.urn:
             gaps.append(PROVIDER)
         if seen.kind.table and (step := self._updated.get(seen.urn)):

@@ -154,7 +154,7 @@ def _erased_in(context: PlanContext, installed: Deployed, release: Resource, ren
     edits = erasures(installed.kind, was, Value(), now) if was.is_map else ()
     if rendered.old_chart.is_gone:
         edits = ((erasure, change._replace(certain=False)) for erasure, change in edits)
-    return erased(context, installed, release, edits, is_updated=True)
+    return erased(context, installed, release, edits)
 
 
 def _sides(installed: Deployed, release: Resource, rendered: Rendered) -> list[Value]:

@@ -34,7 +34,7 @@ _STOP_REUSING = Fix(
     when="For reuseValues, with a new chart or after a null",
 )
 
-# With no fix of its own, a doubt is one that a preview settles.
+# With no fix of its own, a doubt gets the advice to preview.
 DOUBTS: dict[DoubtCause, tuple[str, Fix | None]] = {
     DoubtCause.ENCRYPTED: (
         _MAY_LOSE + "The pack cannot see an edit to {fields}, which is encrypted in the state.",
@@ -83,10 +83,10 @@ DOUBTS: dict[DoubtCause, tuple[str, Fix | None]] = {
     ),
     DoubtCause.HIDDEN_TRIGGER: (_MAY_LOSE + "A policy cannot see whether {fields} forces a replacement.", None),
     DoubtCause.NO_UID: (
-        _MAY_LOSE + "It is edited, and has no uid in the preview. Either replaceOnChanges replaces it, or these "
-        "credentials are read-only.",
+        _MAY_LOSE + "It is edited, and has no uid in the preview. Either it is replaced, for replaceOnChanges or "
+        "for drift, or these credentials are read-only.",
         Fix(
-            "check that the plan says update. From Pulumi 3.163 the pack can tell by itself.",
+            "check that the plan says update. An update under a mandatory guard reads the plan by itself.",
             when="For an object with no uid",
         ),
     ),
@@ -131,8 +131,7 @@ DOUBTS: dict[DoubtCause, tuple[str, Fix | None]] = {
     DoubtCause.SECRETS_PROVIDER: (
         _NOT_PREVIEWED + "the pack could not run one, as it has no way to decrypt the stack's secrets.",
         Fix(
-            "if you typed a passphrase, set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE. "
-            "Or leave out --skip-preview.",
+            "if you typed a passphrase, set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE.",
             when="For a passphrase",
         ),
     ),

@@ -2,10 +2,9 @@
 
 from ...facts.kinds import DEFINITION, KUBERNETES_PROVIDER, NAMESPACE
 from ...model.change_set import ChangeSet
-from ...model.engine import Phase
 from ...model.finding import Finding
 from ...model.fix import Fix
-from ...model.loss import NO_PREVIEW, Doubt, DoubtCause
+from ...model.loss import NO_PREVIEW, Doubt, DoubtCause, SettledBy
 from ...model.text import MAX_LISTED, listing
 from .doubt_causes import CHECK_THE_ANNOTATION, DOUBTS
 from .safe_ways import plain_name
@@ -52,7 +51,7 @@ def finding_of_a_doubt(run: ChangeSet, doubt: Doubt) -> Finding:
     return Finding(
         run.stack_urn if run.stack_urn and doubt.has_left else doubt.urn,
         problem.format(at_risk=at_risk, cause=cause_of(doubt), fields=fields, detail=doubt.detail),
-        way_without_a_preview(doubt) or _way_by_a_preview(run, doubt),
+        _way_of_its_own(doubt) or _way_by_a_preview(run, doubt),
         doubt=doubt,
         fields=doubt.paths,
         departed=doubt.urn if doubt.has_left else "",
@@ -60,8 +59,8 @@ def finding_of_a_doubt(run: ChangeSet, doubt: Doubt) -> Finding:
     )
 
 
-def way_without_a_preview(doubt: Doubt) -> Fix | None:
-    """None for a doubt that a preview settles."""
+def _way_of_its_own(doubt: Doubt) -> Fix | None:
+    """Return the fix for this cause of doubt, or None where the advice is to preview."""
     kind = doubt.cause.kind
     if doubt.why is DoubtCause.UNCERTAIN_CHAIN and kind in (NAMESPACE, DEFINITION):  # No plan shows what is in one.
         is_on_another = any(old.provider != doubt.cause.provider for old in doubt.at_risk)
@@ -76,7 +75,7 @@ def way_without_a_preview(doubt: Doubt) -> Fix | None:
 def _way_by_a_preview(run: ChangeSet, doubt: Doubt) -> Fix:
     if run.engine.preview:
         return _READ_THE_PLAN
-    preview = _PREVIEW if run.engine.phase is Phase.UPDATE_WITHOUT_PREVIEW else _PREVIEW_BY_HAND
+    preview = _PREVIEW if doubt.settled_by is SettledBy.PREVIEW else _PREVIEW_BY_HAND
     if doubt.cause.kind is KUBERNETES_PROVIDER or ("provider",) in doubt.paths:
         return preview.then(_IDENTIFY)
     advice = plain_name(doubt.cause, doubt.at_risk)

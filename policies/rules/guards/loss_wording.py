@@ -2,7 +2,6 @@
 
 from ...facts.kinds import CLUSTER, NATIVE_POOL, NODE_POOL
 from ...model.change_set import ChangeSet
-from ...model.engine import Phase
 from ...model.finding import Finding
 from ...model.fix import Fix, Way
 from ...model.loss import REPLACEMENTS, Advice, DataFate, DoubtCause, Loss, LossKind, Trigger
@@ -234,4 +233,4 @@ def _created_anew(run: ChangeSet, loss: Loss) -> Finding:
 def _after_the_update(run: ChangeSet, loss: Loss) -> Fix:
     has_a_volume = any(volumes.fate is DataFate.VOLUME_RETAINED for volumes in loss.advice.volumes)
     fix = way_back(loss, RESTORE) if loses_data(loss) else REBIND if has_a_volume else BRING_BACK
-    return fix.then(_PREVIEW_NEXT_TIME) if run.engine.phase is Phase.UPDATE_WITHOUT_PREVIEW else fix
+    return fix if run.engine.previews_first else fix.then(_PREVIEW_NEXT_TIME)

@@ -1,7 +1,6 @@
 """What a guard says when it cannot have the prior state, or trust it."""
 
 from ...model.change_set import ChangeSet, Fault, FaultKind
-from ...model.engine import Phase
 from ...model.finding import Finding
 from ...model.fix import Fix
 from ...model.rule import failure
@@ -31,7 +30,7 @@ def state_fault(run: ChangeSet, fault: Fault) -> Finding:
         return failure(fault.urn, fault.detail, is_of_a_guard=True)._replace(shared_cause=cause)
     if fault.kind is FaultKind.REFRESHED:
         problem = "this update refreshes with no preview, and a policy cannot see the drift that it finds"
-        fix = Fix(_REFRESH_APART) if run.engine.phase is Phase.UPDATE_THAT_CANNOT_BE_PREVIEWED else _PREVIEW_IT
+        fix = Fix(_REFRESH_APART) if run.engine.previews_first else _PREVIEW_IT
     elif fault.kind is FaultKind.CONTRADICTED:
         source = "priorState file" if fault.is_of_a_file else "exported state"
         problem = f"the preview shows that {label(fault.urn)} is deployed, but the {source} does not have it"
@@ -43,6 +42,7 @@ def state_fault(run: ChangeSet, fault: Fault) -> Finding:
         fault.urn,
         f"A loss cannot be ruled out, as {problem}.",
         fix,
+        fault=fault,
         fields=(("refresh",),) if fault.kind is FaultKind.REFRESHED else (),
         shared_cause=cause,
         is_about_the_run=fault.kind is FaultKind.REFRESHED,

@@ -71,13 +71,13 @@ from ...model.change_set import ChangeSet
 from ...model.finding import Finding
 from ...model.rule import PlanRule
 from .doubt_wording import WAYS_OUT_OF_A_DOUBT, finding_of_a_doubt
-from .views import blockers_of_a_doubt, guards_of_a_doubt
+from .views import guards_of_a_doubt
 
 
 def check(run: ChangeSet) -> Iterator[Finding]:
     for doubt in run.doubts:
-        finding = finding_of_a_doubt(run, doubt)
-        yield finding._replace(on_behalf_of=guards_of_a_doubt(doubt), yields_to=blockers_of_a_doubt(run, doubt))
+        guards = guards_of_a_doubt(doubt)
+        yield finding_of_a_doubt(run, doubt)._replace(on_behalf_of=guards, yields_to=guards)
 
 
 RULE = PlanRule(

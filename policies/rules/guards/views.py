@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from ...model.change_set import ChangeSet, Fault, FaultKind
-from ...model.engine import Phase
 from ...model.finding import Finding
-from ...model.loss import NO_PREVIEW, OF_A_FAILURE, REPLACEMENTS, Doubt, DoubtCause, Loss, LossKind
+from ...model.loss import NO_PREVIEW, REPLACEMENTS, Doubt, DoubtCause, Loss, LossKind
 from ...model.settings import DATA_LOSS, DELETION, REPLACEMENT
-from .doubt_wording import finding_of_a_doubt, way_without_a_preview
+from .doubt_wording import finding_of_a_doubt
 from .loss_wording import finding_of
 from .state_faults import state_fault
 
@@ -27,7 +26,7 @@ def view(guard: str, run: ChangeSet) -> Iterator[Finding]:
         elif guard in guards and loss.advice.rename:  # It could not know of the alias then.
             yield finding_of(run, loss)._replace(loss=None, only_warns=True)
     for doubt in run.doubts:
-        if guard in (guards := blockers_of_a_doubt(run, doubt)):
+        if guard in (guards := guards_of_a_doubt(doubt)):
             earlier = () if guard == DATA_LOSS else guards[: guards.index(guard)]  # Data needs an approval of its own.
             yield _to_approve(run, doubt)._replace(yields_to=earlier)
 
@@ -40,17 +39,6 @@ def guards_of_a_doubt(doubt: Doubt) -> tuple[str, ...]:
     if doubt.has_left or doubt.why in _OF_A_DELETION:
         return (DELETION, *of_data)
     return (DELETION, REPLACEMENT, *of_data) if NO_PREVIEW in doubt.paths else (REPLACEMENT, DELETION, *of_data)
-
-
-def blockers_of_a_doubt(run: ChangeSet, doubt: Doubt) -> tuple[str, ...]:
-    """The guards that report it if they are mandatory.
-
-    None does if it risks no loss, if the update will settle it, or if only a preview would and that is turned off.
-    """
-    # Under a mandatory guard, an update stays in this phase only if previewFirst is false.
-    is_given_up = run.engine.phase is Phase.UPDATE_WITHOUT_PREVIEW and way_without_a_preview(doubt) is None
-    is_excused = is_given_up or doubt.why in OF_A_FAILURE or run.leaves_for_the_update(doubt)
-    return () if is_excused else guards_of_a_doubt(doubt)
 
 
 def _to_approve(run: ChangeSet, doubt: Doubt) -> Finding:

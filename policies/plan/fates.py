@@ -1,0 +1,52 @@
+"""Builds the table that holds a run's result: Safe, Lost or Unknown for each guarded resource and each holder."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from ..model.change_set import Answer
+from ..model.loss import Doubt, Loss
+from ..model.prior import Deployed
+from .context import PlanContext
+from .evidence.witness import Observer
+from .merge import Evidence, merge
+from .reach.effects import Effect, Fate, effects_of
+
+
+def build_fate_table(
+    context: PlanContext, observer: Observer, accounts: Iterable[Loss | Doubt]
+) -> dict[Deployed, Answer]:
+    """Merge all that the run has shown. `accounts` are its losses and doubts, of every kind."""
+    said: dict[Deployed, list[Evidence]] = defaultdict(list)
+    for old, answer in _gather_answers(context, accounts):
+        said[old].append(Evidence(answer))
+    graph, fates = context.graph, {}
+    for old in (old for old in graph.members if old in graph.guarded or old.kind.holds_others):
+        fates[old] = merge([*said[old], *map(Evidence, _observe(context, observer, old))]).answer
+
+    # A resource is safe only when whatever holds it is.
+    unsafe = (old for old, answer in fates.items() if old.kind.holds_others and answer is not Answer.SAFE)
+    for effect in effects_of(graph, (Effect(holder, Fate.VANISHES, certain=False) for holder in unsafe)):
+        if fates.get(effect.resource) is Answer.SAFE:
+            fates[effect.resource] = Answer.UNKNOWN
+    return fates
+
+
+def _gather_answers(context: PlanContext, accounts: Iterable[Loss | Doubt]) -> Iterator[tuple[Deployed, Answer]]:
+    yield from context.progress.answers.items()
+    for account in accounts:
+        if isinstance(account, Loss):
+            yield from ((old, Answer.LOST) for old in account.destroyed or (account.cause,))
+        elif account.risks_a_loss:
+            yield from ((old, Answer.UNKNOWN) for old in account.at_risk or (account.cause,))
+
+
+def _observe(context: PlanContext, observer: Observer, old: Deployed) -> list[Answer]:
+    """Return what the end of the run shows of a resource. One that has left is named in a loss or a doubt."""
+    if context.was_gone_before(old):
+        return [Answer.SAFE]
+    if observer.has_left(old.owner):
+        return [Answer.SAFE] if old.owner.retained else []
+    if (is_kept := observer.is_kept(old)) is not None:
+        return [Answer.SAFE if is_kept else Answer.LOST]
+    is_skipped = context.engine.skips(old.owner.urn) and old.owner not in context.progress.edited
+    return [Answer.SAFE if is_skipped else Answer.UNKNOWN]

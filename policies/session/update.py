@@ -1,0 +1,157 @@
+"""Checks an update against the engine's steps, which the pack gets from previews of its own.
+
+The receipt of an earlier preview is only a shortcut. It spares the update those previews for as long as each resource
+has the inputs that it records.
+"""
+
+from collections.abc import Collection, Mapping
+
+from ..facts.kinds import WARN_IF_UNRENDERED
+from ..model.change_set import ChangeSet
+from ..model.loss import NO_PREVIEW, Doubt, DoubtCause
+from ..model.prior import Deployed
+from ..model.receipt import Receipt, Unrendered
+from ..model.resource import Resource
+from ..plan import plan_kept_resource
+from ..plan.context import PlanStepResult
+from ..plan.evidence.charts import is_rendered, left_unrendered
+from .previews import PreviewRunner
+from .receipts import find_differences
+from .tracker import Tracker
+
+_NO_RESOURCE_SHOWS = (DoubtCause.UNCERTAIN_CHAIN, DoubtCause.UNRENDERED)
+"""The update will not come upon these doubts at a resource's own step."""
+
+
+class UpdateChecker:
+    def __init__(self, tracker: Tracker, previews: PreviewRunner) -> None:
+        self._tracker, self._context, self._previews = tracker, tracker.context, previews
+        self._receipt: Receipt | None = None
+        self._unrendered = Unrendered()
+        self._needs_the_steps = True
+        """False only for an inline program that cannot run twice, which stands on its caller's preview."""
+        self._has_first_steps = False
+        self._has_a_lasting_unknown = False
+
+    @property
+    def lacks_a_preview(self) -> bool:
+        """Whether the update has something to lose, and neither the engine's steps nor a receipt."""
+        return bool(self._context.graph.guarded) and not (self._receipt or self._has_first_steps)
+
+    def use_receipt(self, receipt: Receipt) -> None:
+        """Skip the first preview. A receipt that is not complete is all that some inline programs can have."""
+        self._receipt, self._unrendered, self._needs_the_steps = receipt, receipt.unrendered, receipt.is_complete
+        self._context.progress.has_asked_the_engine = True
+
+    def preview_first(self, urn: str) -> ChangeSet:
+        """Run the preview that the update lacks, before its first step."""
+        changes = self._previews.run(self._context.engine, self._context.prior.entries, is_midway=False)
+        return self.use_first_preview(changes, urn)
+
+    def use_first_preview(self, changes: ChangeSet, urn: str) -> ChangeSet:
+        """Make the preview that has just run a witness for every resource, and return what it has to report."""
+        self._context.progress.has_asked_the_engine = True
+        if steps := self._previews.latest:
+            self._tracker.witnesses.append(steps)
+            self._has_first_steps, self._unrendered = True, left_unrendered(changes)
+        return changes._replace(stack_urn=urn)
+
+    def doubt_the_update(self, urn: str) -> list[ChangeSet]:
+        """Return the doubt about the whole update, if it needs a preview that the pack could not run."""
+        if self._previews.failure is None or not self._needs_the_steps:
+            return []
+        why, detail = self._previews.failure
+        guarded = tuple(old for old in self._context.prior.entries if old.guarded)
+        return [ChangeSet(doubts=(Doubt(guarded[0], urn, why, (NO_PREVIEW,), guarded, detail),))]
+
+    def check_resource(self, old: Deployed, new: Resource, may_preview: bool) -> list[ChangeSet]:
+        """Plan one resource. What any preview on the way has found comes first.
+
+        With `may_preview`, the engine is asked again where its steps so far did not have the resource's values.
+        """
+        found: list[ChangeSet] = []
+        if self._receipt:
+            if not (differences := find_differences(self._receipt, old, new)):
+                return self._record(old, new, plan_kept_resource(self._context, old, new))
+            self._context.progress.changed_since_the_preview[old] = differences
+            if self._needs_the_steps and not self._has_first_steps:
+                found += [self.use_first_preview(self._preview_midway(new), new.urn), *self.doubt_the_update(new.urn)]
+        result = self._tracker.plan(old, new)
+        is_in_doubt = self._is_in_doubt(old, result)
+        if may_preview and (is_in_doubt or self._may_hide_drift(old, new)):
+            if not self._latest_knew(old, new):
+                found.append(self._preview_midway(new))
+                found += [] if is_in_doubt else self.doubt_the_update(new.urn)
+            if self._latest_knew(old, new) and (steps := self._previews.latest):
+                result = self._tracker.plan(old, new, steps)
+            elif self._may_hide_drift(old, new):
+                self._has_a_lasting_unknown = True
+        return [*found, *self._record(old, new, result)]
+
+    def check_rendered_charts(self, resource: Resource) -> list[ChangeSet]:
+        """Preview again if this resource shows that a chart can now be rendered, to see what the chart drops.
+
+        That is in time, as Pulumi deletes only after the program's last resource.
+        """
+        if not self._shows_a_render(resource):
+            return []
+        waiting = self._unrendered.at_risk
+        changes = self._preview_midway(resource)
+        if not self._previews.failure:
+            self._unrendered = left_unrendered(changes)
+        doubts = [doubt for doubt in changes.doubts if doubt.why is not DoubtCause.UNRENDERED]
+        if self._shows_a_render(resource):
+            self._unrendered = Unrendered()
+            doubts += self._doubt_charts(waiting)
+        return [changes._replace(doubts=tuple(doubts), is_of_an_own_preview=True, stack_urn=resource.urn)]
+
+    def _record(self, old: Deployed, new: Resource, result: PlanStepResult) -> list[ChangeSet]:
+        changes = self._tracker.record(old, new, result)
+        return [changes] if changes else []
+
+    def _latest_knew(self, old: Deployed, new: Resource) -> bool:
+        steps = self._previews.latest
+        return steps is not None and steps.knew_all_of(self._context, old, new)
+
+    def _is_in_doubt(self, old: Deployed, result: PlanStepResult) -> bool:
+        """Say whether later steps could settle a doubt about the resource, or a loss that a refresh may have undone."""
+        if result.lost_by:
+            return self._context.engine.refreshes and old in result.lost_by and bool(old.kind.table)
+        # No step shows what is inside a Release.
+        return bool(result.changes and result.changes.doubts) and not old.kind.family.installs_objects
+
+    def _may_hide_drift(self, old: Deployed, new: Resource) -> bool:
+        """Say whether the refresh may replace the resource unseen, as the latest preview lacked some of its values.
+
+        A value that every preview lacks would start one at each resource, so the first such value ends the search.
+        """
+        steps = self._previews.latest
+        if steps is None or not self._context.engine.refreshes or self._has_a_lasting_unknown:
+            return False
+        return old not in self._context.progress.lost_by and steps.lacked_values_of(new)
+
+    def _preview_midway(self, resource: Resource) -> ChangeSet:
+        """Preview the rest of the update, now that its earlier steps have run.
+
+        Only what bears on the resources that it started with is kept. The rest is of a half-finished update.
+        """
+        changes = self._previews.run(self._context.engine, self._context.prior.entries, is_midway=True)
+        deployed = {old.id for old in self._context.prior.entries}
+        losses = tuple(loss for loss in changes.losses if loss.cause.owner.id in deployed)
+        doubts = tuple(doubt for doubt in changes.doubts if doubt.has_left or doubt.why in _NO_RESOURCE_SHOWS)
+        kept = ChangeSet(losses, doubts, engine=changes.engine, before=changes.before, after=changes.after)
+        return kept._replace(stack_urn=resource.urn, is_of_an_own_preview=True)
+
+    def _shows_a_render(self, resource: Resource) -> bool:
+        """A chart that its provider renders is registered once its values are known. Of any other, its objects are."""
+        at_risk, shown = self._unrendered
+        if resource.urn in at_risk:
+            return resource.type in WARN_IF_UNRENDERED
+        return bool(at_risk) and resource.urn not in shown and is_rendered(resource.urn)
+
+    def _doubt_charts(self, waiting: Mapping[str, Collection[str]]) -> list[Doubt]:
+        guarded = {old.urn: old for old in self._context.graph.guarded}
+        at_risk = {chart: tuple(guarded[urn] for urn in urns if urn in guarded) for chart, urns in waiting.items()}
+        return [
+            Doubt(olds[0], chart, DoubtCause.STILL_UNRENDERED, at_risk=olds) for chart, olds in at_risk.items() if olds
+        ]
