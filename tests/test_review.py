@@ -250,17 +250,17 @@ def test_in_events_a_finding_that_ignore_changes_could_undo_needs_the_engines_di
     assert review(events(changed)).of("autopilot-node-config")
 
 
-def test_what_the_pack_said_among_the_events_is_kept(review):
-    message = "Description.\nThe upgrade deletes it.\nFix: undo it.\nMore: ...\nTo approve it, ..."
-    said = {
-        "policyPackName": "gke-drift-guard",
-        "policyName": REPLACEMENT,
-        "resourceUrn": STORE.urn,
-        "message": message,
-    }
+def test_what_the_pack_said_among_the_events_is_kept_but_for_losses_and_doubts(review, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    message = "Description.\nThe pack said so.\nFix: undo it.\nMore: ...\nTo accept it, ..."
+    said = (
+        {"policyPackName": "gke-drift-guard", "policyName": rule, "resourceUrn": STORE.urn, "message": message}
+        for rule in (REPLACEMENT, "protect-deadlock")
+    )
     upgrade = step("update", STORE, release("store", name="store", values={"a": 1}))
-    ran = review(events(upgrade, more=[{"policyEvent": said}, {"summaryEvent": {}}]))
-    assert [(one["problem"], one["fix"]) for one in ran.of(*GUARDS)] == [("The upgrade deletes it.", "undo it.")]
+    ran = review(events(upgrade, more=[*({"policyEvent": one} for one in said), {"summaryEvent": {}}]))
+    assert [(one["problem"], one["fix"]) for one in ran.of("protect-deadlock")] == [("The pack said so.", "undo it.")]
+    assert (ran.of(*GUARDS), len(ran.of("unchecked-change")), ran.status) == ([], 1, 1)
 
 
 ERROR = {"severity": "error", "message": "hush"}

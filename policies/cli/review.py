@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from ..facts.kinds import RELEASE, STACK_TYPE, kind_of
+from ..facts.kinds import STACK_TYPE
 from ..inputs.engine.project import find_project
 from ..inputs.json_file import read_bytes
 from ..inputs.preview.document import Preview, read_preview
@@ -18,11 +18,9 @@ from ..model.rule import Guard, StackRule
 from ..model.settings import GUARDS, Settings, guarded_types
 from ..model.steps import EnginePlan, EngineStep
 from ..model.text import inert
-from ..model.urn import type_in
 from ..report.summary import Destroyed, Row, Summary
 from ..report.text import read_back
 from ..rules import RULES
-from ..rules.guards.doubt_causes import MAY_LOSE
 from ..session import Session
 from .many_files import for_each_file
 from .stored_run import newest_gcp_provider, notes_on, rows_of, stack_name, without_what_a_file_lacks
@@ -108,28 +106,16 @@ def _holds_without_options(entry: Entry, changed: Mapping[str, set[str]]) -> boo
 
 
 def _told_by_the_pack(preview: Preview, ours: list[Row], stack: str, settings: Mapping[str, Settings]) -> Iterator[Row]:
-    """The pack's findings among the events. The engine's plan has the last word on a loss, but the pack
-    may have rendered a Release that cannot be rendered here."""
-    known, doubted = {(row.rule.name, row.urn) for row in ours}, {row.urn for row in ours if row.is_doubt}
+    """Yield the findings among the events that the events alone cannot give, as they lack options and dependencies.
+
+    Losses and doubts are not among them: those come from the engine's steps, here as in any other review.
+    """
+    known = {(row.rule.name, row.urn) for row in ours}
     for name, urn, message in preview.told or ():
         rule, (problem, fix, offer) = _RULES.get(name), read_back(message)
-        if rule is None or not problem or not settings[name].is_on or (name, urn) in known:
-            continue
-        is_doubt = rule is _UNCHECKED or problem.startswith(MAY_LOSE)
-        if is_doubt and urn in doubted:  # Which rule reports a doubt depends on the levels, which may differ here.
-            continue
-        if not isinstance(rule, Guard) or kind_of(type_in(urn)) is RELEASE:
-            yield Row(
-                rule,
-                stack,
-                urn,
-                problem,
-                fix,
-                blocks=settings[name].blocks,
-                is_loss=isinstance(rule, Guard) and not is_doubt,
-                is_doubt=is_doubt,
-                offer=offer,
-            )
+        is_wanted = rule is not _UNCHECKED and not isinstance(rule, Guard) and (name, urn) not in known
+        if rule and problem and settings[name].is_on and is_wanted:
+            yield Row(rule, stack, urn, problem, fix, blocks=settings[name].blocks, offer=offer)
 
 
 def _notes(preview: Preview, steps: Sequence[EngineStep]) -> Iterator[str]:
