@@ -76,3 +76,15 @@ def test_a_secret_list_keeps_only_the_charts_own_words(renders, new, found, says
     assert says in text
     assert "reader" not in text
     assert not any("hush" in call or "4711" in call for call in renders())
+
+
+def test_a_packed_subchart_gets_the_real_revision(installed, tmp_path):
+    child, parent = tmp_path / "child", tmp_path / "parent"
+    for folder in (child / "templates", parent / "charts"):
+        folder.mkdir(parents=True)
+        (folder.parent / "Chart.yaml").write_text(f"{{apiVersion: v2, name: {folder.parent.name}, version: 1.0.0}}")
+    name = "{{ if eq .Release.Revision 1 }}fussy{{ else }}next{{ end }}"
+    (child / "templates" / "a.yaml").write_text(f"apiVersion: apps/v1\nkind: StatefulSet\nmetadata:\n  name: {name}\n")
+    package(installed(toolchain.helm), [child], parent / "charts")
+    package(installed(toolchain.helm), [parent], tmp_path)
+    assert upgrade({}, {"image": "b"}, tmp_path / "parent-1.0.0.tgz")[0] == [REPLACEMENT]

@@ -6,7 +6,7 @@ import pytest
 
 from sandbox.wire import UNKNOWN
 
-from .builders import release
+from .builders import declare, release
 from .replay import VERDICTS, offered, replay
 
 pytestmark = pytest.mark.usefixtures("renders")
@@ -32,14 +32,16 @@ SIZES = {"a": 3, "b": 3, "size": "1Gi"}
 
 @pytest.fixture
 def upgrade(tmp_path):
-    def of(template, old, new, holds=ONE_CLAIM, was="1.0.0", **how):
+    def of(template, old, new, holds=ONE_CLAIM, was="1.0.0", revision=1, inputs=None, **how):
         """With `new` None, the Release leaves the program."""
         (tmp_path / "chart" / "templates").mkdir(parents=True, exist_ok=True)
         (tmp_path / "chart" / "Chart.yaml").write_text("{apiVersion: v2, name: chart, version: 1.0.0}")
         (tmp_path / "chart" / "templates" / "all.yaml").write_text(template)
         store = partial(release, "store", name="store", chart=str(tmp_path / "chart"))
-        after = [] if new is None else [store(version="1.0.0", values=new, live={"resourceNames": UNKNOWN})]
-        before = store(version=was, values=old, live={"resourceNames": holds})
+        after = (
+            [] if new is None else [store(version="1.0.0", values=new, **inputs or {}, live={"resourceNames": UNKNOWN})]
+        )
+        before = store(version=was, values=old, live={"resourceNames": holds, "status": {"revision": revision}})
         return replay(*after, before=[before], **how)
 
     return of
@@ -109,3 +111,55 @@ def test_the_approval_of_a_scale_down_is_for_one_statefulset(upgrade):
     (waiver,) = offered(upgrade(BOTH, SIZES, SIZES | {"a": 2}, TWO_DATABASES).text(DATA_LOSS))
     outcome = upgrade(BOTH, SIZES, SIZES | {"a": 2, "b": 2}, TWO_DATABASES, config={DATA_LOSS: {"waivers": [waiver]}})
     assert [('"b"' in problem, rule) for rule, problem in said(outcome)] == [(True, DATA_LOSS)]
+
+
+def hook(events, policy=""):
+    policy = f", helm.sh/hook-delete-policy: '{policy}'" if policy else ""
+    return CLAIM.replace("NAME", "cache") + f"  annotations: {{helm.sh/hook: '{events}'{policy}}}\n"
+
+
+@pytest.mark.parametrize("holds", [ONE_CLAIM, {"Service/v1": ["web"]}], ids=["beside a claim", "alone"])
+@pytest.mark.parametrize(
+    ("template", "how", "is_lost"),
+    [
+        (hook("pre-install,pre-upgrade"), {}, True),
+        (hook("post-install, post-upgrade", "before-hook-creation"), {}, True),
+        (hook("pre-upgrade"), {"revision": 2}, True),
+        (hook("pre-upgrade"), {}, False),
+        (hook("pre-install"), {}, False),
+        (hook("pre-install,pre-upgrade", "before-hook-creation,hook-succeeded"), {}, False),
+        (hook("pre-install,pre-upgrade", "hook-failed"), {}, False),
+        (hook("pre-install,pre-upgrade"), {"inputs": {"disableCRDHooks": True}}, False),
+    ],
+)
+def test_a_claim_that_is_a_hook_of_every_upgrade_is_a_loss(upgrade, holds, template, how, is_lost):
+    outcome = upgrade(f"{CLAIM.replace('NAME', 'data')}---\n{template}", {}, {"image": "b"}, holds, **how)
+    assert [(rule, '"cache" and creates it again' in problem) for rule, problem in said(outcome)] == [
+        (REPLACEMENT, True)
+    ] * is_lost
+
+
+@pytest.mark.parametrize(
+    ("template", "revision", "is_lost"),
+    [
+        ("{{ if lt .Release.Revision 3 }}\n" + CLAIM + "{{ end }}", 1, False),
+        ("{{ if lt $.Release.Revision 3 }}\n" + CLAIM + "{{ end }}", 2, True),
+        (CLAIM + "  labels: {revision: '{{ .Release.Revision }}'}", 7, False),
+    ],
+)
+def test_the_chart_is_rendered_with_the_revision_that_helm_will_give_it(upgrade, template, revision, is_lost):
+    outcome = upgrade(template.replace("NAME", "data"), {}, {"image": "b"}, revision=revision)
+    assert [rule for rule, problem in said(outcome) if "deletes" in problem] == [REPLACEMENT] * is_lost
+    assert len(said(outcome)) == is_lost
+
+
+def test_a_patch_scales_down_an_object_of_a_release(tmp_path, upgrade):
+    upgrade(BOTH, SIZES, SIZES, TWO_DATABASES)
+    store = release(
+        "store", name="store", chart=str(tmp_path / "chart"), values=SIZES, live={"resourceNames": TWO_DATABASES}
+    )
+    patch = declare(
+        "kubernetes:apps/v1:StatefulSetPatch", "fewer", {"metadata": {"name": "b"}, "spec": {"replicas": 1}}
+    )
+    ((rule, problem),) = said(replay(store, patch, before=[store]))
+    assert (rule, 'StatefulSet "b" of Helm Release "store"' in problem) == (DATA_LOSS, True)

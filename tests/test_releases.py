@@ -1,5 +1,6 @@
 """The upgrades of a Helm Release, rendered by the real `helm`. tests/evidence holds the verdicts to real upgrades."""
 
+import json
 import os
 import re
 import shutil
@@ -180,9 +181,10 @@ def test_an_unchanged_release_is_not_rendered(renders, values, how):
     assert renders() == []
 
 
-def test_a_release_that_holds_nothing_guarded_is_not_rendered(renders):
-    assert not rules(upgrade({}, {"fail": "a"}, {"Service/v1": ["vault"]}))
-    assert renders() == []
+@pytest.mark.parametrize("values", [{"image": "b"}, {"fail": "a"}])
+def test_a_release_that_holds_nothing_guarded_is_rendered_only_to_look_for_hooks(renders, values):
+    assert not rules(upgrade({}, values, {"Service/v1": ["vault"]}))
+    assert all(json.dumps(values) in call for call in renders())
 
 
 def test_helm_gets_no_secret_no_cluster_and_no_post_renderer(renders, tmp_path):

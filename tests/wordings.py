@@ -203,6 +203,8 @@ def _plans():
     dropped = model.Loss(release, release.urn, model.LossKind.DROPPED, changes=(_change("values.name", "db", "b"),))
     renamed = model.Victim(db, rename=_change("metadata.name", "db", "b"))
     yield "a rename in a Release", _changes(PREVIEW, (dropped._replace(victims=(renamed,), lacks_the_old_chart=True),))
+    hooked = dropped._replace(how=model.LossKind.HOOK_RECREATED, victims=(model.Victim(claim),))
+    yield "a hook", _changes(PREVIEW, (hooked,))
     for fate in (DataFate.MOUNTS_CLAIMS, DataFate.NO_VOLUME):
         loss = dropped._replace(victims=(model.Victim(db),), advice=model.Advice((Volumes(db, fate, ("files",)),)))
         yield fate.name, _changes(PREVIEW, (loss,))

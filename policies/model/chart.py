@@ -54,6 +54,7 @@ class ChartInputs(NamedTuple):
     """The APIs that the cluster is known to have, as `--api-versions` spells them."""
     helm_settings: Value
     """The provider's helmReleaseSettings."""
+    revision: int = 1
 
     @property
     def has_placeholders(self) -> bool:
@@ -101,6 +102,11 @@ class Rendered(NamedTuple):
     before: Manifest = {}  # noqa: RUF012 (never changed)
     """Where the old chart is gone, this is what the new one makes of the deployed values."""
     after: Manifest = {}  # noqa: RUF012
+    is_of_an_upgrade: bool = False
+    """Both sides were asked for, and not only the deployed one."""
+    hooks_before: Manifest = {}  # noqa: RUF012
+    """The claims and volumes that are hooks."""
+    hooks_after: Manifest = {}  # noqa: RUF012
     obstacle: DoubtCause | None = None
     """Why these prove nothing of an upgrade."""
     error: str = ""

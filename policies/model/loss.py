@@ -66,12 +66,14 @@ class LossKind(Enum):
     """A Release's upgrade no longer renders the victims."""
     WAS_DROPPED = auto()
     """After an update, a Release no longer lists them."""
+    HOOK_RECREATED = auto()
+    """The victims are hooks of a Release, which its upgrade deletes and creates again."""
     ERASED = auto()
     """An edit in place destroys data."""
 
 
 REPLACEMENTS = (LossKind.REPLACED, LossKind.DELETED_FIRST)
-OF_CONTENTS = (LossKind.DROPPED, LossKind.WAS_DROPPED)
+OF_CONTENTS = (LossKind.DROPPED, LossKind.WAS_DROPPED, LossKind.HOOK_RECREATED)
 """The cause itself stays."""
 
 

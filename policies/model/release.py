@@ -10,6 +10,8 @@ from .value import UNKNOWN, Value
 
 RESOURCE_POLICY = "helm.sh/resource-policy"
 """Helm does not delete an object that has this annotation, set to `keep`."""
+HOOK = "helm.sh/hook"
+"""An object with this annotation is created at the events that it names, and is no part of the Release."""
 
 
 class Address(NamedTuple):
@@ -60,15 +62,19 @@ def namespace_of_release(release: Deployed) -> str:
 def installed_by(release: Deployed, types: GuardedTypes) -> Iterator[Deployed]:
     """Those of its objects that are guarded, or that can hold one that is."""
     for resource_type, where in listed_objects(release.outputs["resourceNames"], namespace_of_release(release)):
-        kind = kind_of(resource_type)
-        if types.guards(resource_type) or kind.holds_others:
-            yield Deployed(
-                urn=f"{release.urn} {release.id} {'/'.join(where)}",
-                kind=kind,
-                type=resource_type,
-                packed_inputs=pack({"metadata": {"name": where.name, "namespace": where.namespace or UNKNOWN}}),
-                provider=release.provider,
-                retain_on_delete=release.retain_on_delete,
-                is_listed=types.lists(resource_type),
-                release=release,
-            )
+        if types.guards(resource_type) or kind_of(resource_type).holds_others:
+            yield installed_object(release, resource_type, where, types.lists(resource_type))
+
+
+def installed_object(release: Deployed, resource_type: str, where: Address, is_listed: bool = False) -> Deployed:
+    """Make the entry that stands for one of a Release's objects, which the state does not have."""
+    return Deployed(
+        urn=f"{release.urn} {release.id} {'/'.join(where)}",
+        kind=kind_of(resource_type),
+        type=resource_type,
+        packed_inputs=pack({"metadata": {"name": where.name, "namespace": where.namespace or UNKNOWN}}),
+        provider=release.provider,
+        retain_on_delete=release.retain_on_delete,
+        is_listed=is_listed,
+        release=release,
+    )

@@ -1,7 +1,7 @@
 """From the prior state and the witnesses to a ChangeSet. It is pure: the session feeds it, and keeps the progress.
 
-Every way of running takes the same three steps, and differs only in its witnesses: `plan_resource` for each resource,
-`plan_waiting` for each that had to wait for the end of a preview, and `plan_stack`.
+Every way of running takes the same steps, and differs only in its witnesses: `plan_resource` and `plan_side_effects`
+for each resource, `plan_waiting` for each that had to wait for the end of a preview, and `plan_stack`.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -19,9 +19,11 @@ from .evidence.departures import departures
 from .evidence.in_place import losses_in_place
 from .evidence.witness import Observer, Witness
 from .fates import build_fate_table
+from .helm.hooks import find_recreated_hooks
 from .helm.installed import may_be_upgraded
 from .ledger import Ledger
 from .merge import Evidence, merge
+from .patches import can_erase, find_erasures_by_departed_patches, find_erasures_by_patch
 
 _HAVE_NODES = (CLUSTER, NODE_POOL)
 
@@ -49,6 +51,17 @@ def plan_kept_resource(context: PlanContext, old: Deployed, new: Resource) -> Pl
     return PlanStepResult(changes, Answer.SAFE)
 
 
+def plan_side_effects(context: PlanContext, new: Resource) -> PlanStepResult:
+    """Find what a resource destroys that the state does not tie to it: a patch's object, or a Release's hooks."""
+    if context.engine.skips(new.urn):
+        return PlanStepResult()
+    if can_erase(new.type):
+        return Ledger(context).enter(find_erasures_by_patch(context, new)).close()
+    if new.kind.family.installs_objects and (old := context.prior.before(new)):
+        return PlanStepResult(ChangeSet(losses=tuple(find_recreated_hooks(context, old, new))))
+    return PlanStepResult()
+
+
 def plan_waiting(context: PlanContext, observer: Observer, old: Deployed) -> PlanStepResult:
     """Judge a resource that has waited for the end of the preview.
 
@@ -67,7 +80,8 @@ def plan_stack(context: PlanContext, observer: Observer, program: Mapping[str, R
     ledger = Ledger(context, observer=observer)
     # The doubts come first, as they may explain why something is created anew. An update has entered them already.
     ledger.enter(context.progress.open_doubts if context.engine.preview else ())
-    for group in (*departures(context, observer), observer.further_evidence()):
+    unpatched = list(find_erasures_by_departed_patches(context, observer))
+    for group in (*departures(context, observer), unpatched, observer.further_evidence()):
         ledger.enter(group)
     result = ledger.close()
     changes = result.changes or ChangeSet()

@@ -15,22 +15,25 @@ from .reach.effects import Effect, Fate
 
 
 def erased(
-    context: PlanContext, old: Deployed, new: Resource, edits: Iterable[tuple[Erasure, Change]]
+    context: PlanContext, old: Deployed, urn: str, new: Resource | None, edits: Iterable[tuple[Erasure, Change]]
 ) -> Iterator[Evidence]:
-    """Turn each edit into a loss or a doubt. `new` is the resource, or its Release."""
+    """Turn each edit to `old` into a loss or a doubt.
+
+    `urn` and `new` are of what makes the edit: the resource itself, its Release or a patch, which may have left.
+    """
     doubted: list[Path] = []
     for erasure, change in edits:
         if change.certain:
-            of_any_object = (Approvable(new.urn, (change.path,)),) if old.release else ()
-            loss = Loss(old, new.urn, LossKind.ERASED, changes=(change,), declared=new, erasure=erasure)
+            of_any_object = (Approvable(urn, (change.path,)),) if old.release else ()
+            loss = Loss(old, urn, LossKind.ERASED, changes=(change,), declared=new, erasure=erasure)
             yield lost(loss._replace(follows_from=of_any_object))
         elif not any(covers(path, change.public_path) for path in doubted):
             doubted.append(change.public_path)
-            yield _doubt_erasure(context, old, new, erasure, change)
+            yield _doubt_erasure(context, old, urn, erasure, change)
 
 
-def _doubt_erasure(context: PlanContext, old: Deployed, new: Resource, erasure: Erasure, change: Change) -> Evidence:
-    doubt = Doubt(old, new.urn, DoubtCause.MAY_ERASE, (change.public_path,), detail=erasure.deletes)
+def _doubt_erasure(context: PlanContext, old: Deployed, urn: str, erasure: Erasure, change: Change) -> Evidence:
+    doubt = Doubt(old, urn, DoubtCause.MAY_ERASE, (change.public_path,), detail=erasure.deletes)
     effects = [Effect(old, Fate.EMPTIED, certain=False)]
     if old.release or change.old.fully_known:
         return in_doubt(doubt, effects)

@@ -11,7 +11,7 @@ from ..model.resource import Resource
 from .advice import Adviser
 from .context import PlanContext, PlanStepResult
 from .evidence.witness import Observer
-from .helm.installed import is_kept_by_helm, require_renders
+from .helm.installed import is_kept_by_helm, require_render
 from .merge import Evidence
 from .reach.effects import Effect, EffectKey, Fate, effects_of, guarded_among
 from .reach.graph import Link, LinkKind
@@ -53,7 +53,8 @@ class Ledger:
         return self
 
     def close(self, more: ChangeSet = _NOTHING) -> PlanStepResult:
-        require_renders(self._context, [loss for loss, _ in self._losses])
+        concerned = (old.owner for loss, _ in self._losses for old in (loss.cause, *loss.destroyed))
+        require_render(self._context, concerned)
         adviser = Adviser(self._context, self._has_run)
         losses = tuple(adviser.add_advice(loss, destroyed) for loss, destroyed in self._losses)
         doubts = tuple(filter(None, map(self._complete_doubt, self._doubts)))

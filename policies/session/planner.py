@@ -204,6 +204,7 @@ class RunPlanner:
         tracker, found = self._tracker, []
         if old := tracker.deployed_as(new):
             found += self._update.check_resource(old, new, may_preview)
+        found += filter(None, [tracker.record_side_effects(new)])
         return found + self._update.check_rendered_charts(new) if may_preview else found
 
     def _plan_stack(self, stack: StackSnapshot) -> ChangeSet:

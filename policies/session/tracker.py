@@ -8,7 +8,7 @@ from ..model.engine import Engine
 from ..model.prior import Deployed, PriorState
 from ..model.resource import Resource
 from ..model.steps import EnginePlan
-from ..plan import plan_resource, plan_stack, plan_waiting
+from ..plan import plan_resource, plan_side_effects, plan_stack, plan_waiting
 from ..plan.context import NotRenderedError, PlanStepResult, context_at_start
 from ..plan.evidence.prediction import Prediction
 from ..plan.evidence.steps import Steps
@@ -40,6 +40,10 @@ class Tracker:
             progress.waiting[old] = result.waiting
         return self._recorded(result, old)
 
+    def record_side_effects(self, new: Resource) -> ChangeSet | None:
+        """Plan and record what a resource does to others. No receipt covers that, as no output shows it."""
+        return self._recorded(self._rendering(plan_side_effects, new))
+
     def finish(self, observer: Observer, program: Mapping[str, Resource]) -> ChangeSet:
         waited = [
             self._recorded(self._rendering(plan_waiting, observer, old), old) for old in self.context.progress.waiting
@@ -58,9 +62,9 @@ class Tracker:
                 for request in error.requests:
                     self.context.progress.rendered[request.key] = render_request(request, self._program_folder)
 
-    def _recorded(self, result: PlanStepResult, old: Deployed) -> ChangeSet | None:
+    def _recorded(self, result: PlanStepResult, old: Deployed | None = None) -> ChangeSet | None:
         progress = self.context.progress
-        if result.answer:
+        if old and result.answer:
             progress.answers[old] = result.answer
         if changes := result.changes:
             progress.edited.update(edit.old for edit in changes.edits)
@@ -89,5 +93,7 @@ class SavedPreviewTracker(Tracker):
     def whole(self) -> ChangeSet:
         pairs = ((old, new) for new in self._plan.program.values() if (old := self.deployed_as(new)))
         parts = [self.record(old, new, self.plan(old, new)) for old, new in pairs]
+        stepped = {step.urn for step in self._plan.steps}
+        parts += (self.record_side_effects(new) for new in self._plan.program.values() if new.urn in stepped)
         changes = self.finish(self.steps, self._plan.program).following(list(filter(None, parts)))
         return changes._replace(engine=self.context.engine, before=self._plan.prior, after=self._plan.program)

@@ -2,7 +2,7 @@
 
 from sandbox.wire import UNKNOWN
 
-from ..builders import ENCRYPTED, cluster, declare, secret, stateful_set, waived
+from ..builders import ENCRYPTED, cluster, declare, kubeconfig, kubernetes_provider, secret, stateful_set, uid, waived
 from ..replay import BLIND_UPDATE
 from .case import fires, silent
 
@@ -22,8 +22,48 @@ def scaled(replicas, when_scaled="Delete", **fields):
     return stateful_set(spec=spec | fields.pop("spec", {}), **fields)
 
 
+def patch(replicas, **fields):
+    inputs = {"metadata": {"name": "redis"}, "spec": {"replicas": replicas} if replicas is not None else {}}
+    return declare("kubernetes:apps/v1:StatefulSetPatch", "fewer", inputs, **fields)
+
+
+THREE, KEEPS = scaled(3, live=uid()), scaled(3, "Retain", live=uid())
+OF_ANOTHER_STACK = {"spec": scaled(3).inputs["spec"]}
+ELSEWHERE = kubernetes_provider("elsewhere", kubeconfig=kubeconfig("https://192.0.2.2"))
+HERE = kubernetes_provider("here")
+
 CASES = {
     RULE: [
+        fires(
+            "a patch scales down",
+            THREE,
+            patch(1),
+            before=[THREE],
+            says=('StatefulSet "redis", through the patch "fewer"', '"data-redis-1" and "data-redis-2"'),
+        ),
+        fires("the same in an update", THREE, patch(0), before=[THREE], **BLIND_UPDATE),
+        fires("a patch is edited", THREE, patch(4), before=[THREE, patch(5)], says="from 5 to 4"),
+        fires("a patch lets go of the replicas", THREE, patch(None), before=[THREE, patch(5)], says="from 5 to unset"),
+        fires("a patch is removed", THREE, before=[THREE, patch(5)], on="demo-dev", says='"fewer" is removed'),
+        fires(
+            "a patch to another stack's object is edited",
+            patch(2),
+            before=[patch(3, live=OF_ANOTHER_STACK)],
+            says='the StatefulSet that the patch "fewer" applies to',
+        ),
+        fires("the same is removed", before=[patch(3, live=OF_ANOTHER_STACK)], on="demo-dev"),
+        fires("the claims become deletable beside a patch", THREE, patch(1), before=[KEEPS]),
+        silent("a patch scales up", THREE, patch(5), before=[THREE]),
+        silent("a patch stays", THREE, patch(1), before=[THREE, patch(1)]),
+        silent("a patch scales down what keeps its claims", KEEPS, patch(0), before=[KEEPS]),
+        silent("a patch that only repeats the program is removed", THREE, before=[THREE, patch(3)]),
+        silent("a patch leaves with its object", before=[THREE, patch(5)]),
+        silent(
+            "a patch on another cluster",
+            here := scaled(3, provider=HERE, live=uid()),
+            patch(0, provider=ELSEWHERE),
+            before=[here, ELSEWHERE],
+        ),
         fires("a store that is replaced", key(purpose="MAC"), before=[key()], says='KMS key "disks": purpose goes'),
         fires("a store that leaves", before=[key()], on="demo-dev", says='no longer has KMS key "disks"'),
         fires(

@@ -7,31 +7,39 @@ from typing import Any
 import yaml
 
 from ...model.chart import PLACEHOLDER, PLACEHOLDER_MARK, Manifest, RenderError
-from ...model.release import RESOURCE_POLICY, address, type_of
+from ...model.release import HOOK, RESOURCE_POLICY, address, type_of
 from ...model.value import UNKNOWN, Value
 from . import helm_yaml
 
+_HOOKS_WITH_DATA = ("PersistentVolumeClaim", "PersistentVolume")
 
-def read_manifest(text: str, namespace: str, kinds: Collection[str], hidden: Collection[str] = ()) -> Manifest:
-    """The objects of these kinds. The others are not parsed, as that can take longer than the render.
 
+def read_manifest(
+    text: str, namespace: str, kinds: Collection[str], hidden: Collection[str] = ()
+) -> tuple[Manifest, Manifest]:
+    """Return the objects of these kinds, and the hooks that hold data.
+
+    The others are not parsed, as that can take longer than the render.
     The `hidden` words were given to Helm in the place of placeholders, and are read as placeholders again.
     """
     hide = _hiding(hidden)
-    is_wanted = re.compile(rf"""kind["']?\s*:\s*["']?({"|".join(map(re.escape, kinds))})\b""").search
+    wanted = "|".join(map(re.escape, (*kinds, *_HOOKS_WITH_DATA)))
+    is_wanted = re.compile(rf"""kind["']?\s*:\s*["']?({wanted})\b""").search
     manifest: Manifest = {}
+    hooks: Manifest = {}
     try:
         for document in filter(is_wanted, re.split(r"^---", text, flags=re.MULTILINE)):
             for found in _objects(Value(helm_yaml.load(document))):
                 metadata, kind = found["metadata"], found["kind"].text or ""
-                if kind in kinds:
+                is_hook = not metadata["annotations"][HOOK].absent
+                if kind in (_HOOKS_WITH_DATA if is_hook else kinds):
                     resource_type = type_of(found["apiVersion"].text or "", kind)
                     own_namespace, name = (hide(metadata[key].text or "") for key in ("namespace", "name"))
                     where = address(resource_type, own_namespace or namespace, name)
-                    manifest[where] = Value(_wire_form(dict(found.raw_map), hide))
+                    (hooks if is_hook else manifest)[where] = Value(_wire_form(dict(found.raw_map), hide))
     except (yaml.YAMLError, ValueError, RecursionError):
         raise RenderError("what the chart renders is not valid YAML") from None
-    return manifest
+    return manifest, hooks
 
 
 def _objects(document: Value) -> Iterator[Value]:

@@ -13,6 +13,7 @@ from .chart_source import ChartSource, chart_source
 from .chart_text import chart_text
 from .demands import Demands, least_that_renders, meeting, stand_ins
 from .manifest import read_manifest
+from .revision import with_revision
 from .scratch import Scratch, scratch_folder
 
 TIMEOUT_SECONDS = 60
@@ -41,6 +42,7 @@ _CAUSES = {
 
 class Render(NamedTuple):
     manifest: Manifest
+    hooks: Manifest
     demands: Demands
     """What the chart would not render without."""
 
@@ -51,8 +53,10 @@ def render(inputs: ChartInputs, program: Path | None, kinds: Collection[str], me
     Unless `met` says which demands to meet, they are as few as the chart allows.
     """
     with _helm(inputs, program) as helm:
+        if inputs.revision > 1:
+            helm.set_revision(inputs.revision)
         text, met = _on_its_own_terms(helm, inputs) if met is None else (helm.template(meeting(met, inputs)), met)
-    return Render(read_manifest(text, inputs.namespace, kinds, stand_ins(met)), met)
+    return Render(*read_manifest(text, inputs.namespace, kinds, stand_ins(met)), met)
 
 
 def text_of(inputs: ChartInputs, program: Path | None) -> str:
@@ -100,7 +104,7 @@ class _Helm:
 
     def template(self, inputs: ChartInputs) -> str:
         self._scratch.write("values.json", inputs.values)
-        flags = ["--no-hooks", f"--namespace={inputs.namespace}", *self._source.flags]
+        flags = [f"--namespace={inputs.namespace}", *self._source.flags]
         flags += ("--values=values.json", *(f"--api-versions={api}" for api in inputs.apis))
         subject = ("--", inputs.name, self._source.reference)
         if inputs.is_upgrade:
@@ -117,6 +121,11 @@ class _Helm:
                 raise RenderError("`helm pull` left no archive")
             self._source = ChartSource(str(archive), [], {})
         return Path(self._source.reference)
+
+    def set_revision(self, revision: int) -> None:
+        """Have later renders use this revision. `helm template` has no flag for it, so the chart is copied."""
+        chart = with_revision(self.fetch(), revision, self._scratch.folder)
+        self._source = self._source._replace(reference=str(chart))
 
     def _run(self, *arguments: str) -> str:
         command, folder, is_update = [self._executable, *arguments], self._scratch.folder, arguments[0] == "repo"

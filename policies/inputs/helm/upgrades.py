@@ -29,14 +29,27 @@ _SPEAKS_OF_KEEPING = re.compile(r"keep|retain|resource-?policy", re.IGNORECASE).
 
 
 def render_request(request: RenderRequest, program: Path | None) -> Rendered:
-    """`program` is the program's folder, if it is known."""
+    """Render what the request asks for. `program` is the program's folder, if it is known."""
+    if request.after and not request.objects and not _has_hooks_with_data(request.after, program):
+        return Rendered(is_of_an_upgrade=True)
+    return _render_sides(request, program)._replace(is_of_an_upgrade=request.after is not None)
+
+
+def _has_hooks_with_data(chart: ChartInputs, program: Path | None) -> bool:
+    """Look for the only thing that a Release with no guarded object can lose."""
+    with suppress(RenderError):
+        return bool(render(chart, program, ()).hooks)
+    return False
+
+
+def _render_sides(request: RenderRequest, program: Path | None) -> Rendered:
     deployed, upgraded, kinds = request.before, request.after, frozenset(where.kind for where in request.objects)
     old_chart = _old_chart(request, program)
     before, *rest = _render_alike([side for side in (deployed, upgraded) if side], program, kinds)
     if upgraded and isinstance(before, NoChartError) and not isinstance(rest[0], RenderError):
-        old_chart, deployed = OldChart.MISSING, upgraded._replace(values=deployed.values)
+        old_chart, deployed = OldChart.MISSING, upgraded._replace(values=deployed.values, revision=deployed.revision)
         before, *rest = _render_alike([deployed, upgraded], program, kinds)
-    was = {} if isinstance(before, RenderError) else before
+    was, old_hooks = ({}, {}) if isinstance(before, RenderError) else (before.manifest, before.hooks)
     kept = {} if request.is_for_workloads else _kept(was, deployed, old_chart, program, kinds)
     if old_chart.is_gone and RESOURCE_POLICY in str(deployed.values):  # It may have put that on any of its objects.
         kept = dict.fromkeys(request.objects, False) | kept
@@ -47,16 +60,14 @@ def render_request(request: RenderRequest, program: Path | None) -> Rendered:
         return rendered._replace(obstacle=_why(after, upgraded), error=str(after))
     if isinstance(before, RenderError) and not old_chart.is_gone:
         return Rendered(obstacle=_why(before, deployed), error=f"{before}. That is the old chart, which is deployed")
-    is_claim_forced, is_unexplained = (
-        request.is_forced and CLAIM.noun in kinds,
-        request.objects - was.keys() - after.keys(),
-    )
+    is_claim_forced = request.is_forced and CLAIM.noun in kinds
+    is_unexplained = bool(request.objects - was.keys() - after.manifest.keys()) and not old_chart.is_gone
     return rendered._replace(
-        after=after,
+        after=after.manifest,
+        hooks_before=old_hooks,
+        hooks_after=after.hooks,
         looks_up_claims=is_claim_forced and _may_say(_LOOKS_UP_CLAIMS, upgraded, program),
-        asks_the_cluster=bool(is_unexplained)
-        and not old_chart.is_gone
-        and _may_say(_ASKS_THE_CLUSTER, upgraded, program),
+        asks_the_cluster=is_unexplained and _may_say(_ASKS_THE_CLUSTER, upgraded, program),
     )
 
 
@@ -94,9 +105,7 @@ def _may_say(pattern: str, side: ChartInputs, program: Path | None) -> bool:
     return True
 
 
-def _render_alike(
-    sides: list[ChartInputs], program: Path | None, kinds: frozenset[str]
-) -> list[Manifest | RenderError]:
+def _render_alike(sides: list[ChartInputs], program: Path | None, kinds: frozenset[str]) -> list[Render | RenderError]:
     """What one side insists on is given to both, so that they differ by the edit alone."""
 
     def attempt(side: ChartInputs, met: Demands | None = None) -> Render | RenderError:
@@ -111,7 +120,7 @@ def _render_alike(
     for index, result in enumerate(results):
         if isinstance(result, Render) and result.demands != met:
             results[index] = attempt(sides[index], met)
-    return [result.manifest if isinstance(result, Render) else result for result in results]
+    return results
 
 
 def _why(error: RenderError, side: ChartInputs) -> DoubtCause:

@@ -34,7 +34,7 @@ def losses_in_place(
         ignored = new.options.ignore_changes
         edits = erasures(old.kind, old.inputs, live, new.inputs)
         heeded = (pair for pair in edits if not ignored.covers_edit(pair[1].path))
-        found += erased(context, old, new, heeded)
+        found += erased(context, old, new.urn, new, heeded)
     return found, ()
 
 

@@ -1,7 +1,7 @@
 """What an upgrade does to the objects that a Helm Release has installed."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from ...facts.kinds import CLAIM, STATEFUL_SET
 from ...model.change import Change
@@ -39,16 +39,29 @@ def is_kept_by_helm(context: PlanContext, installed: Deployed) -> bool | None:
     return rendered.kept[where] or None if where in rendered.kept else False
 
 
-def require_renders(context: PlanContext, losses: list[Loss]) -> None:
-    """Helm leaves some objects behind, and only a render shows which, and which of them have volumes."""
-    requests, releases = [], dict.fromkeys(old.owner for loss in losses for old in (loss.cause, *loss.destroyed))
-    for release in [release for release in releases if release not in context.progress.rendered]:
+def require_render(context: PlanContext, releases: Iterable[Deployed]) -> None:
+    """Ask for each Release's deployed chart. Only a render shows what Helm leaves behind, and what has volumes."""
+    requests = []
+    for release in [release for release in dict.fromkeys(releases) if release not in context.progress.rendered]:
         if objects := _addresses(context, release):
             provider = context.prior.resources.get(release.provider)
             chart = deployed_chart(release, provider.inputs if provider else Value())
             requests.append(RenderRequest(release, objects, chart))
     if requests:
         raise NotRenderedError(*requests)
+
+
+def render_upgrade(context: PlanContext, old: Deployed, release: Resource, upgrade: Upgrade) -> Rendered:
+    """Return both sides of the upgrade, or why they would prove nothing. This asks for them if they are missing."""
+    if upgrade.obstacle:
+        return Rendered(obstacle=upgrade.obstacle)
+    if (rendered := context.progress.rendered.get(old)) and rendered.is_of_an_upgrade:
+        return rendered
+    # The provider resolves the version from the chart itself, but only once every input is known.
+    is_resolved = release.inputs.fully_known and not release.unchecked
+    is_forced = release.inputs["forceUpdate"].flag is True
+    deployed = _addresses(context, old)
+    raise NotRenderedError(RenderRequest(old, deployed, upgrade.before, upgrade.after, is_resolved, is_forced))
 
 
 def may_be_upgraded(context: PlanContext, old: Deployed, new: Resource) -> bool:
@@ -66,13 +79,7 @@ def losses_in_an_upgrade(
     is_blind = upgrade.obstacle is DoubtCause.HIDDEN_INPUTS and is_updated is None
     if not (upgrade.is_certain or is_updated or is_blind):
         return [], ()
-    rendered = Rendered(obstacle=upgrade.obstacle) if upgrade.obstacle else context.progress.rendered.get(old)
-    if rendered is None:
-        # The provider resolves the version from the chart itself, but only once every input is known.
-        is_resolved = release.inputs.fully_known and not release.unchecked
-        is_forced = release.inputs["forceUpdate"].flag is True
-        deployed = _addresses(context, old)
-        raise NotRenderedError(RenderRequest(old, deployed, upgrade.before, upgrade.after, is_resolved, is_forced))
+    rendered = render_upgrade(context, old, release, upgrade)
     if rendered.obstacle:
         doubt = Doubt(old, release.urn, rendered.obstacle, detail=rendered.error)
         return [in_doubt(doubt, inside(old, objects, certain=False))], ()
@@ -154,7 +161,7 @@ def _erased_in(context: PlanContext, installed: Deployed, release: Resource, ren
     edits = erasures(installed.kind, was, Value(), now) if was.is_map else ()
     if rendered.old_chart.is_gone:
         edits = ((erasure, change._replace(certain=False)) for erasure, change in edits)
-    return erased(context, installed, release, edits)
+    return erased(context, installed, release.urn, release, edits)
 
 
 def _sides(installed: Deployed, release: Resource, rendered: Rendered) -> list[Value]:

@@ -33,6 +33,7 @@ def deployed_chart(old: Deployed, settings: Value) -> ChartInputs:
     """The outputs come first, as they hold the version and the values that Helm ended up with."""
     values, options = old.stored("values"), old.stored("repositoryOpts")
     apis = [(api, f"{api}/{kind}") for api, kind, _ in listed_apis(old.outputs["resourceNames"])]
+    revision = int(old.outputs["status"]["revision"].number or 1)
     return ChartInputs(
         name=_public(old.stored("name")),
         namespace=namespace_of_release(old),
@@ -41,7 +42,8 @@ def deployed_chart(old: Deployed, settings: Value) -> ChartInputs:
         values=_as_map(masked(values, values, Value())),
         repository=_texts(options),
         is_repository_secret=options["repo"].secret,
-        is_upgrade=(old.outputs["status"]["revision"].number or 1) > 1,
+        is_upgrade=revision > 1,
+        revision=revision,
         apis=tuple(sorted({spelling for pair in apis for spelling in pair})),
         helm_settings=_helm_settings(settings),
     )
@@ -99,6 +101,7 @@ def _sides(old: Deployed, inputs: Value, release: Resource) -> tuple[ChartInputs
         repository=_texts(options),
         is_repository_secret=release.inputs["repositoryOpts"]["repo"].secret,
         is_upgrade=True,
+        revision=deployed.revision + 1,
     )
     # The state's credentials are encrypted. Today's go only to the place that they are meant for.
     if old.stored("repositoryOpts")["repo"].unknown or _place(deployed) == _place(upgraded):

@@ -3,8 +3,7 @@
 from ...model.fix import Fix
 from ...model.loss import DoubtCause
 
-MAY_LOSE = "This run may lose"
-_MAY_LOSE = MAY_LOSE + " {at_risk}. "
+_MAY_LOSE = "This run may lose {at_risk}. "
 _NOT_PREVIEWED = _MAY_LOSE + "Only a preview shows what an update deletes, and "
 _MAY_FAIL = "The upgrade of {cause} may fail halfway. "
 _COMPARE = "compare `helm get manifest` with what the upgrade renders, and accept this finding if nothing is lost."
@@ -58,7 +57,8 @@ DOUBTS: dict[DoubtCause, tuple[str, Fix | None]] = {
         None,
     ),
     DoubtCause.MAY_ERASE: (
-        MAY_LOSE + " data. An edit to {fields} can delete {detail}, and the pack cannot tell whether this run does.",
+        "This run may lose data. An edit to {fields} can delete {detail}, and the pack cannot tell whether this run "
+        "does.",
         Fix(
             "check the new value against the deployed one, and accept this finding if nothing is lost.",
             when="For an edit in place",
@@ -111,8 +111,8 @@ DOUBTS: dict[DoubtCause, tuple[str, Fix | None]] = {
         ),
     ),
     DoubtCause.UNCHANGED_NOT_SHOWN: (
-        MAY_LOSE + " data. It deletes {cause} and everything in it. The preview leaves out unchanged resources, so it "
-        "does not show what that is.",
+        "This run may lose data. It deletes {cause} and everything in it. The preview leaves out unchanged resources, "
+        "so it does not show what that is.",
         Fix("run the preview again with --show-sames, and review that.", when="In a review, for a Namespace"),
     ),
     DoubtCause.INLINE_PROGRAM: (

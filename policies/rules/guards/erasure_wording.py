@@ -1,11 +1,12 @@
 """What unapproved-data-loss says of an edit in place that destroys data."""
 
 from ...facts.traits import Erasure
+from ...model.change_set import ChangeSet
 from ...model.finding import Finding
 from ...model.fix import Fix
 from ...model.loss import Loss
 from ...model.text import listing, quote
-from ...model.urn import label
+from ...model.urn import label, name_of, type_in
 from .wording import describe
 
 COPY_FIRST = Fix("{undo:undo the change}, or copy the data out before you approve it.", when="For an edit in place")
@@ -16,9 +17,24 @@ SWITCH_OFF = Fix(
 )
 
 
-def erased(loss: Loss, erasure: Erasure) -> Finding:
-    subject = loss.cause.label if loss.cause.release else label(loss.urn)
-    problem = f"In {subject}, {describe(loss.changes[0])}. That deletes {erasure.deletes}"
+def erased(run: ChangeSet, loss: Loss, erasure: Erasure) -> Finding:
+    """Put an edit that destroys data into words. One that a departing patch makes is reported on the stack."""
+    finding = _word_erasure(loss, erasure)
+    return finding._replace(urn=run.stack_urn) if run.stack_urn and loss.declared is None else finding
+
+
+def _name_subject(loss: Loss) -> str:
+    if not type_in(loss.urn).endswith("Patch"):
+        return loss.cause.label if loss.cause.release else label(loss.urn)
+    patch = f"the patch {quote(name_of(loss.urn))}"
+    if loss.cause.urn == loss.urn:
+        patched = f"the {loss.cause.kind.noun} that {patch} applies to"
+        return patched if loss.declared else f"{patched}, as the patch is removed"
+    return f"{loss.cause.label}, through {patch}" if loss.declared else f"{loss.cause.label}, as {patch} is removed"
+
+
+def _word_erasure(loss: Loss, erasure: Erasure) -> Finding:
+    problem = f"In {_name_subject(loss)}, {describe(loss.changes[0])}. That deletes {erasure.deletes}"
     if claims := listing(quote(name) for volumes in loss.advice.volumes for name in volumes.names):
         problem += f" ({claims})"
     undo = "write the deployed value into the program" if loss.changes[0].drifted else "undo the change"

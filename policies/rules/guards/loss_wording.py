@@ -39,6 +39,11 @@ LET_GO = Fix(
     "deployed.",
     when="For one that it drops",
 )
+UNHOOK = Fix(
+    "take pre-upgrade and post-upgrade out of its helm.sh/hook annotation, and keep the install hook. If the chart is "
+    "not yours, disableCRDHooks: true skips every hook of an upgrade. If the data is only scratch, approve this.",
+    when="For a claim that is a Helm hook",
+)
 PUT_BACK = Fix(
     "if it has a new name or parent, give it an alias to the old one. If it was removed by mistake, put it back.\n"
     "To take it out of the stack but keep it running, first deploy retainOnDelete {retained:on it}.",
@@ -86,13 +91,14 @@ def finding_of(run: ChangeSet, loss: Loss) -> Finding:
 
 def _word_loss(run: ChangeSet, loss: Loss) -> Finding:
     if loss.erasure:
-        return erased(loss, loss.erasure)
+        return erased(run, loss, loss.erasure)
     if loss.how in REPLACEMENTS:
         finding = _replaced(run, loss)
     else:
         finding = {
             LossKind.DEFAULT_POOL_REMOVED: _default_pool,
             LossKind.DROPPED: _dropped,
+            LossKind.HOOK_RECREATED: _hook_recreated,
             LossKind.WAS_DROPPED: _was_dropped,
             LossKind.CREATED_ANEW: _created_anew,
         }.get(loss.how, _deleted)(run, loss)
@@ -156,6 +162,14 @@ def _dropped(run: ChangeSet, loss: Loss) -> Finding:
     if loss.changes:
         problem += f" The edit is to {listing(change.where for change in loss.changes)}."
     return Finding(loss.urn, problem + what_is_lost(loss), KEEP_THE_NAME if renames else LET_GO, loss=loss)
+
+
+def _hook_recreated(run: ChangeSet, loss: Loss) -> Finding:
+    problem = (
+        f"This upgrade of {label(loss.urn)} deletes {victims_of(loss)} and creates it again, empty. "
+        "The chart makes it a hook of every upgrade, and Helm deletes a hook before it runs it."
+    )
+    return Finding(loss.urn, problem, UNHOOK, loss=loss)
 
 
 def _default_pool(run: ChangeSet, loss: Loss) -> Finding:

@@ -6,7 +6,8 @@ It also reports an edit in place that destroys data:
 
 - [In a store](../data-stores.md#edits-in-place-that-destroy-data): a restore over a live instance, a dropped table or
   column, or a new or tighter expiry. The finding gives the safe steps, and its approval names only that field.
-- A scale-down under `whenScaled: Delete`, in a program or inside a Helm Release.
+- A scale-down under `whenScaled: Delete`, in a program, inside a Helm Release, or by a `*Patch` that is added, edited
+  or removed.
 - [Some edits to an operator's object](../operators.md).
 
 One [approval](../waivers.md) covers a replacement and a deletion alike. The rule reads the same

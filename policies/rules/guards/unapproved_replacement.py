@@ -64,7 +64,7 @@ from collections.abc import Iterator
 from ...model.change_set import ChangeSet
 from ...model.finding import Finding
 from ...model.rule import Guard
-from .loss_wording import KEEP_THE_NAME, LET_GO, RETIRE_THE_POOL
+from .loss_wording import KEEP_THE_NAME, LET_GO, RETIRE_THE_POOL, UNHOOK
 from .rename_wording import SOURCE_MAY_BE_RENAMED
 from .safe_ways import SAFE_WAYS
 from .state_faults import STATE_FIXES
@@ -80,6 +80,6 @@ RULE = Guard(
     description="Replacing a cluster, a node pool or something that holds data needs an approval.",
     severity="critical",
     tags=("gke", "kubernetes", "state"),
-    fixes=(*SAFE_WAYS, SOURCE_MAY_BE_RENAMED, RETIRE_THE_POOL, KEEP_THE_NAME, LET_GO, *STATE_FIXES),
+    fixes=(*SAFE_WAYS, SOURCE_MAY_BE_RENAMED, RETIRE_THE_POOL, KEEP_THE_NAME, LET_GO, UNHOOK, *STATE_FIXES),
     check=check,
 )

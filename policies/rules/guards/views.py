@@ -56,7 +56,7 @@ def _guards_of_a_loss(run: ChangeSet, loss: Loss) -> tuple[str, ...]:
         # Release.
         has_a_release = any(old.owner.kind.family.installs_objects for old in loss.destroyed)
         return (REPLACEMENT, DELETION) if has_a_release else (REPLACEMENT,)
-    if loss.is_repeat or loss.how in (LossKind.DROPPED, LossKind.DEFAULT_POOL_REMOVED):
+    if loss.is_repeat or loss.how in (LossKind.DROPPED, LossKind.HOOK_RECREATED, LossKind.DEFAULT_POOL_REMOVED):
         return REPLACEMENT, DELETION
     if loss.how in (LossKind.DELETED, LossKind.LEFTOVER_DELETED) or _is_checked_in_the_update(run, loss):
         return (DELETION,)

@@ -1,0 +1,54 @@
+"""Finds the claims and volumes that an upgrade deletes because they are Helm hooks.
+
+The state does not list hooks. Helm deletes one before it creates it again, unless its delete policy says otherwise.
+"""
+
+from collections.abc import Iterator
+
+from ...model.loss import Loss, LossKind, Victim
+from ...model.prior import Deployed
+from ...model.release import HOOK, installed_object, type_of
+from ...model.resource import Resource
+from ...model.value import Value
+from ..context import PlanContext
+from .installed import render_upgrade
+from .upgrade import upgrade_of
+
+_ON_UPGRADE, _ON_INSTALL = {"pre-upgrade", "post-upgrade"}, {"pre-install", "post-install"}
+
+
+def find_recreated_hooks(context: PlanContext, old: Deployed, release: Resource) -> Iterator[Loss]:
+    """Yield the loss of the deployed hooks that hold data. A chart that cannot be rendered yields nothing here."""
+    is_same = release.inputs["name"].text in (None, old.stored("name").text)
+    # The provider turns an upgrade's hooks off by this key, and an install's by disableWebhooks.
+    if not is_same or old in context.progress.lost_by or release.inputs["disableCRDHooks"].flag:
+        return
+    if (upgrade := upgrade_of(old, release)) is None or not upgrade.is_certain:
+        return
+    rendered = render_upgrade(context, old, release, upgrade)
+    have_run = set() if old.stored("disableWebhooks").flag else _ON_INSTALL
+    if upgrade.before.is_upgrade and not old.stored("disableCRDHooks").flag:
+        have_run = have_run | _ON_UPGRADE
+    victims = tuple(
+        Victim(installed_object(old, type_of("v1", where.kind), where))
+        for where, hook in rendered.hooks_after.items()
+        if _is_deleted_by_an_upgrade(hook) and _was_left_in_place(rendered.hooks_before.get(where, Value()), have_run)
+    )
+    if victims:
+        yield Loss(old, release.urn, LossKind.HOOK_RECREATED, victims, upgrade.edits, declared=release)
+
+
+def _is_deleted_by_an_upgrade(hook: Value) -> bool:
+    policies = _list_words(hook, f"{HOOK}-delete-policy")
+    is_deleted = not policies or not policies.isdisjoint(("before-hook-creation", "hook-succeeded"))
+    return is_deleted and not _ON_UPGRADE.isdisjoint(_list_words(hook, HOOK))
+
+
+def _was_left_in_place(hook: Value, have_run: set[str]) -> bool:
+    has_run = not have_run.isdisjoint(_list_words(hook, HOOK))
+    return has_run and "hook-succeeded" not in _list_words(hook, f"{HOOK}-delete-policy")
+
+
+def _list_words(hook: Value, annotation: str) -> set[str]:
+    text = hook["metadata"]["annotations"][annotation].text or ""
+    return {word.strip().lower() for word in text.split(",") if word.strip()}
