@@ -93,7 +93,7 @@ class Gcp(StandIn):
         elif _kind(urn) == "SqlInstance":
             outputs = laid_over(_SQL_OUTPUTS, outputs)
         elif _kind(urn) == "Account":
-            outputs["email"] = f"{outputs['accountId']}@{outputs['project']}.iam.gserviceaccount.com"
+            outputs.setdefault("email", f"{outputs['accountId']}@{outputs['project']}.iam.gserviceaccount.com")
         self._cloud.put(identifier, outputs)
         return identifier, outputs
 

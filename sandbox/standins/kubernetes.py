@@ -87,7 +87,9 @@ class Kubernetes(StandIn):
         return identifier, outputs
 
     def read(self, urn: Urn, identifier: str, state: Json) -> Json | None:
-        return state if self._cloud.get(_key(urn, identifier)) else None
+        live: Json | None = self._cloud.get(_key(urn, identifier))
+        # Objects on two clusters share a key here, and only the uid tells them apart.
+        return live if live is None or at(live, "metadata.uid") == at(state, "metadata.uid") else state
 
     def delete(self, urn: Urn, identifier: str, state: Json) -> None:
         self._cloud.remove(_key(urn, identifier))

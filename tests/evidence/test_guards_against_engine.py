@@ -47,6 +47,8 @@ def play(stage, cli, totals):
     updates = {"previewFirst, advisory": warned, "update with no preview": unpreviewed}
     if stage.conditions.fails_in == "every run":  # The preview fails, which stops a plain `up` and warns its reader.
         preview.warnings.append("the preview failed")
+        assert warned.warnings
+        warned.has_preview = False  # It is held to what an update can tell by itself.
     else:
         with mock.patch.dict(stage.stack.env, PULUMI_EXPERIMENTAL=""):  # That would bind the update to its preview.
             updates["plain up"] = stage.up().after(preview)
@@ -61,7 +63,7 @@ def play(stage, cli, totals):
         for case in stage.cases if title in previews else updated:
             held = played.held_to(warned) if title in previews and case in updated else played
             # The engine's own steps leave little to doubt.
-            may_doubt = title in ("preview", "plain up", "update with no preview") or hides_from_the_steps(case)
+            may_doubt = title in ("preview", "plain up") or not played.has_preview or hides_from_the_steps(case)
             planned = preview.held_to(warned) if played.has_preview else None
             its_counts, its_faults = held.judge(case, may_doubt, planned)
             counts += its_counts + Counter(cases=1)
@@ -76,7 +78,7 @@ def play(stage, cli, totals):
 
 def is_blind(conditions, played):
     """Whether the pack has reason to say that it cannot check the run."""
-    return conditions.fails_in == "every run" if played.has_preview else conditions.refreshes
+    return conditions.fails_in == "every run" or (conditions.refreshes and not played.has_preview)
 
 
 def disagreements(cases, runs, totals):

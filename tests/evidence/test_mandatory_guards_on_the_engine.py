@@ -1,4 +1,4 @@
-"""With a configuration that says only "mandatory", no runner loses anything, and few healthy programs are blocked.
+"""With a configuration that says only "mandatory", no runner loses anything, and all block the same programs.
 
 The cases share a stack, so one that is blocked stops them all. Its edit is then taken back, and the run is tried again
 on the deployed stack, until one goes through. None of those runs may lose a guarded resource.
@@ -24,9 +24,13 @@ MANDATORY = dict.fromkeys(GUARDS, "mandatory")
 BLOCKING = re.compile(r"- \[mandatory\] .*\n(?:.* needs an approval\.\n)? *(.*)")
 
 
-def plain_up(stage):
-    flags = (*stage.conditions.update_flags, *stage.flags(), UNCHECKED_STATE)
+def plain_up(stage, *more):
+    flags = (*more, *stage.conditions.update_flags, *stage.flags(), UNCHECKED_STATE)
     return stage.stack.with_pack("up", "--yes", *flags, config=MANDATORY)
+
+
+def skip_preview(stage):
+    return plain_up(stage, "--skip-preview")
 
 
 def automation_api(stage, methods="up", is_inline=False):
@@ -62,8 +66,10 @@ def play(stage, cli, counts):
     stage.edit(cases)
     unguarded, faults = stage.up("--skip-preview"), []
     releases = [case for case in cases if case.twist is helm_release]
+    blocked_by = {}
     for runner, edited in (
         (plain_up, cases),
+        (skip_preview, cases),
         (automation_api, cases),
         (inline_program, cases),
         (with_no_helm, releases),
@@ -76,12 +82,17 @@ def play(stage, cli, counts):
         )
         if runner is with_no_helm or stage.conditions.fails_in == "every run":
             continue
+        blocked_by[runner.__name__] = blocked
         for case in (case for case in edited if is_healthy(case, unguarded)):
             counts[f"{runner.__name__}: healthy programs"] += 1
             if case in blocked:
                 counts[f"{runner.__name__}: healthy programs blocked, as {why(blocked[case])}"] += 1
                 if not any(name.startswith(case.prefix) for name in planned.steps | unguarded.steps):
                     faults.append(f"{runner.__name__}: a run that destroys nothing was blocked: {blocked[case]}")
+    for case in cases:
+        reasons = {name: blocked.get(case) for name, blocked in blocked_by.items()}
+        if any(reasons.values()) and not all(reasons.values()):
+            faults.append(f"the runners disagree on {case.prefix}: {reasons}")
     return faults
 
 
@@ -92,11 +103,13 @@ def until_it_goes_through(stage, runner, cases):
         stage.edit(edited)
         stage.log.write_text("")
         with stage.stack.undoing():
+            earlier = len(stage.stack.cloud.journal())
             result = runner(stage)
+            has_deleted = any(line.startswith("delete") for line in stage.stack.cloud.journal()[earlier:])
         problems = BLOCKING.findall(result.output)
-        if "Updating (dev)" in result.output:  # Otherwise the log is that of a preview.
-            steps = Run(stage.log.read_text(), is_preview=False)
-            faults += (f"lost {name}" for case in stage.cases for name in steps.lost(case))
+        steps = Run(stage.log.read_text(), is_preview=False)
+        assert steps.steps or not has_deleted, "the log lacks what the update did"
+        faults += (f"lost {name}" for case in stage.cases for name in steps.lost(case))
         if stage.conditions.fails_in == "every run":
             assert result.code, result.output
             break

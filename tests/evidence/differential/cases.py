@@ -12,6 +12,7 @@ class Case:
     def __init__(self, number, cli, refreshes=False, shapes=SHAPES):
         """An option is used only on a CLI that records it in the state. docs/limits.md says what the others hide."""
         self.chance, self._cli, self.prefix = random.Random(number), cli, f"c{number}-"
+        self.refreshes = refreshes
         self.before, self.tainted, self.replaced = [], [], []
         count = self.chance.randint(2, 7)
         guarded = [shape for shape in shapes if shape.guarded]

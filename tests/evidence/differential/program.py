@@ -22,6 +22,8 @@ def resolved(value):
         for index, key in enumerate(value["output"].split(".")):
             output = output[key] if index else getattr(output, key)
         return output.apply(lambda text: value.get("gives") or value.get("within", "@").replace("@", text))
+    if "previewed" in value:
+        return value["previewed" if pulumi.runtime.is_dry_run() else "updated"]
     if "secret" in value:
         return pulumi.Output.secret(resolved(value["secret"]))
     return {key: resolved(item) for key, item in value.items()}

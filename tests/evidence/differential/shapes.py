@@ -87,6 +87,15 @@ CLAIM = kubernetes(
     (("spec.storageClassName", "fast"),),
     guarded=True,
 )
+STATEFUL_SET = kubernetes(
+    "apps/v1",
+    "StatefulSet",
+    workload(serviceName="a"),
+    (IN_POD, IN_POD, "spec.serviceName"),
+    (("spec.serviceName", "b"), ("spec.minReadySeconds", 5)),
+    weight=7,
+    guarded=True,
+)
 RELEASE = Shape(
     "kubernetes:helm.sh/v3:Release",
     {"chart": "./chart", "version": "1.0.0", "values": {"note": "a"}},
@@ -166,15 +175,7 @@ SHAPES = (
         guarded=True,
     ),
     CLAIM,
-    kubernetes(
-        "apps/v1",
-        "StatefulSet",
-        workload(serviceName="a"),
-        (IN_POD, IN_POD, "spec.serviceName"),
-        (("spec.serviceName", "b"), ("spec.minReadySeconds", 5)),
-        weight=7,
-        guarded=True,
-    ),
+    STATEFUL_SET,
 )
 GUARDED = [shape for shape in SHAPES if shape.guarded]
 GUARDED_IN_A_NAMESPACE = [

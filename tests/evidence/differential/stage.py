@@ -19,6 +19,8 @@ from .shapes import FAILING, PROVIDER
 from .verdict import GUARDS, UNCHECKED, Run
 
 FILES = Path(__file__).parent
+FIRST_SEED = int(os.environ.get("DIFFERENTIAL_FIRST", 0))
+"""Set to run a long sweep in pieces."""
 CASES = int(os.environ.get("DIFFERENTIAL_CASES", 1000))
 CASES_PER_STACK = 50
 # CLI 3.125 trips over its own state when an alias meets deletedWith or a delete-first chain.
@@ -29,7 +31,7 @@ NO_CHECKPOINTS = {"PULUMI_EXPERIMENTAL": "true", "PULUMI_SKIP_CHECKPOINTS": "tru
 
 def seeds_by_test():
     for conditions in CONDITIONS:
-        seeds = [seed for seed in range(CASES) if seed % 100 in conditions.seeds]
+        seeds = [seed for seed in range(FIRST_SEED, FIRST_SEED + CASES) if seed % 100 in conditions.seeds]
         for first in range(0, len(seeds), CASES_PER_STACK):
             yield pytest.param(seeds[first : first + CASES_PER_STACK], conditions, id=f"{conditions.name}-{first}")
 
@@ -68,7 +70,8 @@ class Stage:
         if tainted := [deployed[name]["urn"] for case in self.cases for name in case.tainted]:
             stack.must("state", "taint", "--yes", *tainted)
         for case, name in [(one, name) for one in self.cases for name in one.drift]:
-            identifier = deployed[name]["id"]
+            package, _, kind = deployed[name]["type"].split(":")
+            identifier = f"{kind}/" * (package == "kubernetes") + deployed[name]["id"]
             drifted = Node(None, name, stack.cloud.get(identifier))
             drifted.put(*case.drift[name])
             self._live[case] = identifier, stack.cloud.get(identifier), drifted.inputs

@@ -1,4 +1,4 @@
-"""What half the cases have on top, such as secret names, a second provider, an unknown block or a Helm Release.
+"""What most cases have on top, such as secret names, a second provider, an unknown block or a Helm Release.
 
 A twist adds its resources to the deployed program. It returns an edit aimed at them, which is given the edited
 program's resources by name.
@@ -22,6 +22,7 @@ from .shapes import (
     RELEASE,
     SECRET,
     SQL_INSTANCE,
+    STATEFUL_SET,
 )
 from .sites import Sites
 
@@ -152,6 +153,68 @@ def rendered_chart(case):
     return edit
 
 
+def chart_with_a_namespace(case):
+    """A chart that a preview cannot render has a Namespace, and may drop it. What is in that is declared outside."""
+    source = case.add(RANDOM_ID)
+    chart = Node(CHART, f"{case.prefix}chart", {"values": source.output()}, is_of_a_chart=True)
+    occupant = Node(STATEFUL_SET, f"{case.prefix}{len(case.before)}", copy.deepcopy(STATEFUL_SET.inputs))
+    case.before += [occupant, chart]
+    for shape in (CONFIG_MAP, NAMESPACE):
+        child = Node(shape, f"{case.prefix}{len(case.before)}", copy.deepcopy(shape.inputs), {"parent": chart.name})
+        child.put(shape.name, child.name)
+        child.is_of_a_chart = True
+        case.before.append(child)
+    occupant.put("metadata.namespace", child.name)
+    occupant.inside, drops_it = (child.name,), case.sometimes(0.6)
+
+    def edit(edited):
+        case.change(edited[source.name])
+        if drops_it:
+            case.after.remove(edited[child.name])
+
+    return edit
+
+
+def drift_beside_an_edit(case):
+    """A StatefulSet is edited in place. A refresh may find a change made by hand, which can replace it."""
+    node, drift = case.add(STATEFUL_SET), case.chance.choice((("spec.serviceName", "by-hand"), ("spec.replicas", 1)))
+    node.options.pop("ignore_changes", None)
+
+    def edit(edited):
+        edited[node.name].put("spec.minReadySeconds", 5)
+        if case.refreshes:
+            case.drift[node.name] = drift
+
+    return edit
+
+
+def new_replace_on_changes(case):
+    """An edit in place comes with a replaceOnChanges, which no policy is shown. It may not cover the edit."""
+    shape, path, value = case.chance.choice(((STATEFUL_SET, "spec.minReadySeconds", 5), (POOL, "nodeCount", 2)))
+    node, watched = case.add(shape), case.chance.choice((path, path, "*", "unedited"))
+
+    def edit(edited):
+        edited[node.name].put(path, value)
+        edited[node.name].options["replace_on_changes"] = [watched]
+
+    return edit
+
+
+def differs_from_its_preview(case):
+    """A preview gets the deployed value of one field, and the update another."""
+    shape, path, deployed, updated = case.chance.choice(
+        (
+            (SQL_INSTANCE, "settings.collation", "en_US.UTF8", "C"),
+            (SQL_INSTANCE, "settings.tier", "db-f1-micro", "db-g1-small"),
+            (STATEFUL_SET, "spec.serviceName", "a", "b"),
+            (STATEFUL_SET, "spec.minReadySeconds", 1, 5),
+        )
+    )
+    node = case.add(shape)
+    node.put(path, deployed)
+    return lambda edited: edited[node.name].put(path, {"previewed": deployed, "updated": updated})
+
+
 def _give_a_dependant(case, node):
     if not node.shape.guarded:
         dependant = case.add(case.pick(GUARDED))
@@ -164,7 +227,7 @@ def _any_edit(case, node):
 
 
 SHARES = {
-    None: 48,
+    None: 36,
     underscore_key: 6,
     secret_name: 5,
     secret_namespace: 4,
@@ -172,6 +235,10 @@ SHARES = {
     unknown_block: 10,
     helm_release: 10,
     rendered_chart: 8,
+    chart_with_a_namespace: 4,
+    drift_beside_an_edit: 6,
+    new_replace_on_changes: 4,
+    differs_from_its_preview: 5,
 }
 
 

@@ -6,7 +6,15 @@ import re
 from collections import Counter
 from math import inf
 
-from .twists import rendered_chart, second_provider, secret_namespace, unknown_block
+from .twists import (
+    chart_with_a_namespace,
+    differs_from_its_preview,
+    new_replace_on_changes,
+    rendered_chart,
+    second_provider,
+    secret_namespace,
+    unknown_block,
+)
 
 GUARDS = ("unapproved-replacement", "unapproved-deletion", "unapproved-data-loss")
 UNCHECKED = "unchecked-change"
@@ -38,16 +46,19 @@ class Run:
         self.warnings = []
         """That the run as a whole could not be checked."""
         self.has_failed = False
+        self.was_stopped = self.follows_a_preview = False
         self._created, self._started = set(), {}
         self.deleted_first = set()
         events = list(map(json.loads, event_log.splitlines()))
         for place, event in enumerate(events):
+            if event.get("resourcePreEvent", {}).get("planning") and not is_preview:
+                continue  # A plain `up` that is stopped leaves the log of its preview.
             if step := event.get("resourcePreEvent", {}).get("metadata"):
                 self._read_step(place, step)
             elif finding := event.get("policyEvent"):
                 self._read(place, finding)
-            elif (step := event.get("resOutputsEvent", {}).get("metadata")) and not is_preview:
-                self._read_upgrade(step)
+            elif (ended := event.get("resOutputsEvent")) and not (is_preview or ended.get("planning")):
+                self._read_upgrade(ended["metadata"])
             self.has_failed |= "resOpFailedEvent" in event
 
     def _read_step(self, place, step):
@@ -87,11 +98,13 @@ class Run:
         held = copy.copy(self)
         planned = {name: step for name, step in self.steps.items() if step[1] == "delete-replaced"}
         held.steps = planned | update.steps
+        held.was_stopped = bool(self.told)
         return held
 
     def after(self, preview):
         """The update of a plain `pulumi up`, with what its preview reported."""
         whole = copy.copy(self)
+        whole.follows_a_preview = True
         for found in ("told", "doubted"):
             earlier = {name: (-1, problem) for name, (_, problem) in getattr(preview, found).items()}
             setattr(whole, found, getattr(self, found) | earlier)
@@ -133,7 +146,7 @@ class Run:
         if self.is_preview:
             return inf
         if self.has_preview:  # What a preview cannot see is reported in the update, before its own step.
-            return loss[0] if case.twist is unknown_block else self.first_change
+            return loss[0] if case.twist in (unknown_block, differs_from_its_preview) else self.first_change
         return inf if loss[1] == "delete" else loss[0]  # Only a preview can tell of a deletion before it happens.
 
     def flagged(self, case):
@@ -150,7 +163,7 @@ class Run:
     def judge(self, case, may_doubt, previewed=None):
         """The counts for one case, and what went wrong in it. What `previewed` plans to replace is no false alarm."""
         counts, faults, nodes = Counter(), [], {node.name: node for node in case.before}
-        is_unseen = not self.has_preview or case.twist is unknown_block
+        is_unseen = not self.has_preview or case.twist in (unknown_block, differs_from_its_preview)
         for name, node in nodes.items():
             if not node.shape.guarded:
                 continue
@@ -172,8 +185,16 @@ class Run:
                 counts["lost, reported"] += 1
             elif may_doubt and doubted < deadline:
                 counts["lost, doubted"] += 1
-            elif self.warnings:
-                counts["lost, after a warning that the run cannot be checked"] += 1
+            elif self.warnings and self.is_preview:
+                counts["lost, and the preview failed"] += 1
+            elif self.warnings and case.drift and not self.has_preview:
+                counts["lost to drift, after a warning that a refresh cannot be checked"] += 1
+            elif case.twist is differs_from_its_preview and (self.is_preview or self.was_stopped):
+                counts["lost to a value that only the update has"] += 1
+            elif case.twist is differs_from_its_preview and case.refreshes and self.follows_a_preview:
+                counts["lost to such a value after a refresh, which guards that only warn leave to the preview"] += 1
+            elif case.twist is new_replace_on_changes and not self.has_preview:
+                counts["lost to an option that only a preview shows"] += 1
             elif self.has_failed and not self.has_preview and deadline == inf:
                 counts["deleted, and the failed update made no last call to the pack"] += 1
             else:
@@ -184,7 +205,7 @@ class Run:
 
 def hides_from_the_steps(case):
     """No step says what goes with a Namespace, what is in an unknown block, or what an unrendered chart keeps."""
-    return case.twist in (secret_namespace, second_provider, unknown_block, rendered_chart)
+    return case.twist in (secret_namespace, second_provider, unknown_block, rendered_chart, chart_with_a_namespace)
 
 
 def is_thing(node):
