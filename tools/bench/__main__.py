@@ -19,6 +19,7 @@ from sandbox.workspace import workspace
 from . import stacks
 from .audit import audits
 from .preview_first import preview_first
+from .real_engine import real_engine
 from .releases import releases
 from .replay import (
     DATA_LOSS,
@@ -167,6 +168,7 @@ def main() -> str | None:
         "releases": lambda runs: releases(runs * 15),
         "exports": large_exports,
         "previews": lambda runs: real_previews(runs * 3),
+        "engine": lambda runs: real_engine(runs * 3),
         "preview-first": lambda runs: preview_first(runs * SHORT_RUN_FACTOR),
     }
     parser = argparse.ArgumentParser(prog="python -m tools.bench", description="Measure what the pack costs.")
@@ -174,7 +176,7 @@ def main() -> str | None:
     parser.add_argument("--runs", type=int, default=1, help="multiplies the number of runs")
     parser.add_argument("--no-stock", action="store_true", help="skip the stock PolicyPack, which is slow")
     options = parser.parse_args()
-    toolchain.say("Allow half an hour for all the sections.")
+    toolchain.say("Allow 45 minutes for all the sections.")
     over_budget = [workload for name in options.only for workload in sections[name](options.runs) or ()]
     return f"Over budget: {'; '.join(over_budget)}." if over_budget else None
 
