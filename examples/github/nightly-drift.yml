@@ -10,7 +10,7 @@ permissions: {}
 
 env:
   GUARD_URL: https://github.com/your-org/gke-drift-guard
-  GUARD_VERSION: v0.4.0 # A tag or a commit, never a branch.
+  GUARD_VERSION: v0.5.0 # A tag or a commit, never a branch.
   POLICY: config/self-service.json
   PROJECT: infra
   STACKS: staging prod

@@ -12,7 +12,7 @@ concurrency:
 
 env:
   GUARD_URL: https://github.com/your-org/gke-drift-guard
-  GUARD_VERSION: v0.4.0 # A tag or a commit, never a branch.
+  GUARD_VERSION: v0.5.0 # A tag or a commit, never a branch.
   POLICY: config/self-service.json # In the pack, so that a pull request's own files do not set it.
 
 defaults:

@@ -8,9 +8,10 @@ The update settles these, before anything is lost:
 - A value or a provider's setting is not known yet. A provider plans an unknown block, such as a Cloud SQL instance's
   `settings`, as an update, whatever it will hold.
 - A chart cannot be rendered yet, so that the preview shows its objects as deleted.
+- Under `--refresh`, an edited object has no `uid` in the preview. It may have drifted in a field that replaces it.
 
-A preview settles these, as a resource that keeps its `id` or `uid` there is safe. So they are mainly heard in an update
-that has [no preview](../runners.md), where they only warn if `previewFirst` is `false`:
+The engine's steps settle these, and mostly a preview's outputs do too. So they are mainly heard in an update that has
+[no preview](../runners.md), where they only warn:
 
 - A deployed value is encrypted, and the pack never decrypts the state: a fixed-name Secret's data, a kubeconfig, or
   `nodePools` with one secret label.
@@ -18,6 +19,7 @@ that has [no preview](../runners.md), where they only warn if `previewFirst` is 
 - A GCP field changes that [the tables](../fields.md) lack.
 - A provider's settings change, and its kubeconfig is a file.
 - A resource has a `replacementTrigger`, or a Job has `replaceUnready`.
+- Before CLI 3.163, an edited object has no `uid` in the preview.
 
 Nothing settles these:
 
@@ -26,7 +28,6 @@ Nothing settles these:
   different clusters only if their `context`, server or `clusterIdentifier` differs. The same goes for a secret name or
   namespace that no id gives away, such as that of an object in a Release.
 - After CLI 3.260, a new URN has the id of a resource that left the program.
-- Before CLI 3.163, an edited object has no `uid` in the preview.
 
 ## Helm Releases
 
