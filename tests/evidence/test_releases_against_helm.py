@@ -440,7 +440,6 @@ def test_helm_does_not_adopt_the_claim_that_a_hook_left_and_nothing_is_lost(comp
     assert compare(Case("shop", {"seed": "pre-install"}, {"seed": "plain"})) == (set(), set(), set())
 
 
-@pytest.mark.xfail(strict=True, reason="A limit: hooks are not in resourceNames, and the pack does not render them.")
 def test_a_claim_that_is_an_upgrade_hook_is_created_anew(compare):
     hook = {"seed": "pre-install,pre-upgrade"}
     compare(Case("shop", hook, hook | {"uploads.size": "4Gi"}))
