@@ -221,8 +221,6 @@ def test_policies_prints_nothing_that_was_rendered():
 @pytest.mark.parametrize(
     ("old", "new", "says"),
     [
-        ({"status": {"status": "failed"}}, {}, "The last upgrade"),
-        ({"in_state": {"initErrors": ["hush"]}}, {"values": None}, "The last upgrade"),
         ({"version": "0.9.0"}, {"reuseValues": True}, "the old chart's defaults"),
         ({}, {"chart": "/nowhere"}, "there is no chart at its path"),
         ({"values": {"fail": "hush"}}, {}, "That is the old chart"),

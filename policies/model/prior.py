@@ -49,6 +49,8 @@ class Deployed:
     is_gone: bool = False
     """It has been deleted ahead of its replacement."""
     failed_to_start: bool = False
+    never_started: bool = False
+    """Its creation has just failed, and it holds nothing older than itself. To take it away again loses nothing."""
     protect: bool = False
     retain_on_delete: bool = False
     tainted: bool = False
@@ -75,6 +77,8 @@ class Deployed:
 
     @property
     def guarded(self) -> bool:
+        if self.never_started:
+            return False
         if self.kind.family.installs_objects:  # Its objects are guarded in its place, if the state shows them.
             return self.is_listed or self.hides_its_objects
         return self.kind.guarded or self.is_listed or self.is_data

@@ -59,6 +59,14 @@ def namespace_of_release(release: Deployed) -> str:
     return "default" if namespace.empty else namespace.text or ""
 
 
+def has_failed(release: Deployed) -> bool:
+    """Say whether the Release's last install or upgrade failed.
+
+    The state then has the inputs and the names of that attempt, of which the cluster may have taken any part.
+    """
+    return release.failed_to_start or release.outputs["status"]["status"].text not in (None, "deployed")
+
+
 def installed_by(release: Deployed, types: GuardedTypes) -> Iterator[Deployed]:
     """Those of its objects that are guarded, or that can hold one that is."""
     for resource_type, where in listed_objects(release.outputs["resourceNames"], namespace_of_release(release)):
@@ -76,5 +84,6 @@ def installed_object(release: Deployed, resource_type: str, where: Address, is_l
         provider=release.provider,
         retain_on_delete=release.retain_on_delete,
         is_listed=is_listed,
+        never_started=release.never_started,
         release=release,
     )

@@ -1,6 +1,6 @@
 """Turns a preview's steps into the plan's own terms."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from ...model.guarded_types import GuardedTypes
@@ -27,9 +27,10 @@ def program_in(preview: Preview) -> Program:
 
 
 def engine_plan(
-    preview: Preview, program: Program, types: GuardedTypes, exported: Iterable[Deployed] = ()
+    preview: Preview, program: Program, types: GuardedTypes, exported: Sequence[Deployed] = ()
 ) -> EnginePlan:
-    """An export adds the default providers to the prior state, and shows what is gone."""
+    """An export adds the default providers to the prior state, and shows what is gone or has never started."""
+    never_started = {(entry.urn, entry.id) for entry in exported if entry.never_started}
     known = {(entry.urn, entry.id): entry for entry in exported if entry.is_gone or entry.kind.family.is_provider}
     replaced = {_identity(step) for step in preview.steps if step["op"] == "replace"}
     imported = {step["urn"] for step in preview.steps if step["op"] == "import"}
@@ -42,6 +43,7 @@ def engine_plan(
             is_gone = identity in known and known[identity].is_gone
             marks = {"pendingReplacement": is_gone, "delete": old.get("delete") and identity not in replaced}
             deployed[identity] = deployed_from(packed(old | marks), number, types)
+            deployed[identity].never_started |= identity in never_started  # A refresh hides that.
         if step["op"] == "same":  # Most steps are, and the plan reads only their old state.
             continue
         uses, diff = Value(new)["propertyDependencies"].raw_map, Value(step.get("detailedDiff")).items()

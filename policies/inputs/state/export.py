@@ -12,6 +12,7 @@ from ...model.text import quote
 from ...model.urn import stack_of
 from ...model.value import Value
 from ..json_file import parse, refuse_if_too_large
+from .failed_create import has_never_started
 
 FORMAT_VERSIONS = (3, 4)
 # Format 4 lists the features that a reader has to understand. These are read here, or do not matter.
@@ -19,7 +20,7 @@ _FEATURES = (
     *("refreshBeforeUpdate", "views", "hooks", "taint", "replaceWith"),
     *("snippets-prototype", "extensionParameterization", "byteString"),
 )
-_NOTHING = pack(None)
+_NOTHING, _NO_INPUTS = pack(None), pack({})  # An export leaves out inputs that are empty.
 _BAGS = ("inputs", "outputs")
 
 
@@ -97,7 +98,7 @@ def deployed_from(entry: dict[str, Any], number: int, types: GuardedTypes) -> De
         type=sys.intern(entry["type"]),
         is_listed=entry.get("custom") is not False and types.lists(entry["type"]),
         id=text_in(entry.get("id")),
-        packed_inputs=entry.get("inputs") or _NOTHING,
+        packed_inputs=entry.get("inputs") or _NO_INPUTS,
         packed_outputs=entry.get("outputs") or _NOTHING,
         provider=sys.intern(text_in(entry.get("provider")).rpartition("::")[0]),
         parent=sys.intern(text_in(entry.get("parent"))),
@@ -115,6 +116,7 @@ def deployed_from(entry: dict[str, Any], number: int, types: GuardedTypes) -> De
         replace_on_changes=texts_in(entry.get("replaceOnChanges")),
         ignore_changes=texts_in(entry.get("ignoreChanges")),
     )
+    deployed.never_started = has_never_started(deployed, entry)
     if (store := deployed.kind.store) and types.guards_as_data(deployed.type):
         deployed.is_data = all(deployed.inputs[field].empty for field in store.holds_nothing_with)
     return deployed

@@ -86,7 +86,7 @@ class Program(NamedTuple):
     """Those of a default provider that has no entry."""
 
     def resource(self, entry: Entry) -> Resource:
-        inputs, provider = Value(entry.get("inputs")), text_in(entry.get("provider")).rpartition("::")[0]
+        inputs, provider = Value(entry.get("inputs") or {}), text_in(entry.get("provider")).rpartition("::")[0]
         defaults = inputs.raw_map.get("__defaults")
         options = _options(entry.get("protect") is True, texts_in(entry.get("ignoreChanges")))
         return Resource(
@@ -102,7 +102,7 @@ class Program(NamedTuple):
         if urn not in self.providers:
             provider_type = type_in(urn)
             if urn in self.entries:
-                settings = self.entries[urn].get("inputs")
+                settings = self.entries[urn].get("inputs") or {}
             else:  # A preview leaves out its default providers, and often whatever is unchanged.
                 is_default = is_default_provider(urn)
                 settings = self.default_settings(provider_type.rpartition(":")[2]) if is_default else WITHHELD

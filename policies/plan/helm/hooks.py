@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ...model.loss import Loss, LossKind, Victim
 from ...model.prior import Deployed
-from ...model.release import HOOK, installed_object, type_of
+from ...model.release import HOOK, has_failed, installed_object, type_of
 from ...model.resource import Resource
 from ...model.value import Value
 from ..context import PlanContext
@@ -26,7 +26,8 @@ def find_recreated_hooks(context: PlanContext, old: Deployed, release: Resource)
     if (upgrade := upgrade_of(old, release)) is None or not upgrade.is_certain:
         return
     rendered = render_upgrade(context, old, release, upgrade)
-    have_run = set() if old.stored("disableWebhooks").flag else _ON_INSTALL
+    has_never_run = has_failed(old) and not upgrade.before.is_upgrade
+    have_run = set() if old.stored("disableWebhooks").flag or has_never_run else _ON_INSTALL
     if upgrade.before.is_upgrade and not old.stored("disableCRDHooks").flag:
         have_run = have_run | _ON_UPGRADE
     victims = tuple(

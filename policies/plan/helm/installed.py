@@ -8,7 +8,7 @@ from ...model.change import Change
 from ...model.chart import PLACEHOLDER_MARK, Manifest, OldChart, Rendered, RenderRequest
 from ...model.loss import Approvable, Doubt, DoubtCause, Loss, LossKind, Refusal, Victim
 from ...model.prior import Deployed
-from ...model.release import Address, address_of, listed_objects, namespace_of_release
+from ...model.release import Address, address_of, has_failed, listed_objects, namespace_of_release
 from ...model.resource import Resource
 from ...model.stack import Member
 from ...model.value import Value
@@ -138,6 +138,8 @@ def _refusal(
     installed: Deployed, release: Resource, rendered: Rendered, is_post_rendered: bool
 ) -> tuple[Refusal | None, DoubtCause | None]:
     """For an object that stays: what the API server will refuse, or why it may."""
+    if has_failed(installed.owner):  # The old side may be the very thing that was refused.
+        return None, None
     was, now = _sides(installed, release, rendered)
     changes = list(refused_changes(installed.kind, was, now)) if was.is_map else []
     if rendered.old_chart.is_gone:  # The two versions may read different values.

@@ -9,7 +9,7 @@ from ...model.change import Change
 from ...model.chart import ChartInputs
 from ...model.loss import DoubtCause
 from ...model.prior import Deployed
-from ...model.release import listed_apis, namespace_of_release
+from ...model.release import has_failed, listed_apis, namespace_of_release
 from ...model.resource import Resource
 from ...model.value import Value
 from ..diff.edits import edits
@@ -58,7 +58,7 @@ def upgrade_of(old: Deployed, release: Resource) -> Upgrade | None:
     # The provider also upgrades to undo what a refresh has found, but not to remove a value that it never set.
     has_drifted = before.version != after.version or _merged(before.values, after.values) != before.values
     # Any edit renders the chart anew, and a name may come from the time or from a template that has been edited.
-    is_certain = old.failed_to_start or bool(edited) or has_drifted
+    is_certain = has_failed(old) or bool(edited) or has_drifted
     is_hidden = any(side[key].holds_secret for side in (was, inputs) for key in ("chart", "version", "values"))
     obstacle = _obstacle(old, inputs, before, after)
     if not (is_certain or is_hidden or obstacle is DoubtCause.HIDDEN_INPUTS):
@@ -115,8 +115,6 @@ def _obstacle(old: Deployed, inputs: Value, before: ChartInputs, after: ChartInp
     # The provider folds valueYamlFiles into values, once it is configured and has checked the inputs.
     if is_unreadable or is_secret or inputs["repositoryOpts"]["repo"].unknown or not inputs["valueYamlFiles"].empty:
         return DoubtCause.HIDDEN_INPUTS
-    if old.failed_to_start or old.outputs["status"]["status"].text not in (None, "deployed"):
-        return DoubtCause.LAST_UPGRADE_FAILED
     if inputs["reuseValues"].flag and not inputs["resetValues"].flag and _source(before) != _source(after):
         return DoubtCause.REUSED_DEFAULTS
     has_reused = before.is_upgrade and old.stored("reuseValues").flag and not old.stored("resetValues").flag

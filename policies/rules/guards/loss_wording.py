@@ -5,6 +5,7 @@ from ...model.change_set import ChangeSet
 from ...model.finding import Finding
 from ...model.fix import Fix, Way
 from ...model.loss import REPLACEMENTS, Advice, DataFate, DoubtCause, Loss, LossKind, Trigger
+from ...model.release import has_failed
 from ...model.text import listing
 from ...model.urn import label
 from ..wording import protection_warning
@@ -159,6 +160,8 @@ def _dropped(run: ChangeSet, loss: Loss) -> Finding:
         problem += ", as the chart no longer renders it."
     if loss.lacks_the_old_chart:
         problem += " That holds unless the old chart, which is gone, gave it helm.sh/resource-policy: keep."
+    if has_failed(loss.cause):
+        problem += " The last upgrade failed. If only that one had it, Helm leaves it running outside the Release."
     if loss.changes:
         problem += f" The edit is to {listing(change.where for change in loss.changes)}."
     return Finding(loss.urn, problem + what_is_lost(loss), KEEP_THE_NAME if renames else LET_GO, loss=loss)
