@@ -136,9 +136,8 @@ FAILS = {"diagnostics": [{"severity": "error", "message": "error: hush\n"}]}
 @pytest.mark.parametrize(
     ("how", "cause", "way_on"),
     [
-        ({"flags": f"{UP} --continue-on-error", "more": FAILS}, "ended with an error", "--target"),
         ({"flags": f"{UP} --refresh", "script": "echo hush"}, "could not be read", "`pulumi preview`"),
-        ({"flags": "watch"}, "`pulumi watch` starts each update", "`pulumi up`"),
+        ({"flags": "watch"}, "cannot run one for `pulumi watch`", "`pulumi up`"),
         ({"flags": f"{UP} --client=127.0.0.1:1"}, "the program is inline", "call preview() and then up()"),
         ({"flags": ""}, "cannot see the `pulumi` process", "as the same user"),
     ],

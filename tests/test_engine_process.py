@@ -24,14 +24,19 @@ def engine_among(monkeypatch):
     return find
 
 
-@pytest.mark.parametrize("name", ["pulumi", "pulumi.exe", "Pulumi.EXE", "pulumi-3.260.0", "pulumi_old"])
+@pytest.mark.parametrize(
+    "name", ["pulumi", "pulumi.exe", "Pulumi.EXE", "pulumi-3.260.0", "pulumi_old", ".pulumi-wrapped"]
+)
 def test_the_cli_is_found_with_its_folder_and_its_flags(engine_among, name):
     assert engine_among("python3", name, "bash") == (f"/bin/{name}", Path("/infra"), ("up", "-y"), 7)
 
 
 @pytest.mark.parametrize(
     "name",
-    ["pulumi-language-python", "pulumi-analyzer-policy", "pulumi-resource-gcp", "pulumi-watch", "pulumix", "a-pulumi"],
+    [
+        *("pulumi-language-python", "pulumi-analyzer-policy", "pulumi-resource-gcp", "pulumi-watch"),
+        *("pulumix", "a-pulumi", ".pulumi-language-go-wrapped"),
+    ],
 )
 def test_a_plugin_or_a_look_alike_is_passed_over(engine_among, name):
     assert engine_among(name, "pulumi").executable == "/bin/pulumi"

@@ -301,3 +301,33 @@ def test_the_pack_is_left_out_of_its_own_preview_unless_it_may_change_the_plan(r
     )
     expected = [argument.format(here=Path.cwd()) for argument in passed_on]
     assert [argument for argument in runner.last_arguments if "policy-pack" in argument] == expected
+
+
+def stamped_chart(runner, alone, flags=UP):
+    """Every whole preview replaces the source of the chart's values, and so cannot render it."""
+    parent = chart()
+    db, notes = stateful_set(parent=parent, live=uid()), core("ConfigMap", "a", parent=parent, live={})
+    warning = {"severity": "warning", "urn": parent.urn, "message": "Preview is incomplete."}
+    whole = document(same(parent), step("delete", db), step("delete", notes), diagnostics=[warning])
+    kept = [parent, notes, *[db] * (alone is same)]
+    targeted = document(same(parent), same(notes), alone(db))
+    how = {"before": [parent, db, notes], "previewed": [parent], "previews": [whole, whole, targeted]}
+    return runner.update(*kept, flags=flags, **how)
+
+
+@each_runner
+def test_a_chart_that_takes_a_build_stamp_is_previewed_alone(runner, flags):
+    assert (blocking(stamped_chart(runner, same, flags)), len(runner.calls)) == ([], 3)
+    assert runner.last_arguments[1:3] == [f"--target={chart().urn}", "--target-dependents"]
+
+
+@each_runner
+def test_what_such_a_chart_drops_is_stopped(runner, flags):
+    (rule, problem), *_ = blocking(stamped_chart(runner, lambda db: step("delete", db), flags))
+    assert (rule, 'no longer has StatefulSet "redis"' in problem) == (DELETION, True)
+
+
+def test_an_update_that_saves_no_checkpoints_is_told_so(runner, monkeypatch):
+    monkeypatch.setenv("PULUMI_SKIP_CHECKPOINTS", "true")
+    ((_, problem),) = blocking(stamped_chart(runner, same))
+    assert ("PULUMI_SKIP_CHECKPOINTS" in problem, len(runner.calls)) == (True, 2)

@@ -1,6 +1,7 @@
 """previewFirst, with a script that stands in for the CLI. tests/end_to_end has the real one."""
 
 import os
+from pathlib import Path
 
 import pytest
 
@@ -129,7 +130,9 @@ def test_a_mandatory_guard_previews_a_refresh_without_the_key(runner, config):
         ({"flags": "watch"}, "deploy this stack with `pulumi up`"),
         ({"script": "echo 'error: passphrase must be set, hush' >&2; exit 255"}, "PULUMI_CONFIG_PASSPHRASE"),
         ({"script": "echo hush"}, "could not be read"),
-        ({"more": failing_with("Program failed: hush", "preview failed")}, "run `pulumi preview` on this stack"),
+        ({"more": failing_with("Program failed: hush", "preview failed")}, "mend that error"),
+        ({"flags": "do gcp:storage:Bucket create"}, "for `pulumi do`"),
+        ({"flags": f"{UP} --policy-pack other --policy-pack-config /dev/fd/63"}, "--policy-pack-config names a pipe"),
     ],
 )
 def test_a_preview_that_cannot_be_had_is_a_doubt_and_the_rest_goes_on(runner, how, way_out):
@@ -146,3 +149,31 @@ def test_a_preview_that_fails_still_stops_the_loss_that_it_got_as_far_as(runner)
 def test_a_preview_that_hangs_is_stopped(runner, monkeypatch):
     monkeypatch.setattr("policies.inputs.preview.skipped.TIMEOUT_SECONDS", 0.2)
     assert "timed out" in runner.update(PROD, before=[PROD], script="sleep 60").doubts
+
+
+def test_the_programs_own_error_goes_to_the_log_and_is_offered_no_approval(runner, capsys):
+    failed = failing_with("<{%fg 1%}>NameError: name 'hush' is not defined<{%reset%}>", "preview failed")
+    outcome = runner.update(PROD, before=[PROD], more=failed)
+    assert said(outcome) == [(DELETION, "mandatory")]
+    assert ("Nothing was changed." in outcome.text(), "To approve" in outcome.text()) == (True, False)
+    assert "error: NameError: name 'hush' is not defined\n" in capsys.readouterr().err
+
+
+def test_an_update_that_goes_on_after_a_failed_preview_does_not_claim_to_have_changed_nothing(runner):
+    outcome = runner.update(PROD, before=[PROD], more=failing_with("a"), allow_unchecked=True)
+    assert "The program failed" in outcome.text(UNCHECKED)
+    assert "Nothing was changed" not in outcome.text()
+
+
+@pytest.mark.parametrize(
+    ("how", "call"),
+    [
+        ({"flags": f"{UP} --show-full-output"}, "preview --stack="),
+        ({"flags": "neo --org acme 'mend the stack'"}, "preview --stack="),
+        ({"flags": f"{UP} --policy-pack {Path.cwd()} --policy-pack-config /dev/fd/63"}, "preview --stack="),
+        ({"script": "echo 'A message from Pulumi Cloud {a}'; cat preview.json"}, "preview --stack="),
+    ],
+)
+def test_healthy_updates_that_the_preview_has_to_allow_for(runner, how, call):
+    assert said(runner.update(PROD, before=[PROD], steps=[same(PROD)], **how)) == []
+    assert runner.calls[0].startswith(call)

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import tempfile
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
@@ -30,6 +31,7 @@ from . import builders as build
 from . import command, previews
 from .cases.store_edits import DOUBT, EDITS, SAFE, dataset, sql
 from .replay import BLIND_UPDATE, GUARDS, Seen, on_another_thread, replay
+from .runner import Runner
 
 REPLACEMENT, DELETION = GUARDS
 PREVIEW, UPDATE = Engine(preview=True), Engine()
@@ -53,6 +55,10 @@ def _replayed():
         yield title, replay(build.cluster(description="a", protect=now), before=[build.cluster(protect=was, live={})])
     yield "a deletion under --refresh", replay(before=[prod], command="preview --refresh")
     yield "a destroy", replay(before=[prod], command="destroy --run-program")
+    with tempfile.TemporaryDirectory() as folder, mock.patch.dict("os.environ", PATH=os.defpath):
+        typo = {"diagnostics": [{"severity": "error", "message": "NameError"}]}
+        outcome = Runner(Path(folder)).update(prod, before=[prod], more=typo)
+    yield "a program that fails", outcome
     yield "a refresh with no preview", replay(edited, before=[prod], command="up -rf", **BLIND_UPDATE)
     protected = build.cluster(deletionProtection=True)
     pools = build.pool(on=protected, live={})
@@ -171,7 +177,9 @@ def _plans():
 
     details = {
         "RENDER_FAILED": "there is no `helm` on PATH",
-        "PREVIEW_FAILED": "it ended with an error",
+        "PREVIEW_FAILED": "it ended with an error, which is in this run's log",
+        "OTHER_COMMAND": "watch",
+        "READ_ONCE": "--policy-pack-config",
         "STALE_PREVIEW": "this update has another state",
     }
     for why in model.DoubtCause:
@@ -183,6 +191,7 @@ def _plans():
         yield why.name, _changes(PREVIEW, doubts=(doubt,))
     doubt = model.Doubt(workers, workers.urn, model.DoubtCause.ENCRYPTED, (("nodeConfig",),), (workers,))
     yield "where no preview can be had", _changes(Engine(previews_first=True), doubts=(doubt,))
+    yield "with no checkpoints", _changes(Engine(previews_first=True, skips_checkpoints=True), doubts=(doubt,))
     for fault, urn in zip(FaultKind, (workers.urn, workers.urn, ROOT_STACK.urn, workers.urn), strict=True):
         detail = "`pulumi stack export`: the CLI is not logged in"
         yield fault.name, _changes(UPDATE, faults=(Fault(urn, fault, detail),))
@@ -203,6 +212,8 @@ def _plans():
     dropped = model.Loss(release, release.urn, model.LossKind.DROPPED, changes=(_change("values.name", "db", "b"),))
     renamed = model.Victim(db, rename=_change("metadata.name", "db", "b"))
     yield "a rename in a Release", _changes(PREVIEW, (dropped._replace(victims=(renamed,), lacks_the_old_chart=True),))
+    (failed,) = _deployed(build.release("orders", live={"status": {"status": "failed"}}))
+    yield "after a failure", _changes(PREVIEW, (dropped._replace(cause=failed, victims=(model.Victim(db),)),))
     hooked = dropped._replace(how=model.LossKind.HOOK_RECREATED, victims=(model.Victim(claim),))
     yield "a hook", _changes(PREVIEW, (hooked,))
     for fate in (DataFate.MOUNTS_CLAIMS, DataFate.NO_VOLUME):

@@ -155,7 +155,7 @@ class WaiverPolicy:
     def _offer(self, name: str, finding: Finding, engine: Engine) -> Offer | None:
         rule, settings = self.rules[name], self.settings[name]
         is_guard, limit = isinstance(rule, Guard), settings.max_waiver_days
-        if isinstance(rule, WaiverRule) or not self._is_waivable(name, finding):
+        if isinstance(rule, WaiverRule) or finding.is_the_programs_error or not self._is_waivable(name, finding):
             return None
         week = self.today + timedelta(OFFERED_APPROVAL_DAYS) if is_guard else None
         latest = None if limit is None else self.today + timedelta(limit)

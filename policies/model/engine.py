@@ -35,6 +35,8 @@ class Engine(NamedTuple):
     """The run is a `pulumi destroy`."""
     refreshes: bool = False
     """The engine works from a refreshed state, which it has not saved and so cannot export."""
+    skips_checkpoints: bool = False
+    """The update saves its state only at its end, so a preview on the way does not see its steps so far."""
     previews_first: bool = False
     """The configuration has the pack run the preview that an update lacks."""
     is_previewed_again: bool = False

@@ -40,6 +40,8 @@ class Finding(NamedTuple):
     """The resource that it is about, if that has left the program and so `urn` is the stack's."""
     is_about_the_run: bool = False
     """A waiver of it switches a check off for every resource, and so has to name the stack itself."""
+    is_the_programs_error: bool = False
+    """It stops an update that would have failed anyway, before its first step. No approval is offered."""
     shared_cause: str = ""
     """Of the findings that have the same one, a run shows the first."""
     sources: tuple[str, ...] = ()

@@ -35,6 +35,11 @@ def ancestry(urn: str) -> str:
     return [*urn.split("::", 3), "", ""][2].rpartition("$")[0]
 
 
+def is_beneath(urn: str, ancestor: str) -> bool:
+    """Say whether the first resource can descend from the second. A URN has only the types of its ancestors."""
+    return urn.startswith(ancestor.removesuffix(f"::{name_of(ancestor)}") + "$")
+
+
 def label(urn: str) -> str:
     """`node pool "workers"`"""
     return f"{lineage(urn)[-1].noun} {quote(name_of(urn))}"

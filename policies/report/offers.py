@@ -19,6 +19,8 @@ _NEEDS_NO_QUOTES = rf"(?ai)(?!(y|n|yes|no|on|off|true|false|null)$)[a-z][\w.-]*|
 def notes(entry: Entry) -> Iterator[str]:
     verdict = entry.verdict
     yield from dict.fromkeys(map(_near_miss, verdict.near_misses))
+    if entry.finding.is_the_programs_error and entry.stops_the_run:
+        yield "Nothing was changed."
     if verdict.is_premature:
         yield "It is approved, but is still protected."
     if verdict.malformed_tag:

@@ -161,7 +161,7 @@ class RunPlanner:
         """Whether a stack whose state cannot be read may have something to lose."""
         failure = self._previews.failure
         # A program that cannot be previewed may be of any cloud. One that cannot be tried needs some other sign.
-        has_failed = failure is not None and failure[0] is DoubtCause.PREVIEW_FAILED
+        has_failed = failure is not None and failure[0] in (DoubtCause.PREVIEW_FAILED, DoubtCause.PROGRAM_FAILED)
         return has_failed or self.stack_shows_cloud or self._source.read().mentions_cloud
 
     def _list_conditions(self, process: EngineProcess) -> dict[str, str]:

@@ -1,7 +1,10 @@
 """Runs the pack's own previews of an update, and keeps the engine's steps from the latest."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
+from ..inputs.preview.document import Preview
+from ..inputs.preview.skipped import PreviewError, log_errors, run_skipped_preview
+from ..inputs.preview.steps import engine_plan, program_in
 from ..inputs.state.reading import StateReadResult
 from ..model.change_set import ChangeSet
 from ..model.engine import Engine
@@ -24,11 +27,8 @@ class PreviewRunner:
         self.failure: tuple[DoubtCause, str] | None = None
         """Why no preview can be had. The pack does not try twice."""
 
-    def run(self, update: Engine, exported: Iterable[Deployed], is_midway: bool) -> ChangeSet:
+    def run(self, update: Engine, exported: Sequence[Deployed], is_midway: bool) -> ChangeSet:
         """Run a preview, and return what it plans. One that fails still shows the losses that it got as far as."""
-        from ..inputs.preview.skipped import PreviewError, run_skipped_preview  # Few runs pay for reading a preview.
-        from ..inputs.preview.steps import engine_plan, program_in
-
         if self.failure:
             return ChangeSet()
         try:
@@ -36,16 +36,42 @@ class PreviewRunner:
         except PreviewError as error:
             self.failure = error.why, error.detail
             return ChangeSet()
-        plan = engine_plan(preview, program_in(preview), self._types, exported)
-        engine = Engine(preview=True, runtime=update.runtime, is_previewed_again=update.is_previewed_again)
-        tracker = SavedPreviewTracker(plan, engine, self._state.program_folder)
+        tracker = self._track(preview, update, exported, is_midway)
         if preview.is_incomplete:
-            self.failure = DoubtCause.PREVIEW_FAILED, "it ended with an error"
+            log_errors(preview)
+            why = DoubtCause.PREVIEW_FAILED if is_midway else DoubtCause.PROGRAM_FAILED
+            self.failure = why, "it ended with an error, which is in this run's log"
         else:
             self.latest = tracker.steps
-        changes = tracker.whole()
-        doubts = tuple(doubt for doubt in changes.doubts if not _comes_of_a_hidden_secret(doubt, changes))
-        return changes._replace(doubts=doubts, is_of_an_own_preview=True)
+        return _plan_whole(tracker)
+
+    def run_on_a_chart(self, update: Engine, exported: Sequence[Deployed], chart: str) -> ChangeSet | None:
+        """Preview one chart midway, with every other resource as it is deployed. Return None if that fails."""
+        try:
+            preview = run_skipped_preview(self._state, self._invocation, True, self._needs_the_pack, only=chart)
+        except PreviewError:
+            return None
+        return None if preview.is_incomplete else _plan_whole(self._track(preview, update, exported, is_midway=True))
+
+    def _track(
+        self, preview: Preview, update: Engine, exported: Sequence[Deployed], is_midway: bool
+    ) -> SavedPreviewTracker:
+        plan = engine_plan(preview, program_in(preview), self._types, exported)
+        engine = Engine(
+            preview=True,
+            runtime=update.runtime,
+            version=update.version,
+            previews_first=update.previews_first,
+            is_previewed_again=update.is_previewed_again,
+            skips_checkpoints=update.skips_checkpoints and is_midway,
+        )
+        return SavedPreviewTracker(plan, engine, self._state.program_folder)
+
+
+def _plan_whole(tracker: SavedPreviewTracker) -> ChangeSet:
+    changes = tracker.whole()
+    doubts = tuple(doubt for doubt in changes.doubts if not _comes_of_a_hidden_secret(doubt, changes))
+    return changes._replace(doubts=doubts, is_of_an_own_preview=True)
 
 
 def _comes_of_a_hidden_secret(doubt: Doubt, preview: ChangeSet) -> bool:

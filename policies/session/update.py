@@ -8,10 +8,11 @@ from collections.abc import Collection, Mapping
 
 from ..facts.kinds import WARN_IF_UNRENDERED
 from ..model.change_set import ChangeSet
-from ..model.loss import NO_PREVIEW, Doubt, DoubtCause
+from ..model.loss import NO_PREVIEW, Doubt, DoubtCause, LossKind
 from ..model.prior import Deployed
 from ..model.receipt import Receipt, Unrendered
 from ..model.resource import Resource
+from ..model.urn import is_beneath
 from ..plan import plan_kept_resource
 from ..plan.context import PlanStepResult
 from ..plan.evidence.charts import is_rendered, left_unrendered
@@ -101,6 +102,9 @@ class UpdateChecker:
             self._unrendered = left_unrendered(changes)
         doubts = [doubt for doubt in changes.doubts if doubt.why is not DoubtCause.UNRENDERED]
         if self._shows_a_render(resource):
+            dropped = self._preview_the_chart_alone(resource)
+            changes, doubts = changes._replace(losses=(*changes.losses, *dropped.losses)), [*doubts, *dropped.doubts]
+        if self._shows_a_render(resource):
             self._unrendered = Unrendered()
             doubts += self._doubt_charts(waiting)
         return [changes._replace(doubts=tuple(doubts), is_of_an_own_preview=True, stack_urn=resource.urn)]
@@ -141,6 +145,25 @@ class UpdateChecker:
         doubts = tuple(doubt for doubt in changes.doubts if doubt.has_left or doubt.why in _NO_RESOURCE_SHOWS)
         kept = ChangeSet(losses, doubts, engine=changes.engine, before=changes.before, after=changes.after)
         return kept._replace(stack_urn=resource.urn, is_of_an_own_preview=True)
+
+    def _preview_the_chart_alone(self, resource: Resource) -> ChangeSet:
+        """Find what the resource's chart drops, where every whole preview replaces its source again and cannot tell.
+
+        A build stamp is such a source. A preview that targets only the chart takes the value that has just been saved.
+        """
+        engine, (at_risk, shown) = self._context.engine, self._unrendered
+        charts = [chart for chart in at_risk if chart == resource.urn or is_beneath(resource.urn, chart)]
+        charts = [resource.urn] if resource.urn in charts else charts
+        if len(charts) != 1 or self._previews.failure or engine.skips_checkpoints or engine.targets or engine.excludes:
+            return ChangeSet()
+        changes = self._previews.run_on_a_chart(engine, self._context.prior.entries, charts[0])
+        if changes is None or charts[0] in left_unrendered(changes).at_risk:
+            return ChangeSet()
+        others = {chart: urns for chart, urns in at_risk.items() if chart != charts[0]}
+        self._unrendered = Unrendered(others, {*shown, *(urn for urn in changes.after if is_beneath(urn, charts[0]))})
+        deletions = tuple(loss for loss in changes.losses if loss.how is LossKind.DELETED)
+        doubts = (doubt for doubt in changes.doubts if doubt.has_left and doubt.why is not DoubtCause.UNRENDERED)
+        return ChangeSet(deletions, tuple(doubts))
 
     def _shows_a_render(self, resource: Resource) -> bool:
         """A chart that its provider renders is registered once its values are known. Of any other, its objects are."""

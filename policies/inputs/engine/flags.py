@@ -37,6 +37,7 @@ _TAKE_A_VALUE = {
     *("profiling", "save-plan", "secrets-provider", "stack", "tracing", "tracing-header", "verbose"),
 }
 _SWITCHES = ("refresh", "skip-preview", "target-dependents", "exclude-dependents")
+_TRUE = ("true", "t", "1")
 _DESTROY = ("destroy", "down", "dn")
 _DELETE_NOTHING = ("refresh", "import", "policy")
 
@@ -125,7 +126,7 @@ def with_flags(engine: Engine, process: EngineProcess | None, environment: Mappi
     flags = line.with_variables(engine.version, environment)
 
     def is_on(name: str) -> bool:
-        return bool(flags[name]) and flags[name][-1].lower() in ("true", "t", "1")
+        return bool(flags[name]) and flags[name][-1].lower() in _TRUE
 
     has_own_refresh = bool(flags["refresh"] and flags["refresh"][-1]) or line.command == "watch"
     # Without the process, other targets may have been given. With --target-dependents, more is targeted than is named.
@@ -139,6 +140,7 @@ def with_flags(engine: Engine, process: EngineProcess | None, environment: Mappi
         destroys=line.command in _DESTROY,
         follows_a_preview=not engine.preview and line.is_up and not is_on("skip-preview"),
         refreshes=is_on("refresh") if has_own_refresh or process is None else always_refreshes,
+        skips_checkpoints=not engine.preview and environment.get("PULUMI_SKIP_CHECKPOINTS", "").lower() in _TRUE,
         replaces=UrnPatterns(flags["replace"] + flags["target-replace"]),
         targets=UrnPatterns(flags["target"] + flags["target-replace"] if knows_targets else ()),
         excludes=UrnPatterns(flags["exclude"] if process and not is_targeted else ()),

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 # The language host, a launcher or a toolchain such as uv may stand between the two.
 MAX_GENERATIONS = 6
-_CLI = re.compile(r"pulumi(?!-(language|analyzer|resource|watch))([-_.].*)?", re.IGNORECASE)
+# Nix calls its executable .pulumi-wrapped.
+_CLI = re.compile(r"\.?pulumi(?!-(language|analyzer|resource|watch))([-_.].*)?", re.IGNORECASE)
 
 
 class EngineProcess(NamedTuple):

@@ -16,6 +16,7 @@ from ..state.stored import is_event_stream
 _BLINDED = re.compile(r'"\[secret\]"(?<!\\"\[secret\]")(?!\s*:)')
 _JUST_FAILED = re.compile(r"(<\{%.*?%\}>|error: )*preview failed(<\{%.*?%\}>|\s)*")
 """Every other cause of failure has an error of its own before this one."""
+_COLOUR = re.compile(r"<\{%.*?%\}>")
 _NAMED_IN_A_WARNING = re.compile(r"(kubernetes:[^:\s]+:\w+):(.*) -- ")
 _PACK = "gke-drift-guard"
 
@@ -42,6 +43,8 @@ class Preview(NamedTuple):
     """It failed on a mandatory policy alone, which lets the engine finish its plan."""
     unrendered: frozenset[tuple[str, str]] = frozenset()
     """The type and the name of each chart that it could not render."""
+    errors: tuple[str, ...] = ()
+    """What the program and its plugins printed as errors. It is for the run's log, and never for a finding."""
 
     @property
     def is_incomplete(self) -> bool:
@@ -78,6 +81,7 @@ def _from_a_document(content: bytes) -> Preview:
         shows_unchanged,
         was_only_blocked=was_only_blocked,
         unrendered=_unrendered_in(diagnostics),
+        errors=_list_complaints(diagnostics),
     )
 
 
@@ -125,6 +129,12 @@ def _from_events(events: list[Value]) -> Preview:
 
 def _errors_in(diagnostics: list[Value]) -> list[str]:
     return [said["message"].text or "" for said in diagnostics if said["severity"].text == "error"]
+
+
+def _list_complaints(diagnostics: list[Value]) -> tuple[str, ...]:
+    """Return the errors, and what went to standard error, where a compiler puts its own."""
+    said = (one["message"].text or "" for one in diagnostics if one["severity"].text in ("error", "info#err"))
+    return tuple(_COLOUR.sub("", message).rstrip() for message in said if not _JUST_FAILED.fullmatch(message))
 
 
 def _unrendered_in(diagnostics: list[Value]) -> frozenset[tuple[str, str]]:

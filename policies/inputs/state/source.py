@@ -55,7 +55,7 @@ class LiveSource(Source):
         return self._reading.result()
 
     def read_again(self) -> PriorState | None:
-        if self._process or not self.is_a_file:
+        if (self._process or not self.is_a_file) and not self.engine.skips_checkpoints:
             with suppress(StateError):
                 return self._exported()
         return None

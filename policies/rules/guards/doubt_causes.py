@@ -124,9 +124,13 @@ DOUBTS: dict[DoubtCause, tuple[str, Fix | None]] = {
         _NOT_PREVIEWED + "the last preview of this inline program no longer counts: {detail}.",
         _PREVIEW_INLINE,
     ),
-    DoubtCause.WATCH: (
-        _NOT_PREVIEWED + "`pulumi watch` starts each update with none.",
-        Fix("deploy this stack with `pulumi up`.", when="For `pulumi watch`"),
+    DoubtCause.OTHER_COMMAND: (
+        _NOT_PREVIEWED + "the pack cannot run one for `pulumi {detail}`.",
+        Fix("deploy this stack with `pulumi up`.", when="For `pulumi watch` or `pulumi do`"),
+    ),
+    DoubtCause.READ_ONCE: (
+        _NOT_PREVIEWED + "the pack could not run one, as {detail} names a pipe, which can be read only once.",
+        Fix("save what the pipe gives to a file, and name that file.", when="For a flag that names a pipe"),
     ),
     DoubtCause.SECRETS_PROVIDER: (
         _NOT_PREVIEWED + "the pack could not run one, as it has no way to decrypt the stack's secrets.",
@@ -151,6 +155,14 @@ DOUBTS: dict[DoubtCause, tuple[str, Fix | None]] = {
             when="For a preview that fails",
         ),
     ),
+    DoubtCause.PROGRAM_FAILED: (
+        "The program failed in the preview that the pack ran before this update. Its error is in this run's log.",
+        Fix(
+            "mend that error, and run this command again. To deploy something else meanwhile, name it with --target. "
+            "--continue-on-error does not help, as a preview ends at its first error.",
+            when="For a program that fails",
+        ),
+    ),
     DoubtCause.RENDER_FAILED: (
         _MAY_LOSE + "The pack could not render the upgrade of {cause}, as {detail}.",
         Fix(
@@ -173,13 +185,6 @@ DOUBTS: dict[DoubtCause, tuple[str, Fix | None]] = {
         Fix(
             f"put the secret in a Kubernetes Secret, and give the chart that Secret's name. Or {_COMPARE}",
             when="For a chart that refuses placeholders",
-        ),
-    ),
-    DoubtCause.LAST_UPGRADE_FAILED: (
-        _MAY_LOSE + "The last upgrade of {cause} failed, so the state does not say what is deployed.",
-        Fix(
-            "go back to the last inputs that worked, accept this finding for that update, and then make the change.",
-            when="After an upgrade that failed",
         ),
     ),
     DoubtCause.HIDDEN_FIELD: (

@@ -37,8 +37,19 @@ _TELL_CLUSTERS_APART = Fix(
     "make the change again. The default provider takes it from the configuration key kubernetes:clusterIdentifier."
 )
 _SPELL_OUT = Fix("the pack cannot match names that are secret.")
+_SAVE_CHECKPOINTS = Fix("unset that variable, and run this command again.", when="For PULUMI_SKIP_CHECKPOINTS")
+_SETTLED_MIDWAY = (
+    DoubtCause.STILL_UNRENDERED,
+    DoubtCause.PLANNED_ON_AN_UNKNOWN,
+    DoubtCause.ENCRYPTED,
+    DoubtCause.UNLISTED_TYPE,
+    DoubtCause.UNLISTED_FIELD,
+    DoubtCause.HIDDEN_TRIGGER,
+    DoubtCause.KUBECONFIG_FILE,
+)
+"""An update stands in these doubts only where its previews lacked a value that it has since deployed."""
 WAYS_OUT_OF_A_DOUBT = (
-    *(_READ_THE_PLAN, _PREVIEW, _UNLINK, _IDENTIFY, _LOOK_INSIDE),
+    *(_READ_THE_PLAN, _PREVIEW, _UNLINK, _IDENTIFY, _LOOK_INSIDE, _SAVE_CHECKPOINTS),
     *dict.fromkeys(way for _, way in DOUBTS.values() if way),
 )
 
@@ -48,14 +59,19 @@ def finding_of_a_doubt(run: ChangeSet, doubt: Doubt) -> Finding:
     most = MAX_LISTED if NO_PREVIEW in doubt.paths else MAX_NAMED
     at_risk = listing((named(resource, doubt.cause) for resource in doubt.at_risk or (doubt.cause,)), most)
     fields = fields_of(doubt, is_the_subject=doubt.at_risk == (doubt.cause,) and not doubt.cause.release)
+    fix = _way_of_its_own(doubt) or _way_by_a_preview(run, doubt)
+    if run.engine.skips_checkpoints and run.engine.previews_first and doubt.why in _SETTLED_MIDWAY:
+        problem += " With PULUMI_SKIP_CHECKPOINTS, a preview cannot see what this update has deployed so far."
+        fix = _SAVE_CHECKPOINTS
     return Finding(
         run.stack_urn if run.stack_urn and doubt.has_left else doubt.urn,
         problem.format(at_risk=at_risk, cause=cause_of(doubt), fields=fields, detail=doubt.detail),
-        _way_of_its_own(doubt) or _way_by_a_preview(run, doubt),
+        fix,
         doubt=doubt,
         fields=doubt.paths,
         departed=doubt.urn if doubt.has_left else "",
         is_about_the_run=NO_PREVIEW in doubt.paths,
+        is_the_programs_error=doubt.why is DoubtCause.PROGRAM_FAILED,
     )
 
 
