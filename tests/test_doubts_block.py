@@ -129,9 +129,6 @@ def test_when_the_pack_previews(runner, config, is_run):
     assert len(runner.calls) == is_run
 
 
-FAILS = {"diagnostics": [{"severity": "error", "message": "error: hush\n"}]}
-
-
 @each_adapter
 @pytest.mark.parametrize(
     ("how", "cause", "way_on"),

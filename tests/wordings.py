@@ -130,6 +130,9 @@ def _replayed():
     )
     yield "a source that may be renamed", replay(now, before=[space, was])
 
+    was, now = ([one := build.chart(name), build.stateful_set(f"{name}:a", parent=one, sdk="4.9.0")] for name in "ab")
+    yield "a chart on old releases", replay(*now, before=export(was, "v3.200.0"))
+
     yield "a protected StatefulSet", replay(build.stateful_set(metadata=None, protect=True))
     yield "a name that GKE refuses", replay(build.pool(name="GPU"))
     yield "a name that has been kept", replay(build.pool("gpu_pool", name="gpu", __defaults=["name"]))

@@ -10,6 +10,7 @@ from typing import Literal
 
 from ..model.decision import Entry
 from ..model.prior import StateError
+from ..model.rule import self_service_days
 from ..model.settings import Settings
 from ..model.text import as_line, inert, listing
 from ..model.urn import name_of
@@ -85,6 +86,8 @@ class Baseline:
 
     def _waiver(self, entry: Entry) -> Written:
         days = None if self.form == "policy" else self.settings[entry.rule.name].max_waiver_days
+        if days is None and self.expires is None and self.form != "policy":
+            days = self_service_days(entry.rule)
         latest = None if days is None else self.today + timedelta(days)
         waiver = narrowest_waiver(entry, self.reason, min(filter(None, (self.expires, latest)), default=None))
         if self.form == "short":

@@ -9,7 +9,9 @@ from ..model.loss import Approvable
 from ..model.urn import name_of
 from ..model.waiver import Origin, Waiver, parse_date
 
-_WITH_FINGERPRINT = r"(?a)[\w.-]*#([0-9a-f]{16})"
+_WITH_FINGERPRINT = r"(?a)[\w.-]*#([0-9a-f]{16})((?:\.[0-9a-f]{6})*)"
+MAX_MARKS = 25
+"""More would not fit in a tag."""
 _MAX_NAME_CHARS = 30
 
 
@@ -35,7 +37,17 @@ def fingerprint_in(waiver: Waiver) -> str | None:
     return match[1] if match else None
 
 
+def names_all_that_is_lost(waiver: Waiver, approvable: Approvable) -> bool:
+    """Say whether the entry has a mark for each thing that is lost. One with no marks is for the fields as a whole."""
+    marks = set(waiver.resource.partition("#")[2].split(".")[1:])
+    return not marks or (bool(approvable.lost) and _marks_of(approvable) <= marks)
+
+
 def tag_entry(approvable: Approvable, expires: date) -> str:
     """The name in front is only for people to read."""
     name = re.sub(r"[^\w.-]", "_", name_of(approvable.urn), flags=re.ASCII)[:_MAX_NAME_CHARS]
-    return f"{name}#{fingerprint(approvable)}@{expires}"
+    return f"{name}#{'.'.join([fingerprint(approvable), *sorted(_marks_of(approvable))])}@{expires}"
+
+
+def _marks_of(approvable: Approvable) -> set[str]:
+    return {hashlib.sha256(json.dumps(path).encode()).hexdigest()[:6] for path in approvable.lost}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from ..model.decision import Entry
-from ..model.rule import Rule
+from ..model.rule import Guard, Rule
 from ..model.waiver import Flaw, Flawed, Waiver
 from .waiver_index import touches
 from .waiver_policy import WaiverPolicy, approvables_of
@@ -20,6 +20,8 @@ class StackWaiverUsage:
     judged: set[Waiver] = field(default_factory=set)
     """Those whose rule could have spoken on one."""
     used: set[Waiver] = field(default_factory=set)
+    departed: set[Waiver] = field(default_factory=set)
+    """The approvals that name nothing any more."""
 
     def meet(self, policy: WaiverPolicy, urn: str, is_judged_by: Callable[[Rule], bool]) -> None:
         for waiver, rule in policy.stack_waivers_naming(urn):
@@ -34,17 +36,26 @@ class StackWaiverUsage:
             for waiver, rule in policy.stack_waivers_naming(approvable.urn):
                 if rule in policy.peers(name):
                     self.met.add(waiver)
-                    if rule != name or touches(waiver, approvable.paths):
+                    if rule != name or touches(waiver, approvable.needed):
                         self.used.add(waiver)
+
+    def note_departed(self, policy: WaiverPolicy, deployed: Iterable[str]) -> None:
+        """Find the approvals whose resource is neither in the program nor in the state. Call it after a whole run."""
+        in_the_state = {waiver for urn in deployed for waiver, _ in policy.stack_waivers_naming(urn)}
+        approvals = (waiver for waiver in policy.stack_waivers.rule_of if waiver.is_approval)
+        self.departed = {waiver for waiver in approvals if waiver not in self.met and waiver not in in_the_state}
 
     def flawed(self, policy: WaiverPolicy) -> Iterator[Flawed]:
         written, phase = policy.stack_waivers, "previews" if policy.is_preview else "updates"
         yield from (flawed for flawed in written.malformed if not flawed.rule or policy.is_on(flawed.rule))
         for waiver, rule in written.rule_of.items():
-            if waiver in self.met and policy.is_on(rule):
+            if waiver in self.departed and policy.is_on(rule):
+                yield Flawed(waiver, Flaw.SPENT, rule)
+            elif waiver in self.met and policy.is_on(rule):
                 settings, would_speak = policy.settings[rule], policy.rules[rule].speaks_in in ("every run", phase)
                 is_unused = would_speak and waiver in self.judged and waiver not in self.used
-                if flaw := settings.flaw_of(waiver, policy.today) or (Flaw.UNUSED if is_unused else None):
+                needless = Flaw.SPENT if waiver.is_approval else Flaw.UNUSED
+                if flaw := settings.flaw_of(waiver, policy.today) or (needless if is_unused else None):
                     yield Flawed(waiver, flaw, rule, max_days=settings.max_waiver_days)
 
 
@@ -64,7 +75,8 @@ class History:
         for entry in entries:
             finding = entry.finding
             if entry.verdict.waivers:
-                self.relied_on.update(dict.fromkeys(entry.verdict.waivers, entry.rule.name))
+                if not (isinstance(entry.rule, Guard) and finding.switches_a_check_off):  # That is meant to expire.
+                    self.relied_on.update(dict.fromkeys(entry.verdict.waivers, entry.rule.name))
                 continue
             if loss := finding.loss:
                 for urn in {loss.urn, (loss.doubt or loss).urn}:

@@ -1,5 +1,6 @@
 """Decides which findings are reported, and which of those block. Only here does a doubt get a level."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from ..model.decision import Entry
@@ -23,19 +24,26 @@ def apply_levels(found: Iterable[Entry], policy: WaiverPolicy, engine: Engine) -
 def mark_open_doubts(
     reported: list[Entry], found: Iterable[Entry], policy: WaiverPolicy, engine: Engine
 ) -> list[Entry]:
-    """Mark each reported doubt that a guard would block if it were mandatory. `review` fails on those."""
-    open_doubts = {
-        id(doubt)
-        for rule, finding, *_ in found
-        if (doubt := finding.doubt)
-        and isinstance(rule, Guard)
-        and _can_block(doubt, engine)
-        and policy.is_on(rule.name)
-        and not (policy.settings[rule.name].allows_unchecked or policy.covering(rule.name, finding))
-    }
-    return [
-        entry._replace(is_open_doubt=True) if id(entry.finding.doubt) in open_doubts else entry for entry in reported
-    ]
+    """Mark each reported doubt that a guard would block if it were mandatory. `review` fails on those.
+
+    A warning of such a doubt takes the guard's approval, which goes on counting once the guard is mandatory.
+    """
+    of_the_guards: dict[int, list[Entry]] = defaultdict(list)
+    for entry in found:
+        name, doubt = entry.rule.name, entry.finding.doubt
+        is_heeded = isinstance(entry.rule, Guard) and policy.is_on(name) and not policy.settings[name].allows_unchecked
+        if doubt and is_heeded and _can_block(doubt, engine):
+            of_the_guards[id(doubt)].append(entry._replace(verdict=policy.verdict(name, entry.finding, engine)))
+    return [one for entry in reported for one in _mark(entry, of_the_guards.get(id(entry.finding.doubt), []))]
+
+
+def _mark(entry: Entry, of_the_guards: list[Entry]) -> list[Entry]:
+    if isinstance(entry.rule, Guard) or entry.blocks or not of_the_guards:
+        return [entry._replace(is_open_doubt=any(not one.verdict.waivers for one in of_the_guards))]
+    heeded = {one.rule.name for one in of_the_guards}
+    asking = [one for one in of_the_guards if heeded.isdisjoint(one.finding.yields_to)]
+    unapproved = tuple(one for one in asking if not one.verdict.waivers)
+    return [entry._replace(is_open_doubt=True, approved_as=unapproved)] if unapproved else asking
 
 
 def _is_reported(entry: Entry, policy: WaiverPolicy, engine: Engine) -> bool:

@@ -7,11 +7,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from ..model.loss import Approvable
+from ..model.loss import DELETE, Approvable
 from ..model.path import Path, covers
 from ..model.urn import name_of
 from ..model.waiver import Waiver
-from .approval_tag import fingerprint, fingerprint_in
+from .approval_tag import fingerprint, fingerprint_in, names_all_that_is_lost
 
 _WILD = re.compile(r"\[.*\]|[*?\[]", re.DOTALL)
 _PIECE_CHARS = 8
@@ -49,14 +49,14 @@ class WaiverIndex:
 
     def bearing_on(self, approvable: Approvable) -> list[Waiver]:
         exact = self._by_fingerprint.get(fingerprint(approvable), ()) if self._by_fingerprint else ()
-        return [*self.naming(approvable.urn), *exact]
+        return [*self.naming(approvable.urn), *(tag for tag in exact if names_all_that_is_lost(tag, approvable))]
 
     def approving(self, approvable: Approvable, counts: Callable[[Waiver], bool]) -> list[Waiver]:
         """One waiver with no paths is enough. Those with paths have to cover every changed field between them."""
         holding = list(filter(counts, self.bearing_on(approvable)))
         if whole := [waiver for waiver in holding if waiver.paths is None]:
             return whole[:1]
-        needed = [next((waiver for waiver in holding if touches(waiver, [path])), None) for path in approvable.paths]
+        needed = [next((waiver for waiver in holding if touches(waiver, [path])), None) for path in approvable.needed]
         return list(dict.fromkeys(filter(None, needed))) if all(needed) else []
 
 
@@ -68,7 +68,11 @@ def is_written_for(waiver: Waiver, urn: str) -> bool:
 
 
 def touches(waiver: Waiver, paths: Iterable[Path]) -> bool:
-    return waiver.paths is None or any(covers(pattern, path) for path in paths for pattern in waiver.paths)
+    """Say whether the waiver covers any of these paths. A wildcard stands for any field, and never for a deletion."""
+    if waiver.paths is None:
+        return True
+    pairs = ((pattern, path) for path in paths for pattern in waiver.paths)
+    return any(covers(pattern, path) and (pattern[:1] == DELETE) == (path[:1] == DELETE) for pattern, path in pairs)
 
 
 def _pieces(pattern: str) -> list[str]:

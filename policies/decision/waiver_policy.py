@@ -10,13 +10,13 @@ from ..model.engine import Engine
 from ..model.finding import Finding
 from ..model.invocation import Invocation
 from ..model.loss import REPLACEMENTS, Approvable, Doubt, Loss, Victim
-from ..model.rule import Guard, Rule, WaiverRule
+from ..model.rule import Guard, Rule, WaiverRule, self_service_days
 from ..model.settings import Settings
 from ..model.waiver import Flawed, Origin, StackWaivers, Waiver
-from .approval_tag import parse_approval_tag, tag_entry
+from .approval_tag import MAX_MARKS, parse_approval_tag, tag_entry
 from .waiver_index import WaiverIndex, is_written_for
 
-OFFERED_APPROVAL_DAYS = 7
+_DAYS_FOR_A_LOSS, _DAYS_WITHOUT_A_CHECK = 7, 1
 
 
 class WaiverPolicy:
@@ -111,6 +111,8 @@ class WaiverPolicy:
     def _of_a_wider_loss(self, rule: str, loss: Loss | None) -> list[Waiver]:
         """Under either guard, an approval with no paths covers whatever goes down with its resource."""
         for approvable in loss.follows_from if loss else ():
+            if loss and approvable.urn == loss.urn and approvable.paths:
+                approvable = approvable._replace(lost=loss.name_what_is_lost(approvable.paths, loss.destroyed))
             # What is claimed of a victim is no wider loss, and crosses only as a preview's approval does.
             is_victim = loss and any(victim.resource.urn == approvable.urn for victim in loss.victims)
             for guard in [rule] if is_victim else self.peers(rule):
@@ -154,17 +156,19 @@ class WaiverPolicy:
 
     def _offer(self, name: str, finding: Finding, engine: Engine) -> Offer | None:
         rule, settings = self.rules[name], self.settings[name]
-        is_guard, limit = isinstance(rule, Guard), settings.max_waiver_days
         if isinstance(rule, WaiverRule) or finding.is_the_programs_error or not self._is_waivable(name, finding):
             return None
-        week = self.today + timedelta(OFFERED_APPROVAL_DAYS) if is_guard else None
-        latest = None if limit is None else self.today + timedelta(limit)
-        expires = min(filter(None, (week, latest)), default=None)
+        is_guard, days = isinstance(rule, Guard), self_service_days(rule)
+        if is_guard:
+            days = _DAYS_WITHOUT_A_CHECK if finding.switches_a_check_off else _DAYS_FOR_A_LOSS
+        limit = days if settings.max_waiver_days is None else settings.max_waiver_days
+        expires = self.today + timedelta(min(days, limit))
         if settings.permits_stack_waivers:
             return Offer(Origin.STACK, expires)
-        if settings.approval_tag and expires and self._tags_arrive(engine):
-            return Offer(Origin.TAG, expires, settings.approval_tag, tag_entry(approvables_of(finding)[0], expires))
-        return Offer(Origin.POLICY, week)
+        approvable = finding.approvable._replace(lost=finding.public_approvable.lost)
+        if settings.approval_tag and len(approvable.lost) <= MAX_MARKS and self._tags_arrive(engine):
+            return Offer(Origin.TAG, expires, settings.approval_tag, tag_entry(approvable, expires))
+        return Offer(Origin.POLICY, self.today + timedelta(days) if is_guard else None)
 
     def _tags_arrive(self, engine: Engine) -> bool:
         """False only where the engine is known to be too old to keep a stack's tags, or to pass them on."""
@@ -174,13 +178,13 @@ class WaiverPolicy:
 
 def _of_cause_or_victims(finding: Finding, approving: Callable[[Approvable], list[Waiver]]) -> list[Waiver]:
     """An approval of the cause, or one for each of the guarded resources that an unguarded cause takes."""
-    paths = finding.waivable_paths
-    if of_the_cause := approving(Approvable(finding.subject, paths)):
+    of_the_subject, *of_each_victim = approvables_of(finding)
+    if of_the_cause := approving(of_the_subject):
         return of_the_cause
     found: list[Waiver] = []
-    for victim in _nearest_victims(finding):
+    for victim, approvable in zip(_nearest_victims(finding), of_each_victim, strict=True):
         holder = victim.through if victim.through and victim.through.kind.holds_others else None
-        of_the_victim = approving(Approvable(victim.resource.owner.urn, paths))
+        of_the_victim = approving(approvable)
         if not (of_the_victim := of_the_victim or (approving(Approvable(holder.owner.urn)) if holder else [])):
             return []
         found += of_the_victim
@@ -194,5 +198,8 @@ def _nearest_victims(finding: Finding) -> list[Victim]:
 
 def approvables_of(finding: Finding) -> list[Approvable]:
     """The resources that a waiver of the finding can name, its cause first."""
-    urns = (finding.subject, *(victim.resource.owner.urn for victim in _nearest_victims(finding)))
-    return [Approvable(urn, finding.waivable_paths) for urn in urns]
+    found, paths, loss = [finding.approvable], finding.waivable_paths, finding.loss
+    for victim in _nearest_victims(finding):
+        lost = loss.name_what_is_lost(paths, [victim.resource]) if loss else ()
+        found.append(Approvable(victim.resource.owner.urn, paths, lost))
+    return found

@@ -6,6 +6,8 @@ CASCADE_READS_OPTIONS = (3, 163, 0)
 """replaceOnChanges is in the state, and a delete-first chain respects it and ignoreChanges."""
 CONFIGURES_STACK = (3, 170, 0)
 FLAGS_FROM_ENVIRONMENT = (3, 208, 0)
+ALIASES_REACH_BUILT_CHILDREN = (3, 217, 0)
+"""A component that its provider builds passes its alias on to its children. The provider has to be as recent."""
 DELETED_WITH_REPLACES = (3, 260, 0)
 STATE_MIGRATIONS = (3, 261, 0)
 """The earliest that is possible: they were merged after 3.260."""

@@ -48,6 +48,8 @@ class Entry(NamedTuple):
     """The other losses that are left out, as they have the same fix. Each needs an approval of its own."""
     is_open_doubt: bool = False
     """It is a doubt that a guard would block if it were mandatory, and that has no approval."""
+    approved_as: tuple["Entry", ...] = ()
+    """For such a doubt that only draws a warning today: the guards' findings, whose approvals it offers."""
     target_gets_round_it: bool = False
     """It blocks, but would not block the same update with a --target that leaves its resource out."""
 

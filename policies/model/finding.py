@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from .change_set import Fault
 from .fix import Fix
-from .loss import Doubt, Loss, SettledBy
+from .loss import Approvable, Doubt, Loss, SettledBy
 from .path import Path
 from .urn import stack_urn_of
 
@@ -70,6 +70,23 @@ class Finding(NamedTuple):
         """Those, as they may be printed."""
         public = {change.path: change.public_path for change in self.loss.changes} if self.loss else {}
         return tuple(dict.fromkeys(public.get(path, path) for path in self.waivable_paths))
+
+    @property
+    def approvable(self) -> Approvable:
+        """What a waiver of its subject has to match."""
+        paths, loss = self.waivable_paths, self.loss
+        return Approvable(self.subject, paths, loss.name_what_is_lost(paths, loss.destroyed) if loss else ())
+
+    @property
+    def public_approvable(self) -> Approvable:
+        """The same, as it may be printed. What a secret value erases is as secret as that value."""
+        is_secret = self.loss and any(change.is_secret for change in self.loss.changes)
+        return Approvable(self.subject, self.public_paths, () if is_secret else self.approvable.lost)
+
+    @property
+    def switches_a_check_off(self) -> bool:
+        """Whether a guard's approval of it accepts whatever the pack could not see, and no loss in particular."""
+        return self.is_about_the_run or self.doubt is not None
 
 
 class Recorded(NamedTuple):

@@ -1,12 +1,14 @@
 """A loss, a doubt and a refused upgrade: the parts of a ChangeSet."""
 
+from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
+from ..facts.kinds import DEFINITION, NAMESPACE
 from ..facts.traits import Erasure
 from .change import Change
 from .outage import Swap
-from .path import Path
+from .path import Path, covers
 from .prior import Deployed
 from .release import address_of, namespace_of_release
 from .rename import Rename
@@ -73,6 +75,7 @@ class LossKind(Enum):
 
 
 REPLACEMENTS = (LossKind.REPLACED, LossKind.DELETED_FIRST)
+DELETIONS = (LossKind.DELETED, LossKind.LEFTOVER_DELETED)
 OF_CONTENTS = (LossKind.DROPPED, LossKind.WAS_DROPPED, LossKind.HOOK_RECREATED)
 """The cause itself stays."""
 
@@ -146,6 +149,8 @@ _OF_A_FAILURE = (
     DoubtCause.LEFT_TO_THE_CLUSTER,
     DoubtCause.FORCED_CLAIM,
 )
+DELETE: Path = ("delete",)
+"""Stands in an approval's paths for a deletion, which no field brings about."""
 NO_PREVIEW: Path = ("previewFirst",)
 """The field of a doubt about a whole update."""
 
@@ -165,6 +170,13 @@ class Approvable(NamedTuple):
 
     urn: str
     paths: tuple[Path, ...] = ()
+    lost: tuple[Path, ...] = ()
+    """What is lost, by name. Each is beneath one of the paths, or beneath `delete`."""
+
+    @property
+    def needed(self) -> tuple[Path, ...]:
+        """What an approval with paths has to cover. One of a field covers whatever is lost beneath it."""
+        return (*self.lost, *(path for path in self.paths if not any(covers(path, one) for one in self.lost)))
 
 
 class Doubt(NamedTuple):
@@ -205,6 +217,8 @@ class Advice(NamedTuple):
     """For a NodePool."""
     rename: Rename | None = None
     """The program has the deleted resource under another URN."""
+    may_be_made_in_apply: bool = False
+    """The run changes something else, whose unknown outputs would keep an `apply` from creating the resource."""
 
 
 class Loss(NamedTuple):
@@ -256,7 +270,7 @@ class Loss(NamedTuple):
 
     @property
     def paths(self) -> tuple[Path, ...]:
-        """What an approval with paths has to cover. None can cover a loss that has none."""
+        """The fields that bring it about, as an approval spells them."""
         if self.how in OF_CONTENTS:
             return tuple(_place_of(victim.resource) for victim in self.victims)
         if self.cause.release:
@@ -265,11 +279,26 @@ class Loss(NamedTuple):
             return tuple(change.path for change in self.changes)
         return (*(change.path for change in self.changes), *((trigger.value,) for trigger in self.triggers))
 
+    def name_what_is_lost(self, paths: tuple[Path, ...], resources: Iterable[Deployed]) -> tuple[Path, ...]:
+        """Return a path for each thing that is lost, where an approval of these fields alone could cover more."""
+        if self.how is LossKind.ERASED:
+            return tuple((*path, name) for path in paths for name in self.changes[0].lost)
+        if self.how in DELETIONS and not paths:
+            return tuple((*DELETE, *name_in_an_approval(resource)) for resource in resources)
+        if self.cause.kind in (NAMESPACE, DEFINITION) and paths:
+            return tuple((*min(paths, key=str), *name_in_an_approval(resource)) for resource in resources)
+        return ()
+
 
 def _place_of(resource: Deployed) -> Path:
-    """How an approval of a Release names one object that it has, or that goes with one."""
+    """Return the path by which an approval of a Release names one object that it has, or that goes with one."""
+    return "resourceNames", *name_in_an_approval(resource)
+
+
+def name_in_an_approval(resource: Deployed) -> Path:
+    """Return the resource's kind and name."""
     if resource.release is None:
-        return "resourceNames", resource.type.rpartition(":")[2], name_of(resource.urn)
+        return resource.type.rpartition(":")[2], name_of(resource.urn)
     _, kind, namespace, name = address_of(resource)
     is_elsewhere = namespace not in ("", namespace_of_release(resource.release))
-    return "resourceNames", kind, f"{namespace}/{name}" if is_elsewhere else name
+    return kind, f"{namespace}/{name}" if is_elsewhere else name

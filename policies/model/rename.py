@@ -28,6 +28,8 @@ class Alias(NamedTuple):
     """It is a chart whose objects are named after it."""
     needs_no_prefix: bool = False
     """It is a chart or a manifest that puts its name in front of its objects' logical names, as the old one did not."""
+    resource_prefix: str = ""
+    """What a v3 Chart's resourcePrefix has put in front of the logical name that the program gave it."""
 
 
 class Rename(NamedTuple):

@@ -111,3 +111,11 @@ def failure(urn: str, error_type: str, is_of_a_guard: bool = False) -> Finding:
     else:
         fix = "report this to the pack's maintainers, and waive the rule for this resource meanwhile."
     return Finding(urn, problem, fix)
+
+
+def self_service_days(rule: Rule) -> int:
+    """Return how long config/self-service.json lets a stack's waiver last.
+
+    None is offered for longer, so that one which is pasted while the pack only warns goes on counting.
+    """
+    return 14 if isinstance(rule, PlanRule) else 90

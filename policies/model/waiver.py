@@ -66,6 +66,7 @@ class Flaw(Enum):
     TOO_LONG = auto()
     EXPIRED = auto()
     UNUSED = auto()
+    SPENT = auto()
     UNEXPLAINED_APPROVAL = auto()
     # A waiver with one of these still counts.
     NO_REASON = auto()

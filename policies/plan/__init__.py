@@ -12,7 +12,7 @@ from ..model.change_set import Answer, ChangeSet, Edit
 from ..model.prior import Deployed
 from ..model.resource import Resource
 from ..model.settings import RECREATION, STRANDED
-from .advice import add_renames
+from .advice import explain_deletions
 from .context import NotRenderedError, PlanContext, PlanStepResult
 from .diff.edits import edited_inputs
 from .evidence.departures import departures
@@ -92,7 +92,7 @@ def plan_stack(context: PlanContext, observer: Observer, program: Mapping[str, R
 
         changes = _add_outages(changes, STRANDED, lambda: ChangeSet(strandings=tuple(strandings(observer, program))))
     if context.engine.preview:
-        changes = changes._replace(losses=add_renames(changes.losses, observer, program))
+        changes = changes._replace(losses=explain_deletions(changes.losses, observer, program))
     return result._replace(changes=changes)
 
 

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Container, Mapping, Sequence
 from typing import TypeVar
 
-from ..facts.kinds import NODE_POOL, STATEFUL_SET
+from ..facts.kinds import NODE_POOL, STACK_TYPE, STATEFUL_SET
 from ..model.loss import REPLACEMENTS, Advice, Loss, LossKind, StatefulSetEdit
 from ..model.outage import Swap
-from ..model.prior import Deployed
+from ..model.prior import Deployed, PriorState
 from ..model.resource import Resource
 from .context import NotRenderedError, PlanContext
+from .diff.edits import edited_inputs
 from .evidence.witness import Observer
 from .volumes import VolumeFinder, stateful_set_edit
 
@@ -39,13 +40,23 @@ class Adviser:
         return swap_of(self._context, loss.cause, loss.how is LossKind.DELETED)
 
 
-def add_renames(losses: Sequence[Loss], observer: Observer, program: Mapping[str, Resource]) -> tuple[Loss, ...]:
-    """Return the losses, with the aliases to add for each deletion that looks like a rename."""
+def explain_deletions(losses: Sequence[Loss], observer: Observer, program: Mapping[str, Resource]) -> tuple[Loss, ...]:
+    """Return the losses, with what may have taken each deleted resource out of the program by accident."""
     if not any(loss.how is LossKind.DELETED for loss in losses):
         return tuple(losses)
     from .renames import with_renames
 
+    if _unless_it_fails(lambda: _changes_anything(observer.context.prior, program)):
+        losses = [loss._replace(advice=loss.advice._replace(may_be_made_in_apply=True)) for loss in losses]
     return _unless_it_fails(lambda: with_renames(losses, observer, program)) or tuple(losses)
+
+
+def _changes_anything(prior: PriorState, program: Mapping[str, Resource]) -> bool:
+    pairs = ((prior.before(new), new) for new in program.values() if new.type != STACK_TYPE and not new.is_provider)
+    return any(
+        old is None or any(edit.certain or edit.new.pending_paths for edit in edited_inputs(old.inputs, new.inputs))
+        for old, new in pairs
+    )
 
 
 def _find_set_edit(loss: Loss) -> StatefulSetEdit | None:

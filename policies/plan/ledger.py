@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from ..facts.kinds import CLUSTERS, NAMESPACE
 from ..model.change_set import ChangeSet
-from ..model.loss import OF_CONTENTS, Approvable, Doubt, DoubtCause, Loss, LossKind
+from ..model.loss import DELETIONS, OF_CONTENTS, Approvable, Doubt, DoubtCause, Loss, LossKind
 from ..model.prior import Deployed
 from ..model.resource import Resource
 from .advice import Adviser
@@ -17,7 +17,6 @@ from .reach.effects import Effect, EffectKey, Fate, effects_of, guarded_among
 from .reach.graph import Link, LinkKind
 from .settlement import find_settlement
 
-_DELETIONS = (LossKind.DELETED, LossKind.LEFTOVER_DELETED)
 _NOTHING = ChangeSet()
 
 
@@ -46,7 +45,7 @@ class Ledger:
         for _, account, starts, *_ in group:
             if isinstance(account, Doubt):
                 self._enter_doubt(account, self._follow(account.cause, starts))
-            elif account and account.how in (LossKind.CREATED_ANEW, *_DELETIONS):
+            elif account and account.how in (LossKind.CREATED_ANEW, *DELETIONS):
                 self._enter_departure(account, starts)
             elif account:
                 self._enter_step(account, starts)
@@ -83,7 +82,7 @@ class Ledger:
         effects = self._follow(old, starts)
         victims = [one for one in guarded_among(self._graph, effects[1:], True) if one.resource not in self._named]
         self._named.update(victim.resource for victim in victims)
-        if loss.how in _DELETIONS:
+        if loss.how in DELETIONS:
             loss = self._as_part_of_others(loss, victims)
         else:
             loss = loss._replace(doubt=self._doubt_of.get(old))
@@ -91,7 +90,7 @@ class Ledger:
 
     def _as_part_of_others(self, deletion: Loss, victims: list[Effect]) -> Loss:
         others = filter(None, (self._earlier.get(deletion.cause), self._lost_by.get(deletion.cause)))
-        wider = tuple(Approvable(loss.urn) for loss in others if loss.how not in _DELETIONS)
+        wider = tuple(Approvable(loss.urn) for loss in others if loss.how not in DELETIONS)
         # A Namespace may go once everything in it has been replaced by something elsewhere.
         has_been_emptied = not deletion.cause.guarded and all(
             victim.resource in self._earlier and not victim.resource.retained for victim in victims

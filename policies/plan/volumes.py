@@ -1,6 +1,6 @@
 """Whether the data of a lost StatefulSet or claim goes with it."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 from math import inf
 
@@ -8,14 +8,13 @@ from ..facts.kinds import CLAIM, KUBERNETES_PROVIDER, STATEFUL_SET, VOLUME
 from ..facts.quantity import amount
 from ..model.change import Change
 from ..model.loss import DataFate, Loss, LossKind, StatefulSetEdit, Volumes
-from ..model.path import Path
 from ..model.prior import Deployed
 from ..model.release import address_of
 from ..model.resource import generated_kubernetes_name
 from ..model.value import UNKNOWN, Value
 from .context import PlanContext
+from .diff.claims import claims_of, claims_that_go, public_names
 
-MAX_PODS = 1000
 _NOT_REPLACED = (LossKind.DELETED, LossKind.LEFTOVER_DELETED, LossKind.DROPPED, LossKind.WAS_DROPPED)
 
 
@@ -32,13 +31,11 @@ class VolumeFinder:
                 is_emptied = any(holder in destroyed for holder in self._context.graph.holders_of(old))
                 yield self._of_a_set(loss, old, is_emptied)
             elif old.kind is CLAIM and (volume := self._retained_volume(old)) and volume not in destroyed:
-                yield Volumes(old, DataFate.VOLUME_RETAINED, _public([volume.stored("metadata", "name")]))
+                yield Volumes(old, DataFate.VOLUME_RETAINED, public_names([volume.stored("metadata", "name")]))
 
     def _of_a_scale_down(self, old: Deployed, change: Change) -> Volumes:
         name, spec = self._stored(old, "metadata")["name"], self._stored(old, "spec")
-        before, after = (claims_of(name, spec, {change.path: side}) for side in (change.old, change.new))
-        staying = set(after)
-        return Volumes(old, DataFate.CLAIMS_DELETED, tuple(claim for claim in before if claim not in staying))
+        return Volumes(old, DataFate.CLAIMS_DELETED, claims_that_go(name, spec, change))
 
     def _of_a_set(self, loss: Loss, old: Deployed, is_emptied: bool) -> Volumes:
         spec, metadata = self._stored(old, "spec"), self._stored(old, "metadata")
@@ -50,7 +47,9 @@ class VolumeFinder:
             mounted = [volume["persistentVolumeClaim"]["claimName"] for volume in volumes.elements() or [volumes]]
             if not (mounted := [name for name in mounted if not name.absent]):
                 return Volumes(old, DataFate.NO_VOLUME)
-            return Volumes(old, DataFate.CLAIMS_DELETED if is_emptied else DataFate.MOUNTS_CLAIMS, _public(mounted))
+            return Volumes(
+                old, DataFate.CLAIMS_DELETED if is_emptied else DataFate.MOUNTS_CLAIMS, public_names(mounted)
+            )
         names = claims_of(metadata["name"], spec)
         orphans = (metadata["annotations"]["pulumi.com/deletionPropagationPolicy"].text or "").lower() == "orphan"
         if is_emptied or (policy.text == "Delete" and not (orphans and not old.release)):
@@ -78,16 +77,6 @@ class VolumeFinder:
             for name, old in only
             if self._stored(old, "spec")["persistentVolumeReclaimPolicy"].text == "Retain"
         }
-
-
-def claims_of(name: Value, spec: Value, edited: Mapping[Path, Value] | None = None) -> tuple[str, ...]:
-    """The claims of a StatefulSet's pods."""
-    start, replicas = ((edited or {}).get(value.path, value) for value in (spec["ordinals"]["start"], spec["replicas"]))
-    stems = _public([name, *(template["metadata"]["name"] for template in spec["volumeClaimTemplates"].elements())])
-    if not stems or any(value.unknown or value.secret for value in (start, replicas)):
-        return ()
-    first, count = int(start.number or 0), 1 if replicas.number is None else int(min(replicas.number, MAX_PODS))
-    return tuple(f"{template}-{stems[0]}-{pod}" for pod in range(first, first + count) for template in stems[1:])
 
 
 def stateful_set_edit(metadata: Value, was: Value, now: Value, changes: Sequence[Change]) -> StatefulSetEdit | None:
@@ -131,9 +120,3 @@ def _claim_key(inputs: Value) -> list[Value]:
     templates = inputs["spec"]["volumeClaimTemplates"]
     names = (template["metadata"]["name"] for template in templates.elements() or [templates])
     return [inputs["metadata"]["name"], *names]
-
-
-def _public(names: list[Value]) -> tuple[str, ...]:
-    """Nothing, if any of them cannot be printed."""
-    texts = tuple(name.text for name in names if name.text and not name.secret)
-    return texts if len(texts) == len(names) else ()

@@ -13,6 +13,8 @@ from ..model.urn import name_of, stack_of
 from ..model.waiver import ASK_WHY, STACK_WAIVERS_KEY, Flaw, Flawed, Origin
 
 MAX_OFFERED = 20
+_FOR_THE_STACK = ", which switches off the check of what this stack's updates delete until it expires"
+_FOR_THE_RESOURCE = ", which switches off this check of the resource until it expires"
 _NEEDS_NO_QUOTES = rf"(?ai)(?!(y|n|yes|no|on|off|true|false|null)$)[a-z][\w.-]*|{ASK_WHY}"
 
 
@@ -30,7 +32,8 @@ def notes(entry: Entry) -> Iterator[str]:
 
 def offer(entry: Entry) -> Iterator[str]:
     """What to paste is on lines of its own."""
-    offers = (_offer(one) for one in (entry, *entry.stands_for[:MAX_OFFERED]) if one.rule is entry.rule)
+    alike = [one for one in (entry, *entry.stands_for[:MAX_OFFERED]) if one.rule is entry.rule]
+    offers = map(_offer, entry.approved_as or alike)
     yield from dict.fromkeys(line for lines in offers for line in lines)
 
 
@@ -39,6 +42,8 @@ def _offer(entry: Entry) -> Iterator[str]:
         return
     is_approval = isinstance(entry.rule, Guard)
     start, urn = "To approve it" if is_approval else "To accept it", entry.finding.subject
+    if is_approval and entry.finding.switches_a_check_off:
+        start += _FOR_THE_STACK if entry.finding.is_about_the_run else _FOR_THE_RESOURCE
     waiver = narrowest_waiver(entry, ASK_WHY, way.expires)
     if way.origin is Origin.STACK:
         waiver |= {"resource": glob.escape(name_of(urn))} if entry.has_unique_name else {}
@@ -64,7 +69,7 @@ def narrowest_waiver(entry: Entry, reason: str, expires: date | None) -> dict[st
     """A stack's waiver for this resource and these fields alone."""
     finding = entry.finding
     waiver: dict[str, object] = {"rule": entry.rule.name, "resource": glob.escape(finding.subject)}
-    if paths := finding.public_paths:
+    if paths := finding.public_approvable.needed:
         waiver["paths"] = list(dict.fromkeys(map(_spelt, paths)))
     return waiver | {"reason": reason} | ({"expires": expires.isoformat()} if expires else {})
 

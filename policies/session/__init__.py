@@ -146,6 +146,8 @@ class Session:
         if self._is_guarding:
             found += self._begin(stack.urn, is_too_late_to_preview=True)
             found += self._run_plan_rules(self._planner.finish(stack), stack.urn)
+            if self._stack_waivers.rule_of and self._prior_state() is not None:
+                self._history.usage.note_departed(self._policy, [*self._source.deployed_urns, *stack.members])
         return found + self._checks.of_the_stack(stack)
 
     def _begin(self, urn: str, is_too_late_to_preview: bool = False) -> list[Recorded]:

@@ -349,7 +349,7 @@ CASES = {
             [nodes("next", zones=[A, B])],
             db(),
             on="demo-dev",
-            says="To retire the pool, approve this",
+            says="to retire the pool, approve this",
             lacks="successor",
         ),
         edit(

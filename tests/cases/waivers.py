@@ -59,7 +59,7 @@ CASES = {
         flawed("expired", KNOWN | {"expires": "2020-01-01"}, "it has expired"),
         flawed("the finding is fixed", KNOWN, "no finding needs it", autopilot()),
         flawed("another field", KNOWN | {"paths": ["network"]}, "no finding needs it"),
-        flawed("an approval that is used up", REBUILD, "no finding needs it", PROD, before=[PROD], config=OPEN),
+        flawed("an approval that is used up", REBUILD, "is spent", PROD, before=[PROD], config=OPEN),
         flawed("live-drift after an update", KNOWN | {"rule": "live-drift"}, "no finding", PROD, preview=False),
         fires(
             "a deletion that may not be approved",

@@ -3,10 +3,8 @@
 import json
 from collections.abc import Callable
 
-from policies.model.rule import PlanRule, Rule, WaiverRule
+from policies.model.rule import Rule, WaiverRule, self_service_days
 from policies.rules import RULES
-
-APPROVAL_DAYS, WAIVER_DAYS = 14, 90
 
 
 def _level(level: str) -> dict[str, object]:
@@ -20,8 +18,7 @@ def _enforced(rule: Rule) -> dict[str, object]:
 def _self_service(rule: Rule) -> dict[str, object]:
     if isinstance(rule, WaiverRule):  # They keep the record, so a stack cannot silence them.
         return _enforced(rule) | {"stackWaivers": False}
-    days = APPROVAL_DAYS if isinstance(rule, PlanRule) else WAIVER_DAYS
-    return _enforced(rule) | {"stackWaivers": True, "maxWaiverDays": days}
+    return _enforced(rule) | {"stackWaivers": True, "maxWaiverDays": self_service_days(rule)}
 
 
 _ENTRIES: dict[str, Callable[[Rule], dict[str, object]]] = {

@@ -48,7 +48,7 @@ def engine_plan(
             continue
         uses, diff = Value(new)["propertyDependencies"].raw_map, Value(step.get("detailedDiff")).items()
         replacing = (path for path, how in diff if "replace" in (how["kind"].text or how["diffKind"].text or ""))
-        changed = texts_in(step.get("diffReasons"))
+        reasons, changed = (_parse_reasons(step.get(key)) for key in ("replaceReasons", "diffReasons"))
         steps.append(
             EngineStep(
                 step["op"],
@@ -56,9 +56,9 @@ def engine_plan(
                 deployed.get(identity) if old else None,
                 program.resource(new) if new else None,
                 {field: texts_in(urns) for field, urns in uses.items()},
-                tuple(reason for reason in texts_in(step.get("replaceReasons")) if not reason.startswith("__")),
-                tuple(valid_paths(replacing)),
-                changed,
+                tuple(field for field in _list_fields(reasons) if not field.startswith("__")),
+                tuple(valid_paths(replacing)) or tuple(path for path in reasons if len(path) > 1),
+                _list_fields(changed),
                 _changed_paths(changed, [path for path, _ in diff]),
                 _is_deleted_first(step),
                 step["urn"] in imported or bool(new and new.get("importID")),
@@ -70,13 +70,22 @@ def engine_plan(
     return EnginePlan(PriorState(entries), resources, stack, steps, *shown, preview.unrendered)
 
 
-def _changed_paths(fields: Sequence[str], detailed: Sequence[str]) -> tuple[Path, ...]:
+def _parse_reasons(reasons: Any) -> list[Path]:
+    """Parse a step's reasons. Most providers give top-level properties, but Kubernetes' gives whole paths."""
+    return [next(filter(None, valid_paths([text.removeprefix(".")])), (text,)) for text in texts_in(reasons)]
+
+
+def _list_fields(paths: Sequence[Path]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(str(path[0]) for path in paths))
+
+
+def _changed_paths(reasons: Sequence[Path], detailed: Sequence[str]) -> tuple[Path, ...]:
     """Return the detailed diff's paths, and each changed property of which that says nothing."""
     paths = [path for path in valid_paths(detailed) if path]
     if len(paths) < len(detailed):
         return ((),)
     named = {path[0] for path in paths}
-    return (*paths, *(path for path in valid_paths(fields) if path and path[0] not in named))
+    return (*paths, *((field,) for field in _list_fields(reasons) if field not in named))
 
 
 def _identity(step: dict[str, Any]) -> tuple[str, str]:

@@ -1,14 +1,18 @@
 """The edits in place that destroy data, as a type's record lists them."""
 
+import hashlib
 from collections.abc import Iterator
 
-from ...facts.kinds import Kind
+from ...facts.kinds import STATEFUL_SET, Kind
 from ...facts.traits import Erasure
 from ...model.change import Change
+from ...model.path import Path
 from ...model.value import Value
+from .claims import MAX_PODS, claims_that_go
 from .store_erasures import JUDGES, Edit
-from .table_schemas import drops_a_column
+from .table_schemas import drops_a_column, list_dropped_columns
 
+_MAX_NAME_CHARS = 100
 _Sides = tuple[Value, Value, Value]
 """(the old input, what is deployed, the new input)"""
 
@@ -21,7 +25,7 @@ def erasures(kind: Kind, old: Value, live: Value, new: Value) -> Iterator[tuple[
         if erasure.needs and old.dotted(erasure.needs).empty:
             continue
         if judge := JUDGES.get(erasure.when):
-            yield from ((erasure, change) for change in judge(Edit(erasure, old, live, new)))
+            yield from ((erasure, _name_by_its_value(change)) for change in judge(Edit(erasure, old, live, new)))
             continue
         for was, deployed, now in _at(erasure.path.split("."), (old, live, new)):
             before = was if deployed.absent or deployed.unknown else deployed
@@ -32,7 +36,38 @@ def erasures(kind: Kind, old: Value, live: Value, new: Value) -> Iterator[tuple[
                 applies = _applies(erasure, holder)
                 if applies is not False:
                     certain = certain and bool(applies) and not _mentions(new, erasure.doubtful_with)
-                    yield erasure, Change(before, now, certain, drifted=certain and was.plain() == now.plain())
+                    change = Change(before, now, certain, drifted=certain and was.plain() == now.plain())
+                    claims = (
+                        claims_that_go(old["metadata"]["name"], old["spec"], change) if kind is STATEFUL_SET else ()
+                    )
+                    yield erasure, change._replace(lost=claims or _name_what_goes(erasure, change, holder))
+
+
+def _name_what_goes(erasure: Erasure, change: Change, holder: Value) -> Path:
+    """Return the columns, the item or the indexes that an edit takes away."""
+    if erasure.when == "loses a column":
+        return list_dropped_columns(change.old, change.new)
+    if erasure.when == "loses an item":
+        return (str(holder.dotted(erasure.value).plain()),)
+    before, after = (_size(side, erasure.default) for side in (change.old, change.new))
+    if erasure.when == "shrinks" and before is not None and after is not None and before - after <= MAX_PODS:
+        return tuple(range(int(after), int(before)))
+    return _name_by_its_value(change).lost if erasure.when != "becomes" else ()
+
+
+def _name_by_its_value(change: Change) -> Change:
+    """Name the loss by its lifetime, rule or statement, so that its approval covers no harsher one."""
+    value = change.old if change.new.absent else change.new
+    leaves = (part for part in value.walk() if not (part.is_map or part.is_list or part.absent))
+    words = [f"{_last_key(part)}={part.plain()}" if part is not value else str(part.plain()) for part in leaves]
+    text = " ".join(" ".join(words).split())
+    if len(text) > _MAX_NAME_CHARS:
+        text = f"{text[:_MAX_NAME_CHARS]} {hashlib.sha256(text.encode()).hexdigest()[:8]}"
+    return change._replace(lost=(text,) if text else ())
+
+
+def _last_key(value: Value) -> str:
+    return next((key for key in reversed(value.path) if isinstance(key, str)), "")
 
 
 def _at(path: list[str], sides: _Sides) -> Iterator[_Sides]:

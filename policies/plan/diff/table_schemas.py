@@ -29,6 +29,11 @@ def drops_a_column(old: Value, new: Value, inputs: Value) -> bool | None:
     return None if before is None or after is None else bool(before.keys() - after.keys())
 
 
+def list_dropped_columns(old: Value, new: Value) -> tuple[str, ...]:
+    kept = _parsed(new) or {}
+    return tuple(name for name in _parsed(old) or {} if name not in kept)
+
+
 def external_schema_replaces(old: Value, new: Value) -> bool | None:
     """Releases differ in what else they overlook."""
     before, after = _parsed(old), _parsed(new)

@@ -35,6 +35,8 @@ def changes_behind(step: EngineStep, old: Deployed) -> list[Change]:
     if certain := [change for change in known if change.certain or not change.old.unknown]:
         return certain
     in_diff = [_change_at(path, old, new) for path in step.replacing_paths if path]
+    # A path that leads nowhere on either side has a key whose dots the provider did not quote.
+    in_diff = [change for change in in_diff if not (change.old.absent and change.new.absent)]
     edited = [_change_at(edit.public_path, old, new) for edit in edits(inputs, new.inputs) if edit.path]
     named = [_change_at((reason,), old, new) for reason in step.reasons]
     return next(filter(None, (known, *(list(filter(counts, changes)) for changes in (in_diff, edited, named)))), [])

@@ -7,7 +7,7 @@ from ...facts.kinds import WARN_IF_UNRENDERED
 from ...model.change import Change
 from ...model.change_set import Answer
 from ...model.loss import Approvable, Doubt, DoubtCause, Loss, LossKind
-from ...model.path import Path, valid_paths
+from ...model.path import Path
 from ...model.prior import Deployed
 from ...model.resource import Resource
 from ...model.steps import EnginePlan, EngineStep
@@ -119,7 +119,7 @@ def _blocks_behind(context: PlanContext, step: EngineStep) -> tuple[Path, ...]:
     if step.op != "replace" or not (step.old and step.new):
         return ()
     blocks = blocks_left_for_the_update(context, step.old, step.new)
-    reasons = {str(path[0]) for path in (*valid_paths(step.reasons), *step.replacing_paths)}
+    reasons = {*step.reasons, *(str(path[0]) for path in step.replacing_paths)}
     return blocks if reasons and reasons <= {block[0] for block in blocks} else ()
 
 

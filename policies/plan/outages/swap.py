@@ -1,14 +1,16 @@
 """What runs on a pool that is about to go, and so what its retirement has to allow for."""
 
+from collections.abc import Sequence
+
 from ...facts import node_labels as gke
 from ...facts.node_recreation import RESPECTS_BUDGETS_SINCE
 from ...facts.version import parse_version
 from ...model.outage import Swap
 from ...model.prior import Deployed, PriorState
 from ..context import PlanContext
-from .fit import fit
+from .fit import Needs, fit
 from .layout import as_deployed, layout_of
-from .nodes import zones_of_a_cluster
+from .nodes import Pool, zones_of_a_cluster
 from .workloads import WORKLOADS, needs_of, tenants_of, workloads_on
 
 
@@ -18,16 +20,26 @@ def swap_of(context: PlanContext, old: Deployed, is_leaving: bool) -> Swap:
     cluster = layout.cluster_of(old)
     pool = as_deployed(old, zones_of_a_cluster(cluster.inputs, cluster.outputs) if cluster else None)
     workloads = workloads_on(context, cluster)
-    others = [other for other in layout.pools(cluster) if other.urn != old.urn] if cluster and workloads else []
+    others = [other for other in layout.pools(cluster) if other.urn != old.urn] if cluster else []
     provider = context.prior.resources.get(old.provider)
     has_the_setting = parse_version(provider and provider.inputs["version"].text) >= RESPECTS_BUDGETS_SINCE
     is_set = old.stored("nodeDrainConfigs")[0]["respectPdbDuringNodePoolDeletion"].flag is True
     wants = (needs_of(one.before) for one in workloads if is_leaving)
     own = [needs for needs in wants if needs and fit(needs, pool).answer]
     in_its_zones = (other for other in others if pool.zones and set(pool.zones) <= set(other.zones or ()))
-    has_a_successor = bool(own) and any(all(fit(needs, other).answer for needs in own) for other in in_its_zones)
+    has_a_successor = is_leaving and any(_can_take_over(other, pool, own) for other in in_its_zones)
     tenants = tenants_of([pool], others, workloads)
     return Swap(tenants, pool.zones or (), has_a_successor, is_set if has_the_setting else None)
+
+
+def _can_take_over(other: Pool, pool: Pool, tenants: Sequence[Needs]) -> bool:
+    """Say whether another pool can run this one's workloads or, if none is known, has its labels and taints."""
+    if tenants:
+        return all(fit(needs, other).answer for needs in tenants)
+    labels, its_labels = (one.setting("nodeConfig", "labels") for one in (pool, other))
+    has_the_labels = not labels.unknown and all(its_labels[key].plain() == one.plain() for key, one in labels.items())
+    has_no_more_taints = other.taints.empty or other.taints.plain() == pool.taints.plain()
+    return bool(other.has_nodes) and has_the_labels and has_no_more_taints
 
 
 def selecting_by_name(prior: PriorState, old: Deployed) -> list[Deployed]:

@@ -15,8 +15,8 @@ from ...model.resource import Resource
 from ...model.text import quote
 from ...model.value import Value
 from ..context import NotRenderedError, PlanContext
+from ..diff.claims import claims_of
 from ..helm.upgrade import deployed_chart, upgrade_of
-from ..volumes import claims_of
 from .fit import Needs, fit, of_a_pod
 from .layout import layout_of
 from .nodes import Pool

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from ...facts.kinds import CHART, NAMED_BY_LOGICAL_NAME, WARN_IF_UNRENDERED, kind_of
+from ...model.prior import Deployed
 from ...model.rename import Alias
 from ...model.urn import lineage, name_of, type_in
 from .charts import ReleaseNames
@@ -31,6 +32,13 @@ def aliases_for(matches: Matches) -> dict[str, tuple[Alias, ...]]:
     return needs
 
 
+def _find_resource_prefix(chart: Deployed, child: Deployed) -> str:
+    """Return the prefix that a chart's logical name shares with that of one of its objects, if there is one."""
+    name, namespace = (child.inputs["metadata"][key].text or "" for key in ("name", "namespace"))
+    prefix = name_of(child.urn).removesuffix(name).removesuffix(f"{namespace}/")
+    return prefix if prefix.endswith("-") and name_of(chart.urn).startswith(prefix) else ""
+
+
 class _Family:
     def __init__(self, matches: Matches) -> None:
         self._matches = matches
@@ -44,7 +52,8 @@ class _Family:
             names, program = ReleaseNames(parent.old.urn, parent.new.urn), self._matches.program
             shown = (names.show_in(child.old, program[child.new.urn]) for child in self._matched_children(parent))
             is_renamed = name_of(parent.old.urn) != name_of(parent.new.urn)
-            alias = alias._replace(needs_its_release_name=is_renamed and any(shown))
+            prefixes = (_find_resource_prefix(parent.old, child.old) for child in self._matched_children(parent))
+            alias = alias._replace(needs_its_release_name=is_renamed and any(shown), resource_prefix=next(prefixes, ""))
         choices = [alias, alias._replace(needs_no_prefix=True)] if parent.new.type in WARN_IF_UNRENDERED else [alias]
         return max(choices, key=lambda choice: len(self.heirs(parent, choice)))
 

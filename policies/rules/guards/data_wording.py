@@ -1,16 +1,18 @@
 """The answer to a reader's first question: do I lose data?"""
 
+import shlex
 from collections import defaultdict
 
 from ...facts.kinds import NATIVE_POOL, NODE_POOL
 from ...model.loss import DataFate, Loss, Volumes
-from ...model.text import listing, quote
+from ...model.text import MAX_LISTED, PASTE, inert, listing, quote
 
+MAX_CLAIMS_IN_A_COMMAND = 12
 _SENTENCES = {
     DataFate.CLAIMS_DELETED: "{claims} are deleted, with their data{names}.",
     DataFate.CLAIMS_FOUND: "{claims} stay, and the new one will find them.",
     DataFate.CLAIMS_ORPHANED: "{claims} stay, but the new one will not find them, and starts empty.",
-    DataFate.CLAIMS_STAY: "{claims} stay. Only a StatefulSet with the same name and namespace finds them.",
+    DataFate.CLAIMS_STAY: "{claims} stay{names}. Only a StatefulSet with the same name and namespace finds them.",
     DataFate.MOUNTS_CLAIMS: "{claims} are separate objects, so it does not delete them{names}.",
     DataFate.NO_VOLUME: "There is no volume behind {owners}, so the cost there is downtime.",
     DataFate.VOLUME_RETAINED: "The volume behind {owners} is set to Retain, so its data stays{names}.",
@@ -28,6 +30,21 @@ def what_is_lost(loss: Loss) -> str:
     kinds = dict.fromkeys(old.kind for old in loss.destroyed if old.kind.operator_deletes and not old.retained)
     sentences += (f"By default, each {kind.noun} takes {kind.operator_deletes} with it." for kind in kinds)
     return "".join(f" {sentence}" for sentence in sentences)
+
+
+def commands_to_remove_claims(loss: Loss) -> str:
+    """Return a line to paste for each StatefulSet whose claims stay behind, or nothing."""
+    lines = []
+    for volumes in loss.advice.volumes:
+        namespace = volumes.owner.stored("metadata", "namespace")
+        if (
+            volumes.fate is DataFate.CLAIMS_STAY
+            and 0 < len(volumes.names) <= MAX_CLAIMS_IN_A_COMMAND
+            and not (namespace.secret or namespace.unknown)
+        ):
+            where = ["--namespace", namespace.text] if namespace.text else []
+            lines.append(PASTE + inert(shlex.join(["kubectl", "delete", "pvc", *where, *volumes.names])))
+    return "\n".join(lines[:MAX_LISTED])
 
 
 def loses_data(loss: Loss) -> bool:

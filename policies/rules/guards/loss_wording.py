@@ -9,7 +9,7 @@ from ...model.release import has_failed
 from ...model.text import listing
 from ...model.urn import label
 from ..wording import protection_warning
-from .data_wording import loses_data, what_is_lost
+from .data_wording import commands_to_remove_claims, loses_data, what_is_lost
 from .erasure_wording import erased
 from .pool_swap import steps_of_a_swap
 from .rename_wording import cause_of_a_rename, fix_of_a_rename, if_its_source_was_renamed, successor_of
@@ -45,10 +45,15 @@ UNHOOK = Fix(
     "not yours, disableCRDHooks: true skips every hook of an upgrade. If the data is only scratch, approve this.",
     when="For a claim that is a Helm hook",
 )
-PUT_BACK = Fix(
-    "if it has a new name or parent, give it an alias to the old one. If it was removed by mistake, put it back.\n"
-    "To take it out of the stack but keep it running, first deploy retainOnDelete {retained:on it}.",
+DELETE_IT = Fix(
+    "if you mean to delete it, save any data that you need, and approve this.",
     when="For a resource that has left the program",
+)
+_REMOVE_THE_CLAIMS = Fix("once you no longer need the claims that stay, remove them:\n{commands}")
+PUT_BACK = Fix(
+    "if it has to stay, put it back, with an alias if it has moved. It can leave the stack and keep running once "
+    "retainOnDelete is deployed {retained:on it}.",
+    when="If it is not meant to go",
 )
 FINISH = Fix(
     "make sure that nothing still needs the old one, and approve this. To keep it instead, export the state, remove "
@@ -63,7 +68,6 @@ _IF_IN_APPLY = Fix(
     "if the program creates it inside apply(), it only seems to be deleted, as the preview lacks the value. Deploy "
     "that value's source first with --target, or move the resource out of apply()."
 )
-_DELETE_IT = Fix("to delete it, save any data that you need, and approve this.")
 _IF_GONE = Fix(f"if it has been deleted by hand, {_REFRESH_BY_ITSELF}.")
 _MAY_HAVE_DRIFTED = Fix(f"if it has drifted or is gone already, {_REFRESH_BY_ITSELF}.")
 RESTORE = Fix("if this was a mistake, restore its data from a backup.", when="After the update")
@@ -190,7 +194,7 @@ def _deleted(run: ChangeSet, loss: Loss) -> Finding:
     urn, problem = run.stack_urn or loss.urn, _deletion_problem(run, loss)
     if loss.advice.rename is None:
         return Finding(urn, problem, _deletion_fix(run, loss), loss=loss)
-    fix, cause = fix_of_a_rename(loss.advice.rename, run.engine.runtime), cause_of_a_rename(loss.advice.rename)
+    fix, cause = fix_of_a_rename(loss.advice.rename, run), cause_of_a_rename(loss.advice.rename)
     return Finding(urn, problem + successor_of(loss, loss.advice.rename), fix, loss=loss, shared_cause=cause)
 
 
@@ -213,12 +217,13 @@ def _deletion_fix(run: ChangeSet, loss: Loss) -> Fix:
     # Pulumi deletes each resource that leaves the program by its own option, whatever becomes of its holder.
     has_contents = loss.cause.kind.holds_others and loss.victims
     retained = "on it and on everything in it that leaves the program" if has_contents else "on it"
-    go_ahead = steps_of_a_swap(loss.cause, loss.advice.swap) if loss.advice.swap else _DELETE_IT
-    fix = (
-        FINISH
-        if loss.how is LossKind.LEFTOVER_DELETED
-        else PUT_BACK.about(retained=retained).then(go_ahead, _IF_IN_APPLY)
-    )
+    if loss.how is LossKind.LEFTOVER_DELETED:
+        fix = FINISH
+    else:
+        fix = steps_of_a_swap(loss.cause, loss.advice.swap) if loss.advice.swap else DELETE_IT
+        if commands := commands_to_remove_claims(loss):
+            fix = fix.then(_REMOVE_THE_CLAIMS.about(commands=commands))
+        fix = fix.then(PUT_BACK.about(retained=retained), *[_IF_IN_APPLY] * loss.advice.may_be_made_in_apply)
     return fix.then(_IF_GONE) if run.engine.refreshes else fix
 
 

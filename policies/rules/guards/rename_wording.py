@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import accumulate, islice
 from typing import NamedTuple
 
-from ...facts.kinds import NAMED_BY_LOGICAL_NAME, kind_of
+from ...facts.engine import ALIASES_REACH_BUILT_CHILDREN
+from ...facts.kinds import NAMED_BY_LOGICAL_NAME, WARN_IF_UNRENDERED, kind_of
 from ...model.change_set import ChangeSet
 from ...model.fix import Fix
 from ...model.loss import Loss
@@ -62,6 +63,12 @@ ADD_THE_ALIAS = Fix(
     "{aliases: The finding prints what to add, in the program's language.}",
     when="For a resource with a new name, parent or type",
 )
+UPGRADE_FIRST = Fix(
+    "undo the rename, and upgrade {outdated:the Pulumi CLI to 3.217 and pulumi-kubernetes to 4.26} or later. Before "
+    "that, the alias of a chart or a manifest does not reach its objects. Then rename it again, and this finding "
+    "prints the alias. An approval would let it be deleted.",
+    when="For a chart or a manifest that its provider builds, on an older release",
+)
 SOURCE_MAY_BE_RENAMED = Fix(
     "its {field:new value} came from {source:another resource}. If you renamed or moved that, give it an alias, which "
     "settles this finding too.",
@@ -83,12 +90,25 @@ def successor_of(loss: Loss, rename: Rename) -> str:
     return f"{also} This looks like a rename: the program now has {successor}, which {_WHY[rename.likeness]}."
 
 
-def fix_of_a_rename(rename: Rename, runtime: str) -> Fix:
+def fix_of_a_rename(rename: Rename, run: ChangeSet) -> Fix:
+    if outdated := _list_what_is_too_old(rename, run):
+        return UPGRADE_FIRST.about(outdated=listing(outdated))
+    runtime = run.engine.runtime
     blocks = ["".join(f"\n{line}" for line in _lines(alias, _LANGUAGES.get(runtime))) for alias in rename.aliases]
     shown = max(1, sum(size <= MAX_ALIAS_CHARS for size in accumulate(map(len, blocks))))
     rest = f"\nAdd an alias in the same way to {len(blocks) - shown} more that moved with it." * (shown < len(blocks))
     fix = ADD_THE_ALIAS.about(aliases="".join(blocks[:shown]) + rest)
     return fix.then(_KEEPS_ITS_NAME.about(generated=quote(rename.generated_name))) if rename.generated_name else fix
+
+
+def _list_what_is_too_old(rename: Rename, run: ChangeSet) -> list[str]:
+    """Return what to upgrade before the alias of a component that its provider builds reaches its objects."""
+    successor = run.after.get(rename.successor)
+    is_built = not set(WARN_IF_UNRENDERED).isdisjoint(ancestry(rename.successor).split("$"))
+    if successor is None or not is_built or all(alias.urn == successor.urn for alias in rename.aliases):
+        return []
+    outdated = ["the Pulumi CLI to 3.217"] if run.engine.version < ALIASES_REACH_BUILT_CHILDREN else []
+    return [*outdated, "pulumi-kubernetes to 4.26"] if successor.provider_version < (4, 26) else outdated
 
 
 def if_its_source_was_renamed(run: ChangeSet, loss: Loss) -> Fix | None:
@@ -112,7 +132,8 @@ def _lines(alias: Alias, language: _Language | None) -> Iterator[str]:
     subject, old_name, spelling = _described(alias.urn), name_of(alias.old.urn), language or _BY_URN
     keeps_its_logical_name = alias.needs_its_release_name and type_in(alias.urn) in NAMED_BY_LOGICAL_NAME
     if keeps_its_logical_name:
-        yield f"Change the logical name of {subject} back to {quote(old_name)}, as its objects are named after that."
+        given = quote(old_name.removeprefix(alias.resource_prefix))
+        yield f"Change the logical name of {subject} back to {given}, as its objects are named after that."
     parts = list(_parts(alias, spelling, keeps_its_logical_name))
     if parts and not alias.is_inherited:
         is_rendered = any(kind.family.renders_objects for kind in lineage(alias.urn)[:-1])

@@ -55,9 +55,9 @@ from collections.abc import Iterator
 from ...model.change_set import ChangeSet
 from ...model.finding import Finding
 from ...model.rule import Guard
-from .loss_wording import BRING_BACK, CALL_OFF, FINISH, PUT_BACK, REBIND, RESTORE
+from .loss_wording import BRING_BACK, CALL_OFF, DELETE_IT, FINISH, PUT_BACK, REBIND, RESTORE
 from .pool_swap import SWAP_THE_POOL
-from .rename_wording import ADD_THE_ALIAS
+from .rename_wording import ADD_THE_ALIAS, UPGRADE_FIRST
 from .safe_ways import FIND_THE_CAUSE
 from .views import view
 
@@ -73,6 +73,8 @@ RULE = Guard(
     tags=("gke", "kubernetes", "state"),
     fixes=(
         ADD_THE_ALIAS,
+        UPGRADE_FIRST,
+        DELETE_IT,
         PUT_BACK,
         FINISH,
         SWAP_THE_POOL,

@@ -1,12 +1,12 @@
 """What the guards say alike."""
 
 from ...model.change import Change
+from ...model.difference import describe_differences
 from ...model.loss import Doubt, Loss
 from ...model.path import show_path
 from ...model.prior import Deployed
 from ...model.text import listing
 from ...model.urn import label
-from ...model.value import HIDDEN
 from .data_wording import what_is_lost
 from .pool_swap import who_runs_there
 
@@ -35,11 +35,15 @@ def named(resource: Deployed, subject: Deployed) -> str:
 
 
 def describe(change: Change) -> str:
+    """Put a change into a clause. Of a long value, it names the parts that differ."""
     old, new = change.show()
+    parts = list(describe_differences(change.old.plain(), change.new.plain(), change.path)) if change.is_long else []
+    if parts:
+        return "with no edit, against what is deployed, " * change.drifted + listing(parts)
     if change.drifted:
-        values = "differs from the program's" if old == new == HIDDEN else f"is {old}, where the program has {new}"
+        values = "differs from the program's" if old == new else f"is {old}, where the program has {new}"
         return f"with no edit, the deployed {change.where} {values}"
-    return f"{change.where} changes" if old == new == HIDDEN else f"{change.where} goes from {old} to {new}"
+    return f"{change.where} changes" if old == new else f"{change.where} goes from {old} to {new}"
 
 
 def origin_of(loss: Loss) -> str:

@@ -4,6 +4,7 @@ has expired, or that no finding needs. It names the entry by its position, count
 
 It also warns of any waiver in use that expires within seven days, or whose reason is still `SAY WHY`. Such a waiver
 counts, and those two warnings never block. A guard's approval is different: with that reason it approves nothing.
+An approval whose loss has happened is reported as spent, which never blocks either.
 
 ## Example
 
@@ -31,8 +32,8 @@ config:
 
 ## Silent on
 
-- A waiver for a disabled rule, or for a resource that the run did not analyse, such as another stack's.
-  That includes the approval of a deletion that has happened, so remove that yourself. It does expire.
+- A waiver for a disabled rule, or for a resource that the run did not analyse, such as another stack's. An approval
+  that names nothing in the stack is reported as spent.
 - A waiver that only looks unused: a value is unknown in the preview, or its rule does not speak in every run, as
   `live-drift` and `unchecked-change` do not.
 - A waiver in the policy configuration that is [malformed](../configuration.md#if-the-file-has-a-mistake), expired or
@@ -85,6 +86,10 @@ _REMINDERS = {
     Flaw.NO_REASON: (
         f'still gives "{ASK_WHY}" as its reason',
         Fix("write why the finding is accepted. The waiver counts meanwhile.", when="No reason"),
+    ),
+    Flaw.SPENT: (
+        "is spent: its loss has happened, or is no longer planned",
+        Fix("remove it, so that it cannot approve a later loss.", when="Spent"),
     ),
     Flaw.ABOUT_TO_EXPIRE: (
         "expires within a week{day}",

@@ -1,0 +1,34 @@
+"""Names the claims of a StatefulSet's pods."""
+
+from collections.abc import Mapping
+
+from ...model.change import Change
+from ...model.path import Path
+from ...model.value import Value
+
+MAX_PODS = 1000
+
+
+def claims_of(name: Value, spec: Value, edited: Mapping[Path, Value] | None = None) -> tuple[str, ...]:
+    """The claims of a StatefulSet's pods."""
+    start, replicas = ((edited or {}).get(value.path, value) for value in (spec["ordinals"]["start"], spec["replicas"]))
+    stems = public_names(
+        [name, *(template["metadata"]["name"] for template in spec["volumeClaimTemplates"].elements())]
+    )
+    if not stems or any(value.unknown or value.secret for value in (start, replicas)):
+        return ()
+    first, count = int(start.number or 0), 1 if replicas.number is None else int(min(replicas.number, MAX_PODS))
+    return tuple(f"{template}-{stems[0]}-{pod}" for pod in range(first, first + count) for template in stems[1:])
+
+
+def claims_that_go(name: Value, spec: Value, change: Change) -> tuple[str, ...]:
+    """Return the claims that are left with no pod by a change to the replicas or the first ordinal."""
+    before, after = (claims_of(name, spec, {change.path: side}) for side in (change.old, change.new))
+    staying = set(after)
+    return tuple(claim for claim in before if claim not in staying)
+
+
+def public_names(names: list[Value]) -> tuple[str, ...]:
+    """Nothing, if any of them cannot be printed."""
+    texts = tuple(name.text for name in names if name.text and not name.secret)
+    return texts if len(texts) == len(names) else ()
