@@ -118,7 +118,22 @@ jobs:
     needs: review
     if: needs.review.outputs.approval == 'needed'
     runs-on: ubuntu-24.04
-    # Give it required reviewers, or this job waits for nobody. A private repository needs GitHub Enterprise for that.
+    permissions:
+      actions: read
+    # Give it required reviewers, or this job fails. A private repository needs GitHub Enterprise for that.
     environment: approved-loss
     steps:
-      - run: echo "The approved losses may go ahead."
+      # GitHub creates a missing environment with no reviewers, and such a job starts at once.
+      - name: Check that a second person has approved
+        id: approval
+        env:
+          GH_TOKEN: ${{ github.token }}
+          AUTHOR: ${{ github.event.pull_request.user.login }}
+        run: |
+          others='.[] | select(.state == "approved" and .user.login != env.AUTHOR
+            and any(.environments[]; .name == "approved-loss")) | .user.login'
+          approvers=$(gh api "repos/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID/approvals" --jq "$others")
+          if [ -z "$approvers" ]; then
+            echo "::error::Nobody but the author has approved. Give the environment approved-loss required reviewers."
+            exit 1
+          fi

@@ -52,6 +52,8 @@ match call.method, call.path.removeprefix("repos/acme/infra/issues/").split("/")
         comments.append({"id": len(comments), "user": {"login": "github-actions[bot]"}, "body": body})
     case "PATCH", ["comments", number]:
         comments[int(number)]["body"] = body
+    case None, ["repos", "acme", "infra", "actions", "runs", "9", "approvals"]:
+        subprocess.run(["jq", "-r", call.jq], input=os.environ["STAND_IN_REVIEWS"], text=True, check=True)
     case _:
         raise SystemExit("Not Found")
 store.write_text(json.dumps(comments))
@@ -222,3 +224,25 @@ def test_the_lines_for_other_ci_systems(stack, guard):
     job = subprocess.run(["sh", "-ec", script], cwd=stack.project, env=env, capture_output=True, text=True)
     assert job.returncode == 1, job.stderr
     assert "autopilot-node-config" in (stack.project / "review.md").read_text()
+
+
+def review_by(login, state="approved", environment="approved-loss"):
+    return {"state": state, "user": {"login": login}, "environments": [{"name": environment}]}
+
+
+@pytest.mark.parametrize(
+    ("reviews", "passes"),
+    [
+        ([], False),
+        ([review_by("author")], False),
+        ([review_by("reviewer", "rejected")], False),
+        ([review_by("reviewer", environment="staging")], False),
+        ([review_by("reviewer")], True),
+    ],
+)
+def test_the_second_approver_fails_until_a_second_person_has_approved(stack, comments, reviews, passes):
+    (step,) = yaml.safe_load(PULL_REQUEST.read_text())["jobs"]["second-approver"]["steps"]
+    run = {"GITHUB_REPOSITORY": "acme/infra", "GITHUB_RUN_ID": "9", "GH_TOKEN": "a", "AUTHOR": "author"}
+    env = stack.env | run | {"STAND_IN_REVIEWS": json.dumps(reviews)}
+    done = subprocess.run([*BASH, step["run"]], env=env, capture_output=True, text=True)
+    assert (done.returncode == 0, "required reviewers" in done.stdout) == (passes, not passes), done.stderr
