@@ -1,6 +1,7 @@
 """A stand-in for pulumi-kubernetes 4.32 and the API server, for the kinds that the examples and the tests use."""
 
 import json
+import time
 import uuid
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,7 +9,7 @@ from typing import Any
 
 from ..wire import UNKNOWN, Json, at, has_unknown, laid_over
 from .cloud import Cloud
-from .plugin import RefusedError, StandIn, Urn, Verdict, refuse
+from .plugin import HANGS, NEVER_READY, REFUSED, NotReadyError, RefusedError, StandIn, Urn, Verdict, refuse
 from .releases import Releases
 
 _AUTONAMED = {"pulumi.com/autonamed": "true"}
@@ -83,8 +84,17 @@ class Kubernetes(StandIn):
         for template in at(outputs, "spec.volumeClaimTemplates") or ():
             template.update(_TEMPLATE)
         if not preview:
-            self._cloud.put(_key(urn, identifier), outputs)
+            self._store(urn, identifier, outputs, json.dumps(inputs))
         return identifier, outputs
+
+    def _store(self, urn: Urn, identifier: str, outputs: Json, inputs: str) -> None:
+        if REFUSED in inputs:
+            raise RefusedError("the admission webhook denied the request")
+        self._cloud.put(_key(urn, identifier), outputs)
+        if HANGS in inputs:
+            time.sleep(600)
+        if NEVER_READY in inputs:
+            raise NotReadyError(identifier, outputs)
 
     def read(self, urn: Urn, identifier: str, state: Json) -> Json | None:
         live: Json | None = self._cloud.get(_key(urn, identifier))

@@ -6,17 +6,28 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import grpc
-from google.protobuf import empty_pb2, json_format, struct_pb2
+from google.protobuf import any_pb2, empty_pb2, json_format, struct_pb2, wrappers_pb2
 from pulumi.runtime.proto import plugin_pb2, provider_pb2, provider_pb2_grpc
 
 from ..wire import DEFAULTS, Json, revealed
 
 LENIENT_VARIABLE = "STAND_IN_LENIENT"
 """When it is set, no create fails, so that one run can hold many programs and always reach its last step."""
+NEVER_READY, REFUSED, HANGS = ":never-ready", ":refused", ":hangs"
+"""A Kubernetes resource with one of these in its inputs, such as an image's tag, fails in that way."""
+_STATUS_UP_TO_ITS_DETAILS = b"\x08\x02\x1a"
+"""Field 1, the code, is UNKNOWN. Then comes the tag of field 3."""
 
 
 class RefusedError(Exception):
     """What the real provider or its cloud would answer with an error."""
+
+
+class NotReadyError(Exception):
+    """The resource has been written, but did not become ready. The engine keeps it in the state, with the error."""
+
+    def __init__(self, identifier: str, outputs: Json) -> None:
+        self.identifier, self.outputs = identifier, outputs
 
 
 def refuse(reason: str) -> None:
@@ -104,6 +115,16 @@ def _diff_response(verdict: Verdict, old: Json, new: Json) -> Any:
     )
 
 
+def _fail_partly(context: Any, error: NotReadyError, inputs: struct_pb2.Struct) -> None:
+    """End the call with an ErrorResourceInitFailed, inside a google.rpc.Status that is put together by hand."""
+    reason, detail = "timed out waiting for the condition", any_pb2.Any()
+    failed = provider_pb2.ErrorResourceInitFailed
+    detail.Pack(failed(id=error.identifier, properties=_struct(error.outputs), reasons=[reason], inputs=inputs))
+    length_and_detail = wrappers_pb2.BytesValue(value=detail.SerializeToString()).SerializeToString()[1:]
+    context.set_trailing_metadata([("grpc-status-details-bin", _STATUS_UP_TO_ITS_DETAILS + length_and_detail)])
+    context.abort(grpc.StatusCode.UNKNOWN, reason)
+
+
 class Plugin(provider_pb2_grpc.ResourceProviderServicer):
     def __init__(self, stand_in: StandIn, version: str) -> None:
         self._stand_in = stand_in
@@ -140,19 +161,23 @@ class Plugin(provider_pb2_grpc.ResourceProviderServicer):
         return _diff_response(verdict, old, new)
 
     def Create(self, request: Any, context: Any) -> Any:
-        urn = _urn(request.urn)
-        try:
-            identifier, outputs = self._stand_in.manager_of(urn).write(
-                urn, _plain(request.properties), None, request.preview
-            )
-        except RefusedError as error:
-            context.abort(grpc.StatusCode.UNKNOWN, str(error))
+        identifier, outputs = self._write(request, request.properties, None, context)
         return provider_pb2.CreateResponse(id="" if request.preview else identifier, properties=_struct(outputs))
 
     def Update(self, request: Any, context: Any) -> Any:
-        urn, new, state = _urn(request.urn), _plain(request.news), _plain(request.olds)
-        _, outputs = self._stand_in.manager_of(urn).write(urn, new, state, request.preview)
+        _, outputs = self._write(request, request.news, _plain(request.olds), context)
         return provider_pb2.UpdateResponse(properties=_struct(outputs))
+
+    def _write(self, request: Any, inputs: struct_pb2.Struct, state: Json | None, context: Any) -> tuple[str, Json]:
+        urn = _urn(request.urn)
+        try:
+            return self._stand_in.manager_of(urn).write(urn, _plain(inputs), state, request.preview)
+        except RefusedError as error:
+            context.abort(grpc.StatusCode.UNKNOWN, str(error))
+            raise
+        except NotReadyError as error:
+            _fail_partly(context, error, inputs)
+            raise
 
     def Read(self, request: Any, context: Any) -> Any:
         urn = _urn(request.urn)

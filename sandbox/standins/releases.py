@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import yaml
 
 from ..wire import UNKNOWN, Json
-from .plugin import StandIn, Urn, Verdict
+from .plugin import NEVER_READY, NotReadyError, StandIn, Urn, Verdict
 
 HELM_VARIABLE = "STAND_IN_HELM"
 """The real provider has Helm built in, and so works with none on PATH."""
@@ -40,5 +40,10 @@ class Releases(StandIn):
         for one in filter(None, yaml.safe_load_all(manifest)):
             group = one["apiVersion"].rpartition("/")[0]
             names[f"{one['kind']}{group and '.'}{group}/{one['apiVersion']}"].append(one["metadata"]["name"])
-        status = {"status": "deployed", "revision": state["status"]["revision"] + 1 if state else 1}
-        return f"{inputs['namespace']}/{inputs['name']}", inputs | {"resourceNames": names, "status": status}
+        has_failed = NEVER_READY in values
+        revision = state["status"]["revision"] + 1 if state else 1
+        status = {"status": "failed" if has_failed else "deployed", "revision": revision}
+        written = f"{inputs['namespace']}/{inputs['name']}", inputs | {"resourceNames": names, "status": status}
+        if has_failed:
+            raise NotReadyError(*written)
+        return written

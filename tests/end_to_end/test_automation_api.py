@@ -180,7 +180,7 @@ def test_a_replacement_that_is_planned_for_an_unknown_block_waits_for_the_real_v
     assert (healthy.code, fired(healthy, "mandatory")) == (0, set()), healthy.output
     assert [change.split()[0] for change in changes(stack)] == ["update"]
 
-    for spot, replace_on_changes, says in ((True, [], "nodeConfig.spot"), (False, ["nodeConfig"], "no later preview")):
+    for spot, replace_on_changes, says in ((True, [], "nodeConfig.spot"), (False, ["nodeConfig"], "labels.edition")):
         with stack.undoing():
             stack.use(program(IN_A_BLOCK.format("three", spot, replace_on_changes)))
             stopped = update(stack)

@@ -60,13 +60,12 @@ def test_a_publish_makes_three_calls_and_uploads_only_the_project(published):
         ("POST", f"{PACKS}/gke-drift-guard/versions/{VERSION}/complete"),
     ]
     assert {policy["name"] for policy in published.pack["policies"]} == {rule.name for rule in RULES}
-    upload = published.archive
-    assert len(upload) < 1_000_000
-    with tarfile.open(fileobj=io.BytesIO(upload)) as archive:
-        assert sum(member.size for member in archive) < 3_000_000
-        assert [
-            name for name in archive.getnames() if re.search(r"/(venv|\.tools|\.git/|\.hypothesis)|cache|\.pyc", name)
-        ] == []
+    listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard"]
+    of_the_project = set(subprocess.check_output(listing, cwd=ROOT, text=True).splitlines())
+    with tarfile.open(fileobj=io.BytesIO(published.archive)) as archive:
+        uploaded = {member.name.partition("/")[2] for member in archive if member.isfile()}
+    assert "__main__.py" in uploaded
+    assert uploaded - of_the_project == set()
 
 
 def test_what_was_uploaded_runs_a_preview(governed, stack):

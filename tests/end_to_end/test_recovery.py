@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ..command import run
-from . import GUARDED, UP, fired, program
+from . import ENFORCE, GUARDED, UP, fired, program
 
 pytestmark = pytest.mark.sweep
 
@@ -49,3 +49,41 @@ def test_a_protected_cluster_gets_back_the_pools_that_its_replacement_deleted(st
     assert sorted(stack.cloud.journal()[6:]) == ["create batch", "create web"]
     assert stack.cloud.identifiers() == deployed
     assert unfinished(exported(stack)) == []
+
+
+def test_a_typo_in_the_program_shows_as_it_would_without_the_pack(stack):
+    stack.deploy(program("redis()"))
+    stack.use(program("redis()\nclustr()"))
+    result = stack.with_pack(*UP, config=ENFORCE)
+    assert (result.code != 0, "name 'clustr' is not defined" in result.output) == (True, True), result.output
+    finding = result.output.partition("Policies:")[2].partition("Diagnostics:")[0]
+    assert ("Nothing was changed." in finding, "clustr" in finding, "To approve" in finding) == (True, False, False)
+
+
+STAMPED_CHART = """
+    import time
+    stamp = pulumi.CustomResource("acme:index:Token", "stamp", {"seed": str(time.time())}, Options(version="1.0.0"))
+
+    class Chart(pulumi.ComponentResource):
+        # A stand-in for helm.v3.Chart, which declares its objects once its values are known.
+        def __init__(self, names):
+            super().__init__("kubernetes:helm.sh/v3:Chart", "shop")
+            self.register_outputs({"objects": stamp.id.apply(lambda _: [self.declare(name) for name in names])})
+
+        def declare(self, name):
+            spec = {"selector": {}, "template": {}}
+            return k8s.apps.v1.StatefulSet(name, metadata={"name": name}, spec=spec, opts=Options(parent=self)).id
+
+    Chart(%r)
+"""
+
+
+@pytest.mark.parametrize("up", [("up", "--yes"), UP])
+def test_a_chart_that_takes_a_build_stamp_deploys_and_is_still_guarded(stack, up):
+    stack.deploy(program(STAMPED_CHART) % ["db", "cache"])
+    result = stack.with_pack(*up, config=ENFORCE)
+    assert result.code == 0, result.output
+    stack.use(program(STAMPED_CHART) % ["db"])
+    result = stack.with_pack(*up, config=ENFORCE)
+    assert 'no longer has StatefulSet "cache"' in result.output, result.output
+    assert "delete cache" not in stack.cloud.journal()

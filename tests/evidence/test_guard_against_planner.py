@@ -50,7 +50,7 @@ class Judge:
         if kind not in ("Cluster", "NodePool"):  # A network is reported only for the cluster that hangs on it.
             changes = possible_changes(resource, old.inputs, old.outputs)
             return any(change.certain for change in changes) or (None if changes else False)
-        changes = Tracker(PriorState([old]), Engine(), None).outcome_for(old, resource).changes
+        changes = Tracker(PriorState([old]), Engine(), None).plan(old, resource).changes
         return bool(changes) and any(loss.how in REPLACEMENTS for loss in changes.losses)
 
     def compare(self, kind, state, inputs, what):

@@ -6,6 +6,7 @@ import random
 import re
 import shutil
 import subprocess
+import zlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from sandbox.api_server import api_server, eventually, programs
 from sandbox.chart_repository import helm_environment, http_repository
 
 from ..builders import ENCRYPTED, release, secret
-from ..replay import replay
+from ..replay import GUARDS, replay
 
 CASES = int(os.environ.get("HELM_CASES", 400))
 CHARTS = Path(__file__).parent / "charts"
@@ -143,16 +144,16 @@ class Cluster:
         values = json.dumps(inputs["values"])
         return subprocess.run(command, env=self._environment, input=values, capture_output=True, text=True)
 
-    def deploy(self, verb, inputs):
+    def deploy(self, verb, inputs, *more):
         flags = [f"--version={inputs['version']}", "--values=-", "--disable-openapi-validation"]
         flags += [f"--repo={self._url}"] * ("repositoryOpts" in inputs)
         flags += (f"--{word}-values" for word in ("reuse", "reset") if f"{word}Values" in inputs)
         flags += ["--force"] * ("forceUpdate" in inputs)
-        return self.helm(inputs, verb, inputs["name"], inputs["chart"], *flags)
+        return self.helm(inputs, verb, inputs["name"], inputs["chart"], *flags, *more)
 
-    def resource_names(self, inputs):
+    def resource_names(self, inputs, *more):
         names = {}
-        manifest = self.helm(inputs, "get", "manifest", inputs["name"]).stdout
+        manifest = self.helm(inputs, "get", "manifest", inputs["name"], *more).stdout
         for one in filter(None, yaml.load_all(manifest, yaml.BaseLoader)):
             kind = ".".join(filter(None, (one["kind"], one["apiVersion"].rpartition("/")[0])))
             name = "/".join(filter(None, map(one["metadata"].get, ("namespace", "name"))))
@@ -261,8 +262,8 @@ def compare(cluster, installed, monkeypatch, record_property, request):
         is_not_adopted = "cannot be imported into the current release" in done.stderr
         assert bool(refused or is_not_adopted) == bool(done.returncode), done.stderr
 
-        said_lost = named_in(said.text("unapproved-replacement", "unapproved-deletion"))
-        said_refused, unchecked = (named_in(said.text(one)) for one in ("release-upgrade-refused", "unchecked-change"))
+        said_lost = named_in("\n".join(one.message for one in said.findings if one.verdict in GUARDS))
+        said_refused, unchecked = named_in(said.text("release-upgrade-refused")), named_in(said.doubts)
         missed = ((lost - said_lost) | (refused - said_refused)) - unchecked
         # Helm stops at a refusal, before it deletes what the chart has dropped.
         false = (said_refused - refused) | (set() if done.returncode else said_lost - lost)
@@ -443,3 +444,47 @@ def test_helm_does_not_adopt_the_claim_that_a_hook_left_and_nothing_is_lost(comp
 def test_a_claim_that_is_an_upgrade_hook_is_created_anew(compare):
     hook = {"seed": "pre-install,pre-upgrade"}
     compare(Case("shop", hook, hook | {"uploads.size": "4Gi"}))
+
+
+@pytest.mark.parametrize("is_atomic", [False, True], ids=["left as it failed", "rolled back by --atomic"])
+@pytest.mark.parametrize(
+    ("bad", "next_values", "is_lost"),
+    [
+        ({"image": "typo"}, {}, False),
+        ({"image": "typo"}, {"image": "store:2"}, False),
+        ({"disk.size": "2Gi"}, {}, False),
+        ({"image": "typo"}, {"fullnameOverride": "other"}, True),
+    ],
+    ids=["rollback", "retry", "rollback of a refusal", "rename"],
+)
+def test_what_follows_a_failed_upgrade(cluster, renders, request, is_atomic, bad, next_values, is_lost):
+    """The state holds what the provider stores for a failure: the failed revision's inputs and names."""
+    namespace = f"failed-{zlib.crc32(request.node.name.encode())}"
+    assert cluster.server.call("POST", "/api/v1/namespaces", {"metadata": {"name": namespace}})[0] == 201
+    case = Case("store", {}, {}, is_local=True)
+    good, failed, new = (cluster.inputs(case, namespace, values, "1.0.0") for values in ({}, bad, next_values))
+    assert cluster.deploy("install", good).returncode == 0
+    # No pod ever runs here, so an upgrade that waits times out.
+    assert cluster.deploy("upgrade", failed, "--atomic" if is_atomic else "--wait", "--timeout=1s").returncode != 0
+    live = {
+        "resourceNames": cluster.resource_names(failed, "--revision=2"),
+        "status": {"status": "failed", "revision": 2},
+    }
+    said = replay(release(live=live, **new), before=[release(live=live, in_state={"initErrors": ["failed"]}, **failed)])
+
+    uids, done = cluster.uids(namespace), cluster.deploy("upgrade", new)
+    lost = {where for where, _ in uids.items() - cluster.uids(namespace).items()}
+    assert (done.returncode, bool(lost)) == (0, is_lost), done.stderr
+    assert named_in(said.text()) == lost
+
+
+def test_a_failed_install_can_be_tried_again(cluster, renders):
+    namespace = "failed-install"
+    assert cluster.server.call("POST", "/api/v1/namespaces", {"metadata": {"name": namespace}})[0] == 201
+    inputs = cluster.inputs(Case("store", {}, {}, is_local=True), namespace, {}, "1.0.0")
+    assert cluster.deploy("install", inputs, "--wait", "--timeout=1s").returncode != 0
+    live = {"resourceNames": cluster.resource_names(inputs), "status": {"status": "failed", "revision": 1}}
+    said = replay(release(live=live, **inputs), before=[release(live=live, in_state={"initErrors": ["a"]}, **inputs)])
+    uids, done = cluster.uids(namespace), cluster.deploy("upgrade", inputs)
+    assert (done.returncode, cluster.uids(namespace), said.findings) == (0, uids, []), done.stderr
+    assert uids
