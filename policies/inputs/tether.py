@@ -12,7 +12,7 @@ import threading
 from contextlib import suppress
 
 CANNOT_START = 127
-_JANITOR = f"{os.sep}helm{os.sep}janitor.py"
+_JANITOR = f"{os.sep}inputs{os.sep}janitor.py"
 _ending = threading.Lock()
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from ...model.chart import ChartInputs, NoChartError, RenderError
-from .scratch import Scratch
+from ..scratch import Scratch
 
 _ALIAS = "release"
 _TLS_FLAGS = {"caFile": "--ca-file", "certFile": "--cert-file", "keyFile": "--key-file"}

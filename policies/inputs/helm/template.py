@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from ...model.chart import ChartInputs, Manifest, NoChartError, RenderError, ValuesRefusedError
 from ..program import ProgramError, inherited_environment, running
+from ..scratch import Scratch, scratch_folder
 from .chart_source import ChartSource, chart_source
 from .chart_text import chart_text
 from .demands import Demands, least_that_renders, meeting, stand_ins
 from .manifest import read_manifest
 from .revision import with_revision
-from .scratch import Scratch, scratch_folder
 
 TIMEOUT_SECONDS = 60
 MAX_MANIFEST_BYTES = 32 * 1024 * 1024
