@@ -13,7 +13,7 @@ from ..model.prior import Deployed
 from ..model.resource import Resource
 from ..model.settings import RECREATION, STRANDED
 from .advice import explain_deletions
-from .context import NotRenderedError, PlanContext, PlanStepResult
+from .context import InputNeededError, PlanContext, PlanStepResult
 from .diff.edits import edited_inputs
 from .evidence.departures import departures
 from .evidence.in_place import losses_in_place
@@ -141,7 +141,7 @@ def _add_outages(changes: ChangeSet, rule: str, find_outages: Callable[[], Chang
     """Add what a rule about outages needs. If that fails, only that rule fails, and the losses stand."""
     try:
         return changes.following([find_outages()])
-    except NotRenderedError:
+    except InputNeededError:
         raise
     except Exception as error:  # Its text could quote a secret.
         return changes._replace(failed_rules=((rule, type(error).__name__),))

@@ -8,7 +8,7 @@ from ..model.loss import REPLACEMENTS, Advice, Loss, LossKind, StatefulSetEdit
 from ..model.outage import Swap
 from ..model.prior import Deployed, PriorState
 from ..model.resource import Resource
-from .context import NotRenderedError, PlanContext
+from .context import InputNeededError, PlanContext
 from .diff.edits import edited_inputs
 from .evidence.witness import Observer
 from .volumes import VolumeFinder, stateful_set_edit
@@ -69,7 +69,7 @@ def _find_set_edit(loss: Loss) -> StatefulSetEdit | None:
 def _unless_it_fails(find_advice: Callable[[], T]) -> T | None:
     try:
         return find_advice()
-    except NotRenderedError:  # No failure: the session renders the chart, and asks again.
+    except InputNeededError:  # No failure: the session renders the chart, and asks again.
         raise
     except Exception:
         return None

@@ -15,7 +15,7 @@ from .reach.effects import Effect, EffectKey, Fate, effects_of
 from .reach.graph import Graph, Link, LinkKind
 
 
-class NotRenderedError(Exception):
+class InputNeededError(Exception):
     """The plan runs no program. Put the renders of these requests in the progress, and ask it again."""
 
     def __init__(self, *requests: RenderRequest) -> None:

@@ -9,7 +9,7 @@ from ..model.prior import Deployed, PriorState
 from ..model.resource import Resource
 from ..model.steps import EnginePlan
 from ..plan import plan_resource, plan_side_effects, plan_stack, plan_waiting
-from ..plan.context import NotRenderedError, PlanStepResult, context_at_start
+from ..plan.context import InputNeededError, PlanStepResult, context_at_start
 from ..plan.evidence.prediction import Prediction
 from ..plan.evidence.steps import Steps
 from ..plan.evidence.witness import Observer, Witness
@@ -56,7 +56,7 @@ class Tracker:
         while True:
             try:
                 return step(self.context, *arguments)
-            except NotRenderedError as error:
+            except InputNeededError as error:
                 from ..inputs.helm.upgrades import render_request  # Only a changed Release pays for the YAML parser.
 
                 for request in error.requests:

@@ -12,7 +12,7 @@ from ...model.release import Address, address_of, has_failed, listed_objects, na
 from ...model.resource import Resource
 from ...model.stack import Member
 from ...model.value import Value
-from ..context import NotRenderedError, PlanContext
+from ..context import InputNeededError, PlanContext
 from ..diff.erasures import erasures
 from ..erased import erased
 from ..merge import Evidence, in_doubt, lost
@@ -48,7 +48,7 @@ def require_render(context: PlanContext, releases: Iterable[Deployed]) -> None:
             chart = deployed_chart(release, provider.inputs if provider else Value())
             requests.append(RenderRequest(release, objects, chart))
     if requests:
-        raise NotRenderedError(*requests)
+        raise InputNeededError(*requests)
 
 
 def render_upgrade(context: PlanContext, old: Deployed, release: Resource, upgrade: Upgrade) -> Rendered:
@@ -61,7 +61,7 @@ def render_upgrade(context: PlanContext, old: Deployed, release: Resource, upgra
     is_resolved = release.inputs.fully_known and not release.unchecked
     is_forced = release.inputs["forceUpdate"].flag is True
     deployed = _addresses(context, old)
-    raise NotRenderedError(RenderRequest(old, deployed, upgrade.before, upgrade.after, is_resolved, is_forced))
+    raise InputNeededError(RenderRequest(old, deployed, upgrade.before, upgrade.after, is_resolved, is_forced))
 
 
 def may_be_upgraded(context: PlanContext, old: Deployed, new: Resource) -> bool:

@@ -14,7 +14,7 @@ from ...model.release import listed_objects, namespace_of_release
 from ...model.resource import Resource
 from ...model.text import quote
 from ...model.value import Value
-from ..context import NotRenderedError, PlanContext
+from ..context import InputNeededError, PlanContext
 from ..diff.claims import claims_of
 from ..helm.upgrade import deployed_chart, upgrade_of
 from .fit import Needs, fit, of_a_pod
@@ -75,7 +75,7 @@ def workloads_on(
     releases = (old for old in objects if old.kind is RELEASE and with_releases)
     requests = [request for old in releases if (request := _request_for(context, old, successor(old)))]
     if missing := [request for request in requests if request.key not in context.progress.rendered]:
-        raise NotRenderedError(*missing)
+        raise InputNeededError(*missing)
     return found + [one for request in requests for one in _of_a_release(context, request, successor(request.release))]
 
 
