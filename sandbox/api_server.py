@@ -22,6 +22,14 @@ from .toolchain import from_conda_forge
 T = TypeVar("T")
 
 _TOKEN = "not-a-secret"
+READER, READER_TOKEN = "reader", "hush-reader"
+"""A user with no role. Roles count only on a server that `authorizes`."""
+_AUDIT_POLICY = {
+    "apiVersion": "audit.k8s.io/v1",
+    "kind": "Policy",
+    "omitStages": ["ResponseStarted", "ResponseComplete"],
+    "rules": [{"level": "Metadata", "users": ["admin", READER]}],
+}
 _CONTROLLERS = "statefulset,garbagecollector,pvc-protection,serviceaccount,namespace"
 
 
@@ -40,8 +48,8 @@ def eventually(look: Callable[[], T], seconds: float = 120) -> T:
 
 
 class ApiServer:
-    def __init__(self, port: int) -> None:
-        self.url = f"https://127.0.0.1:{port}"
+    def __init__(self, port: int, audit_log: Path | None = None) -> None:
+        self.url, self._audit_log = f"https://127.0.0.1:{port}", audit_log
         trusting = ssl.create_default_context()  # It makes a certificate for itself.
         trusting.check_hostname, trusting.verify_mode = False, ssl.CERT_NONE
         direct = urllib.request.ProxyHandler({})
@@ -49,12 +57,15 @@ class ApiServer:
 
     @property
     def kubeconfig(self) -> str:
+        return self.kubeconfig_with(_TOKEN)
+
+    def kubeconfig_with(self, token: str) -> str:
         return json.dumps(
             {
                 "current-context": "local",
                 "contexts": [{"name": "local", "context": {"cluster": "local", "user": "admin"}}],
                 "clusters": [{"name": "local", "cluster": {"server": self.url, "insecure-skip-tls-verify": True}}],
-                "users": [{"name": "admin", "user": {"token": _TOKEN}}],
+                "users": [{"name": "admin", "user": {"token": token}}],
             }
         )
 
@@ -70,6 +81,11 @@ class ApiServer:
                 return reply.status, json.load(reply)
         except urllib.error.HTTPError as error:
             return error.code, json.load(error)
+
+    def requests_by_kubectl(self) -> list[tuple[str, str]]:
+        """Return the verb and the path of each request of `kubectl` in the audit log."""
+        events = map(json.loads, self._audit_log.read_text().splitlines() if self._audit_log else ())
+        return [(one["verb"], one["requestURI"]) for one in events if one.get("userAgent", "").startswith("kubectl")]
 
     def add_storage_class(self, name: str, is_default: bool = False) -> None:
         """One whose claims may grow."""
@@ -98,7 +114,9 @@ def _free_ports(count: int) -> list[int]:
 
 
 @contextmanager
-def api_server(bin_folder: Path, binds_volumes: bool = False, schedules: bool = False) -> Iterator[ApiServer]:
+def api_server(
+    bin_folder: Path, binds_volumes: bool = False, schedules: bool = False, authorizes: bool = False
+) -> Iterator[ApiServer]:
     controllers = _CONTROLLERS + ",persistentvolume-binder" * binds_volumes
     with ExitStack() as running:
         folder = Path(running.enter_context(tempfile.TemporaryDirectory()))
@@ -111,10 +129,15 @@ def api_server(bin_folder: Path, binds_volumes: bool = False, schedules: bool = 
             running.callback(child.kill)
 
         client_port, peer_port, port = _free_ports(3)
-        etcd, peer, server = f"http://127.0.0.1:{client_port}", f"http://127.0.0.1:{peer_port}", ApiServer(port)
+        etcd, peer, server = (
+            f"http://127.0.0.1:{client_port}",
+            f"http://127.0.0.1:{peer_port}",
+            ApiServer(port, folder / "audit.log"),
+        )
         pem = (serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
         (folder / "sa.key").write_bytes(rsa.generate_private_key(65537, 2048).private_bytes(*pem))
-        (folder / "tokens.csv").write_text(f'{_TOKEN},admin,1,"system:masters"\n')
+        (folder / "tokens.csv").write_text(f'{_TOKEN},admin,1,"system:masters"\n{READER_TOKEN},{READER},2\n')
+        (folder / "audit.json").write_text(json.dumps(_AUDIT_POLICY))
         (folder / "kubeconfig").write_text(server.kubeconfig)
         start(
             "etcd",
@@ -133,6 +156,9 @@ def api_server(bin_folder: Path, binds_volumes: bool = False, schedules: bool = 
                 "service-account-signing-key-file": "sa.key",
                 "service-account-issuer": "https://sandbox.invalid",
                 "token-auth-file": "tokens.csv",
+                "authorization-mode": "RBAC" if authorizes else "AlwaysAllow",
+                "audit-policy-file": "audit.json",
+                "audit-log-path": "audit.log",
                 "disable-admission-plugins": "TaintNodesByCondition",  # No kubelet would ever call a node ready.
             },
         )

@@ -3,6 +3,8 @@
 import sys
 from pathlib import Path
 
+from .shared_cluster import FOLDER as SHARED
+from .shared_cluster import shared_cluster
 from .toolchain import ROOT, MissingProgramError, google_provider, helm, pulumi, say
 from .workspace import Workspace, workspace
 
@@ -49,22 +51,43 @@ def _play(stack: Workspace, folder: Path) -> bool:
     return bool(blocked) and not fixed and not approved
 
 
-def main(name: str) -> str | None:
-    if name not in example_names():
-        return f"There is no example {name!r}. Pick one of: {', '.join(example_names())}"
-    chart = EXAMPLES / name / "chart"
-    try:
-        cli = pulumi()
-        renderer = helm() if chart.exists() else None
-        planner = google_provider() if (EXAMPLES / name / "deployed.py").exists() and not renderer else None
-    except MissingProgramError as error:
-        return str(error)
+def _play_shared_cluster() -> bool:
+    """Show what two stacks would take from a third. Return whether the first was let through and the others stopped."""
+    say("The CLI, the pack, kubectl and the API server are real. The providers are stand-ins.")
+    say("Deploying three stacks: a cluster with its pools, the teams' Namespaces, and a database")
+    codes = []
+    with shared_cluster() as shared:
+        for stack, program, key, value in (
+            (shared.namespaces, "namespaces_stack.py", "teams", "shop"),
+            (shared.namespaces, "namespaces_stack.py", "teams", "sandbox"),
+            (shared.platform, "platform_stack.py", "dbRole", "database"),
+        ):
+            say(f"pulumi config set {key} {value}")
+            stack.must("config", "set", key, value)
+            codes.append(_show(stack, SHARED / program, "preview", config=ROOT / "config" / "self-service.json"))
+    return list(map(bool, codes)) == [False, True, True]
+
+
+def _play_one_stack(folder: Path) -> bool:
+    chart, cli = folder / "chart", pulumi()
+    renderer = helm() if chart.exists() else None
+    planner = google_provider() if (folder / "deployed.py").exists() and not renderer else None
     say("The CLI, the SDKs and the pack are real. The providers are stand-ins, and the stack is a temporary one.")
     with workspace(cli, planner) as stack:
         if renderer:
             stack.use_chart(chart, renderer)
-        if not _play(stack, EXAMPLES / name):
-            return "The demo did not go as it should: see Pulumi's output above."
+        return _play(stack, folder)
+
+
+def main(name: str) -> str | None:
+    if name not in example_names():
+        return f"There is no example {name!r}. Pick one of: {', '.join(example_names())}"
+    try:
+        went_well = _play_shared_cluster() if name == SHARED.name else _play_one_stack(EXAMPLES / name)
+    except MissingProgramError as error:
+        return str(error)
+    if not went_well:
+        return "The demo did not go as it should: see Pulumi's output above."
     say(f"Try another with `make demo EXAMPLE=NAME`: {', '.join(one for one in example_names() if one != name)}")
     return None
 

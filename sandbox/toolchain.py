@@ -104,6 +104,10 @@ def helm(version: str = "4.2.0") -> Path:
     return from_conda_forge(f"kubernetes-helm={version}") / "bin" / "helm"
 
 
+def kubectl(version: str = "1.34.3") -> Path:
+    return from_conda_forge(f"kubernetes-client={version}") / "bin" / "kubectl"
+
+
 def actionlint(version: str = "1.7.12") -> Path:
     """Beside it are shellcheck, with which it checks a workflow's shell steps, and jq, which those steps need."""
     return from_conda_forge(f"actionlint={version}", "shellcheck", "jq") / "bin" / "actionlint"

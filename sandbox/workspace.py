@@ -16,6 +16,8 @@ from typing import Any, NamedTuple
 
 from . import loopback
 from .standins.cloud import FOLDER_VARIABLE, Cloud
+from .standins.clusters import name_of, server_of
+from .standins.gcp import ENDPOINT_VARIABLE
 from .standins.planner import PLANNER_VARIABLE
 from .standins.releases import HELM_VARIABLE
 from .toolchain import NODE_PACKAGES, ROOT, Node
@@ -50,7 +52,7 @@ class Workspace:
             **{name: os.environ[name] for name in _INHERITED if name in os.environ},
             **loopback.confinement(refusing_server),
             # Last, so that the Python that conda puts beside the CLI shadows nothing.
-            "PATH": os.pathsep.join([os.environ["PATH"], str(cli.parent)]),
+            "PATH": os.pathsep.join([str(folder / "bin"), os.environ["PATH"], str(cli.parent)]),
             "HOME": str(folder),
             "TMPDIR": str(folder / "tmp"),  # The engine kills its plugins, which then cannot tidy up.
             "USER": "demo",
@@ -66,6 +68,7 @@ class Workspace:
         for package in ("gcp", "kubernetes", "random"):
             self._install_stand_in(package, version(f"pulumi-{package}"))
         self._install_stand_in("acme", "1.0.0")
+        _write_launcher(folder / "bin" / "kubectl", "sandbox.standins.kubectl")
         runtime = {"name": "python", "options": {"toolchain": "pip", "virtualenv": sys.prefix}}
         (self.project / "Pulumi.yaml").write_text(json.dumps({"name": PROJECT, "runtime": runtime}))
         # The language host runs `python -m pip list` here to learn which plugins to install, which takes a second.
@@ -106,6 +109,14 @@ class Workspace:
         """Puts the chart at ./chart in the project, and `helm` on PATH."""
         shutil.copytree(chart, self.project / "chart")
         self.env |= {"PATH": os.pathsep.join([str(helm.parent), self.env["PATH"]]), HELM_VARIABLE: str(helm)}
+
+    def use_api_server(self, kubeconfig: str, kubectl: Path) -> None:
+        """Make a real API server the stack's cluster, and put the real `kubectl` in the place of the stand-in."""
+        (file := self.folder / "kubeconfig").write_text(kubeconfig)
+        (launcher := self.folder / "bin" / "kubectl").unlink()
+        launcher.symlink_to(kubectl)
+        endpoint = name_of(server_of(json.loads(kubeconfig)))
+        self.env |= {"KUBECONFIG": str(file), ENDPOINT_VARIABLE: endpoint}
 
     def run(self, *arguments: str, cwd: Path | None = None) -> Result:
         return self.execute(str(self.cli), *arguments, "--non-interactive", cwd=cwd)

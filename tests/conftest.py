@@ -32,6 +32,13 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.programs)
 
 
+@pytest.fixture(autouse=True)
+def no_cluster_of_the_machine(monkeypatch):
+    """No test reaches a cluster that the machine's own kubeconfig names, or the one that it runs in."""
+    monkeypatch.setenv("KUBECONFIG", os.devnull)
+    monkeypatch.delenv("KUBERNETES_SERVICE_HOST", raising=False)
+
+
 @pytest.fixture(scope="session")
 def installed():
     """Calls a toolchain function. A missing program skips the test, or fails it in CI."""

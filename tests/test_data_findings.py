@@ -57,7 +57,10 @@ def test_a_namespace_takes_the_claims_and_other_stacks_workloads():
 
 
 def test_a_cluster_takes_other_stacks_workloads_and_a_pool_does_not():
-    assert ["other stacks" in replay(before=[lost]).text(DELETION) for lost in (cluster(), pool())] == [True, False]
+    assert ["other stacks run in it goes" in replay(before=[lost]).text(DELETION) for lost in (cluster(), pool())] == [
+        True,
+        False,
+    ]
 
 
 @pytest.mark.parametrize(("policy", "survives"), [("Retain", True), ("Delete", False)])

@@ -8,6 +8,7 @@ import pytest
 from pulumi_policy import ResourceValidationPolicy, StackValidationPolicy
 
 from policies import policies
+from policies.facts.operators import OPERATED
 from policies.rules import RULES
 from sandbox.toolchain import ROOT
 from tools.docs import generated
@@ -98,3 +99,8 @@ def test_a_tables_rows_are_equally_wide(page):
 def test_the_package_depends_on_what_a_governed_machine_installs():
     required = [line for line in (ROOT / "requirements.txt").read_text().splitlines() if not line.startswith("#")]
     assert f"dependencies = {json.dumps(required)}" in (ROOT / "pyproject.toml").read_text()
+
+
+def test_the_read_only_role_names_every_operators_group():
+    role = (ROOT / "docs" / "rollout.md").read_text().partition("kind: ClusterRole")[2]
+    assert [operated.group for operated in OPERATED if f"- {operated.group}\n" not in role] == []

@@ -22,6 +22,7 @@ SELF_SERVICE = {
 OF_GUARDS = {
     "previewFirst": {"type": "boolean"},
     "allowUnchecked": {"type": "boolean"},
+    "readCluster": {"type": "boolean"},
     "priorState": TEXT | {"default": "auto"},
     "approvalTag": TEXT,
     "guardedTypes": {"type": "array", "items": TEXT},
@@ -33,6 +34,7 @@ OF_GUARDS = {
     [
         ("autopilot-node-config", ["resource", "reason"], {}),
         ("unchecked-change", ["resource", "reason"], {}),
+        ("stranded-workload", ["resource", "reason"], {"readCluster": {"type": "boolean"}}),
         ("unapproved-replacement", ["resource", "reason", "expires"], OF_GUARDS),
         ("unapproved-deletion", ["resource", "reason", "expires"], OF_GUARDS),
     ],

@@ -16,10 +16,13 @@ from policies.inputs.state.reading import SavedSource, StateReadResult
 from policies.model import loss as model
 from policies.model.change import Change
 from policies.model.change_set import ChangeSet, Fault, FaultKind
+from policies.model.cluster import ReadFailure, UnseenTenants
 from policies.model.engine import Engine
 from policies.model.guarded_types import GuardedTypes
 from policies.model.invocation import Invocation
 from policies.model.loss import DataFate, Volumes
+from policies.model.outage import Obstacle, ObstacleKind, Offering, Stranding
+from policies.model.prior import Deployed, pack
 from policies.model.resource import Options, Resource
 from policies.model.value import Value
 from policies.report.text import Messages
@@ -181,6 +184,10 @@ def _plans():
     details = {
         "RENDER_FAILED": "there is no `helm` on PATH",
         "PREVIEW_FAILED": "it ended with an error, which is in this run's log",
+        "NO_KUBECTL": "there is no `kubectl` on PATH",
+        "NO_KUBECONFIG": "your kubeconfig has no context for it",
+        "NO_ROUTE": "it could not be reached",
+        "NO_PERMISSION": 'these credentials may not read "statefulsets"',
         "OTHER_COMMAND": "watch",
         "READ_ONCE": "--policy-pack-config",
         "STALE_PREVIEW": "this update has another state",
@@ -195,8 +202,9 @@ def _plans():
     doubt = model.Doubt(workers, workers.urn, model.DoubtCause.ENCRYPTED, (("nodeConfig",),), (workers,))
     yield "where no preview can be had", _changes(Engine(previews_first=True), doubts=(doubt,))
     yield "with no checkpoints", _changes(Engine(previews_first=True, skips_checkpoints=True), doubts=(doubt,))
-    for fault, urn in zip(FaultKind, (workers.urn, workers.urn, ROOT_STACK.urn, workers.urn), strict=True):
-        detail = "`pulumi stack export`: the CLI is not logged in"
+    for fault in FaultKind:
+        urn = ROOT_STACK.urn if fault is FaultKind.REFRESHED else workers.urn
+        detail = space.label if fault is FaultKind.OTHER_CLUSTER else "`pulumi stack export`: the CLI is not logged in"
         yield fault.name, _changes(UPDATE, faults=(Fault(urn, fault, detail),))
 
     for old, path, values in (
@@ -245,6 +253,24 @@ def _plans():
         changes = (_change(store.name_field, "a", "b"),)
         loss = model.Loss(old, old.urn, model.LossKind.REPLACED, changes=changes, is_of_data=True)
         yield store.noun, _changes(PREVIEW, (loss,))
+
+    held = Deployed("live", CLAIM, packed_inputs=pack({"metadata": {"name": "files"}}), is_live=True, holder=space)
+    loss = model.Loss(space, space.urn, model.LossKind.DELETED, (model.Victim(held),))
+    yield "what the cluster shows in a Namespace", _changes(PREVIEW, (loss,), stack_urn=ROOT_STACK.urn)
+    taken = (Offering(ObstacleKind.LABEL, Value("role"), Value("db")), Offering(ObstacleKind.TAINT))
+    for offerings, failure in (
+        (taken, ReadFailure(model.DoubtCause.NO_ROUTE, "it could not be reached")),
+        ((), ReadFailure(model.DoubtCause.PROVIDER_AWAITED)),
+    ):
+        yield (
+            "a cluster that cannot be read",
+            _changes(PREVIEW, strandings=(UnseenTenants(workers.urn, offerings, failure),)),
+        )
+    gone = (Obstacle(workers.label, ObstacleKind.DELETED),)
+    stranding = Stranding(
+        workers.urn, 'Deployment "shop/web"', ("workloads",), (workers.label,), gone, True, True, False
+    )
+    yield "in another stack's cluster", _changes(PREVIEW, strandings=(stranding,))
 
     many = tuple(
         replaced._replace(urn=f"{workers.urn}-{number}", triggers=(model.Trigger.TAINT,)) for number in range(400)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from ..facts.kinds import STACK_TYPE
+from ..facts.kinds import DEFINITION, NAMESPACE, NODE_POOL, STACK_TYPE
 from ..inputs.engine.project import find_project
 from ..inputs.json_file import read_bytes
 from ..inputs.preview.document import Preview, read_preview
@@ -17,7 +17,7 @@ from ..model.prior import Deployed
 from ..model.rule import Guard, StackRule
 from ..model.settings import GUARDS, Settings, guarded_types
 from ..model.steps import EnginePlan, EngineStep
-from ..model.text import inert
+from ..model.text import inert, listing
 from ..report.summary import Destroyed, Row, Summary
 from ..report.text import read_back
 from ..rules import RULES
@@ -42,7 +42,7 @@ def review(names: list[str], settings: Mapping[str, Settings], project: Path) ->
 def _add_preview(summary: Summary, settings: Mapping[str, Settings], project: Path, file: str) -> None:
     preview = read_preview(read_bytes(file))
     program = program_in(preview)
-    plan = engine_plan(preview, program, guarded_types(settings))
+    plan = engine_plan(preview, program, guarded_types(without_what_a_file_lacks(settings)))
     steps, found = plan.steps, _judged(plan, preview, settings, project)
     guards_are_on = any(settings[guard].is_on for guard in GUARDS)
     if not preview.shows_unchanged:
@@ -125,6 +125,9 @@ def _notes(preview: Preview, steps: Sequence[EngineStep]) -> Iterator[str]:
         yield "Events leave out ignoreChanges and dependencies, so few rules ran. Give the preview --policy-pack too."
     if not preview.shows_unchanged:
         yield "The preview leaves out unchanged resources, so no rule has seen them. Add --show-sames."
+    destroyed = (step.old for step in steps if step.op in _DESTROYING and step.old and not step.old.retained)
+    if shared := listing(old.label for old in destroyed if old.kind in (NAMESPACE, DEFINITION, NODE_POOL)):
+        yield f"A review reads no cluster, so it has not looked at what other stacks have in or on {shared}."
     operations = {step.op for step in steps}
     if "replace" in operations and "create-replacement" not in operations:
         yield "The preview leaves out some deletions that are part of a replacement. Add --show-replacement-steps."

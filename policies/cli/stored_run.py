@@ -32,7 +32,8 @@ def judge_stored_stack(
 
 
 def without_what_a_file_lacks(settings: Mapping[str, Settings]) -> dict[str, Settings]:
-    """No file has deleteBeforeReplace, so the rules that depend on it are turned off."""
+    """Turn off the rules that depend on deleteBeforeReplace, which no file has, and the reading of clusters."""
+    settings = {name: one._replace(read_cluster=False) for name, one in settings.items()}
     unfed = (rule.name for rule in RULES if rule.kinds and not rule.auditable)
     return {**settings, **dict.fromkeys(unfed, Settings("disabled"))}
 

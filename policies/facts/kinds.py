@@ -212,6 +212,9 @@ DEFINITION = Kind(
     _kubernetes("CustomResourceDefinition", "apiextensions.k8s.io/v1", "apiextensions.k8s.io/v1beta1"),
     cluster_scoped=True,
 )
+CONTENTS = Kind("contents", FOREIGN, guarded=True)
+"""Stands for whatever is in a Namespace or a definition, until the pack has asked the cluster."""
+NODE = Kind("Node", OBJECT, _kubernetes("Node", "core/v1"), cluster_scoped=True)
 _HOLDERS.update((NAMESPACE, DEFINITION))  # Every object names these two in its own way.
 for _operated in OPERATED:
     Kind(

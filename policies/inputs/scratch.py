@@ -22,10 +22,14 @@ class Scratch:
 
     def write(self, name: str, content: object) -> str:
         """Writes JSON, and returns the file's path."""
+        text = re.sub(_NEEDS_ESCAPE, lambda found: f"\\u{ord(found[0]):04x}", json.dumps(content, ensure_ascii=False))
+        return self.write_text(name, text)
+
+    def write_text(self, name: str, text: str) -> str:
+        """Write the text as it is, and return the file's path."""
         file = self.folder / name
         file.unlink(missing_ok=True)
         self._link_to_memory(file)
-        text = re.sub(_NEEDS_ESCAPE, lambda found: f"\\u{ord(found[0]):04x}", json.dumps(content, ensure_ascii=False))
         file.write_text(text, encoding="utf-8")
         return str(file)
 

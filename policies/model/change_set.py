@@ -6,6 +6,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from .change import Change
+from .cluster import UnseenTenants
 from .engine import Engine
 from .loss import Doubt, Loss, Refusal, SettledBy
 from .outage import Recreation, Stranding, ZoneGivenUp
@@ -35,6 +36,8 @@ class FaultKind(Enum):
     """The run shows a deployed resource that the state lacks."""
     REFRESHED = auto()
     """The update works from a state that it has not saved, and no preview went before it."""
+    OTHER_CLUSTER = auto()
+    """The Namespace or the definition that the run would delete is not the one that the state records."""
     CRASHED = auto()
     """The plan raised an exception."""
 
@@ -65,7 +68,7 @@ class ChangeSet(NamedTuple):
     """Of the guarded resources, and of those that can take one with them. `before` and `after` have the others."""
     refusals: tuple[Refusal, ...] = ()
     recreations: tuple[Recreation, ...] = ()
-    strandings: tuple[Stranding | ZoneGivenUp, ...] = ()
+    strandings: tuple[Stranding | ZoneGivenUp | UnseenTenants, ...] = ()
     """Only at the end of the run."""
     fates: Mapping[Deployed, Answer] = MappingProxyType({})
     """Only at the end of the run: the answer for each guarded resource, and for whatever holds one."""

@@ -55,6 +55,8 @@ class ChartInputs(NamedTuple):
     helm_settings: Value
     """The provider's helmReleaseSettings."""
     revision: int = 1
+    installed: frozenset[Address] = frozenset()
+    """For an upgrade, the guarded objects that `lookup` will find."""
 
     @property
     def has_placeholders(self) -> bool:
@@ -113,6 +115,8 @@ class Rendered(NamedTuple):
     old_chart: OldChart = OldChart.PACKAGED
     kept: Mapping[Address, bool] = {}
     """The objects that Helm is told to keep -> whether that is certain to have been deployed."""
+    left_out_if_found: frozenset[Address] = frozenset()
+    """The objects in `after` that the chart leaves out once `lookup` finds them."""
     looks_up_claims: bool = False
     """The new chart reads live claims. This is found out only if the upgrade is forced."""
     asks_the_cluster: bool = False

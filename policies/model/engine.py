@@ -39,6 +39,8 @@ class Engine(NamedTuple):
     """The update saves its state only at its end, so a preview on the way does not see its steps so far."""
     previews_first: bool = False
     """The configuration has the pack run the preview that an update lacks."""
+    reads_clusters: bool = False
+    """The configuration has the pack ask a cluster what a run would take from other stacks."""
     is_previewed_again: bool = False
     """The run is or leads to an update that a guard can stop, and in which the pack previews again when in doubt."""
     replaces: UrnPatterns = UrnPatterns()

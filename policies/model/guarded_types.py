@@ -1,14 +1,30 @@
 """The types that a configuration adds to those that the pack guards by itself."""
 
+import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
-from ..facts.kinds import kind_of
+from ..facts.kinds import KINDS, kind_of
+
+_GUARDED_GROUPS = {
+    token.removeprefix("kubernetes:").partition("/")[0]
+    for kind in KINDS
+    for token in kind.tokens
+    if kind.guarded and token.startswith("kubernetes:")
+}
 
 
 class GuardedTypes:
-    def __init__(self, globs: Iterable[str] = (), with_data: bool = False) -> None:
-        self.globs, self.with_data = tuple(globs), with_data
+    def __init__(self, globs: Iterable[str] = (), with_data: bool = False, with_contents: bool = False) -> None:
+        """`with_contents` guards whatever is in a Namespace or a definition, which only the cluster can tell."""
+        self.globs, self.with_data, self.with_contents = tuple(globs), with_data, with_contents
+
+    def may_guard_in(self, group: str) -> bool:
+        """Say whether an API group of Kubernetes can have a guarded type. The first group is called "core"."""
+        starts = (re.split(r"[*?[]", glob)[0] for glob in self.globs)
+        of_the_group = f"kubernetes:{group}/"
+        is_listed = any(of_the_group.startswith(start) or start.startswith(of_the_group) for start in starts)
+        return is_listed or group in _GUARDED_GROUPS
 
     def lists(self, resource_type: str) -> bool:
         return bool(self.globs) and any(fnmatchcase(resource_type, glob) for glob in self.globs)

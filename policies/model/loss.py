@@ -108,6 +108,13 @@ class DoubtCause(Enum):
     STILL_UNRENDERED = auto()
     MOVED = auto()
     UNCHANGED_NOT_SHOWN = auto()
+    # Why the pack does not know what is in a Namespace or a definition.
+    NO_KUBECTL = auto()
+    NO_KUBECONFIG = auto()
+    NO_ROUTE = auto()
+    NO_PERMISSION = auto()
+    PROVIDER_GONE = auto()
+    PROVIDER_AWAITED = auto()
     # Why an update has no preview.
     INLINE_PROGRAM = auto()
     STALE_PREVIEW = auto()
@@ -129,6 +136,7 @@ class DoubtCause(Enum):
     REUSED_NULL = auto()
     NOT_REPRODUCED = auto()
     POST_RENDERED = auto()
+    LOOKS_ITSELF_UP = auto()
     LEFT_TO_THE_CLUSTER = auto()
     FORCED_CLAIM = auto()
 
@@ -254,7 +262,7 @@ class Loss(NamedTuple):
     erasure: Erasure | None = None
     advice: Advice = Advice()
     takes_workloads: bool = False
-    """A cluster or a Namespace goes, with whatever other stacks have in it."""
+    """A cluster or a Namespace goes with whatever other stacks have in it, and the pack has not looked at that."""
 
     @property
     def is_cause_guarded(self) -> bool:
@@ -285,7 +293,8 @@ class Loss(NamedTuple):
             return tuple((*path, name) for path in paths for name in self.changes[0].lost)
         if self.how in DELETIONS and not paths:
             return tuple((*DELETE, *name_in_an_approval(resource)) for resource in resources)
-        if self.cause.kind in (NAMESPACE, DEFINITION) and paths:
+        holds_more = self.cause.kind in (NAMESPACE, DEFINITION) or any(one.resource.is_live for one in self.victims)
+        if holds_more and paths and self.how not in OF_CONTENTS:
             return tuple((*min(paths, key=str), *name_in_an_approval(resource)) for resource in resources)
         return ()
 
@@ -297,6 +306,8 @@ def _place_of(resource: Deployed) -> Path:
 
 def name_in_an_approval(resource: Deployed) -> Path:
     """Return the resource's kind and name."""
+    if resource.is_live:
+        return resource.type.rpartition(":")[2], resource.live_name
     if resource.release is None:
         return resource.type.rpartition(":")[2], name_of(resource.urn)
     _, kind, namespace, name = address_of(resource)

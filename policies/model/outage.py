@@ -68,6 +68,19 @@ class Stranding(NamedTuple):
     """What a waiver of its resource has to cover."""
     had: tuple[str, ...]
     obstacles: tuple[Obstacle, ...]
+    is_live: bool = False
+    """It is not this stack's, and `urn` is that of a pool which it could run on."""
+    has_seen_the_cluster: bool = False
+    is_certain: bool = True
+    """False where another stack has the cluster, which may make nodes on demand."""
+
+
+class Offering(NamedTuple):
+    """Something that a pool has, and that a pod can need."""
+
+    kind: ObstacleKind
+    key: Value = Value()
+    value: Value = Value()
 
 
 class ZoneGivenUp(NamedTuple):
@@ -88,3 +101,5 @@ class Swap(NamedTuple):
     """Another deployed pool is in all its zones, and can run all its workloads."""
     respects_budgets: bool | None
     """Whether its deletion respects PodDisruptionBudgets. None if its provider has no such setting."""
+    has_seen_the_cluster: bool = False
+    """Other stacks' workloads and pools are counted too."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from ..facts.kinds import Kind
+from ..facts.kinds import NAMESPACE, Kind
 from ..facts.traits import Protection
 from ..facts.version import NEWEST, Version
 from .resource import Resource, protection_of
@@ -66,6 +66,10 @@ class Deployed:
     """It is a data store, which is guarded by unapproved-data-loss alone."""
     release: "Deployed | None" = None
     """For an object that is not in the state itself, the Helm Release that installed it."""
+    is_live: bool = False
+    """It was read from the cluster. Its id is its uid."""
+    holder: "Deployed | None" = None
+    """For a live object, or for the entry that stands for all of them: the Namespace or the definition that has it."""
 
     @property
     def inputs(self) -> Value:
@@ -95,16 +99,30 @@ class Deployed:
     @property
     def owner(self) -> "Deployed":
         """The resource that stands for it in the program."""
-        return self.release or self
+        return self.holder.owner if self.holder else self.release or self
 
     @property
     def label(self) -> str:
+        if self.is_live:
+            return inert(f"{self._noun} {quote(self.live_name)}")
+        if self.holder:
+            return f"whatever {self.holder.label} holds"
         return f"{self.label_in_release} of {label(self.release.urn)}" if self.release else label(self.urn)
 
     @property
     def label_in_release(self) -> str:
-        noun = self.kind.noun if self.kind.tokens else self.type.rpartition(":")[2]
-        return inert(f"{noun} {quote(self.inputs['metadata']['name'].text or '')}")
+        return inert(f"{self._noun} {quote(self.inputs['metadata']['name'].text or '')}")
+
+    @property
+    def live_name(self) -> str:
+        """A live object's name. Its namespace is in front, unless that is its holder."""
+        name, namespace = (self.inputs["metadata"][key].text or "" for key in ("name", "namespace"))
+        is_plain = not namespace or (self.holder is not None and self.holder.kind is NAMESPACE)
+        return name if is_plain else f"{namespace}/{name}"
+
+    @property
+    def _noun(self) -> str:
+        return self.kind.noun if self.kind.tokens else self.type.rpartition(":")[2]
 
     @property
     def is_replica(self) -> bool:
@@ -154,7 +172,7 @@ class PriorState:
     ) -> None:
         self.entries = sorted(entries, key=lambda entry: entry.urn)
         """What Pulumi and its Releases manage. A leftover shares its URN with the resource that replaced it."""
-        self.resources = {entry.urn: entry for entry in self.entries if not entry.is_leftover and not entry.release}
+        self.resources = {entry.urn: entry for entry in self.entries if not entry.is_leftover and entry.owner is entry}
         self.leftovers: dict[str, list[Deployed]] = {}
         for leftover in (entry for entry in self.entries if entry.is_leftover):
             self.leftovers.setdefault(leftover.urn, []).append(leftover)

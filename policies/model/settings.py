@@ -21,6 +21,7 @@ class Settings(NamedTuple):
     approval_tag: str | None = None
     guarded_types: tuple[str, ...] = ()
     preview_first: bool | None = None
+    read_cluster: bool | None = None
     allows_unchecked: bool = False
     permits_stack_waivers: bool = True
     max_waiver_days: int | None = None
@@ -65,7 +66,15 @@ class Settings(NamedTuple):
 def guarded_types(settings: Mapping[str, Settings]) -> GuardedTypes:
     """Either guard's list serves both."""
     globs = (glob for of_a_rule in settings.values() for glob in of_a_rule.guarded_types)
-    return GuardedTypes(globs, with_data=DATA_LOSS in settings and settings[DATA_LOSS].is_on)
+    with_data = DATA_LOSS in settings and settings[DATA_LOSS].is_on
+    is_heard = any(settings[guard].is_on for guard in (REPLACEMENT, DELETION) if guard in settings)
+    return GuardedTypes(globs, with_data, with_contents=is_heard and reads_clusters(settings))
+
+
+def reads_clusters(settings: Mapping[str, Settings]) -> bool:
+    """Say whether the pack may ask a cluster. Any `false` wins, and a saved prior state turns the default off."""
+    chosen = [one.read_cluster for one in settings.values() if one.read_cluster is not None]
+    return all(chosen) if chosen else prior_state(settings) == AUTO
 
 
 def prior_state(settings: Mapping[str, Settings]) -> str:

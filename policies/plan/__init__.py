@@ -87,7 +87,7 @@ def plan_stack(context: PlanContext, observer: Observer, program: Mapping[str, R
     changes = result.changes or ChangeSet()
     accounts = (*context.progress.reported, *changes.losses, *changes.doubts)
     changes = changes._replace(fates=build_fate_table(context, observer, accounts))
-    if observer.sees_everything and _changes_a_pool(observer, program):
+    if observer.sees_everything and _changes_a_pool(observer):
         from .outages.stranding import strandings  # Only a run that changes a pool pays for the scheduler's rules.
 
         changes = _add_outages(changes, STRANDED, lambda: ChangeSet(strandings=tuple(strandings(observer, program))))
@@ -96,11 +96,11 @@ def plan_stack(context: PlanContext, observer: Observer, program: Mapping[str, R
     return result._replace(changes=changes)
 
 
-def _changes_a_pool(observer: Observer, program: Mapping[str, Resource]) -> bool:
-    prior, progress = observer.context.prior, observer.context.progress
+def _changes_a_pool(observer: Observer) -> bool:
+    progress = observer.context.progress
     deployed = (old for old in observer.context.graph.guarded if old.kind in _HAVE_NODES)
     is_changed = (old in progress.edited or old in progress.lost_by or not observer.is_kept(old) for old in deployed)
-    return any(is_changed) or any(new.kind is NODE_POOL and prior.before(new) is None for new in program.values())
+    return any(is_changed) or bool(progress.new_pools)
 
 
 def _judge(

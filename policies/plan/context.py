@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..model.change_set import Answer, ChangeSet
 from ..model.chart import Rendered, RenderRequest
+from ..model.cluster import ClusterRequest, ClusterView
 from ..model.engine import Engine
 from ..model.loss import Doubt, Loss
 from ..model.prior import Deployed, PriorState
@@ -16,9 +17,9 @@ from .reach.graph import Graph, Link, LinkKind
 
 
 class InputNeededError(Exception):
-    """The plan runs no program. Put the renders of these requests in the progress, and ask it again."""
+    """The plan runs no program. Put the answers to these requests in the progress, and ask it again."""
 
-    def __init__(self, *requests: RenderRequest) -> None:
+    def __init__(self, *requests: RenderRequest | ClusterRequest) -> None:
         self.requests = requests
 
 
@@ -52,6 +53,11 @@ class Progress:
     """Replaced with no finding, because they had been deleted by the time that the replacement was found."""
     rendered: dict[Hashable, Rendered] = field(default_factory=dict)
     """By the key of its request."""
+    cluster_views: dict[ClusterRequest, ClusterView] = field(default_factory=dict)
+    providers: dict[str, Resource] = field(default_factory=dict)
+    """The program's Kubernetes providers so far, by URN and by alias."""
+    new_pools: list[Resource] = field(default_factory=list)
+    """The NodePools that the run creates, so far."""
     edited: set[Deployed] = field(default_factory=set)
     answers: dict[Deployed, Answer] = field(default_factory=dict)
     """The merge's, for each declared resource."""

@@ -9,7 +9,8 @@ from ..model.loss import DELETIONS, OF_CONTENTS, Approvable, Doubt, DoubtCause, 
 from ..model.prior import Deployed
 from ..model.resource import Resource
 from .advice import Adviser
-from .context import PlanContext, PlanStepResult
+from .clusters.contents import ContentsFinder
+from .context import InputNeededError, PlanContext, PlanStepResult
 from .evidence.witness import Observer
 from .helm.installed import is_kept_by_helm, require_render
 from .merge import Evidence
@@ -30,6 +31,7 @@ class Ledger:
         self._declared = ChainMap(arriving or {}, context.progress.declared)
         self._graph, self._engine, self._earlier = context.graph, context.engine, context.progress.lost_by
         self._has_run = observer is not None and not context.engine.preview
+        self._contents = ContentsFinder(context, self._has_run)
         self._followed: set[EffectKey] = set()
         self._named: set[Deployed] = set()
         self._losses: list[tuple[Loss, set[Deployed]]] = []
@@ -49,20 +51,24 @@ class Ledger:
                 self._enter_departure(account, starts)
             elif account:
                 self._enter_step(account, starts)
+            while self._contents.unread:
+                self._enter_doubt(*self._contents.unread.pop(0))
         return self
 
     def close(self, more: ChangeSet = _NOTHING) -> PlanStepResult:
+        if self._contents.missing:
+            raise InputNeededError(*self._contents.missing)
         concerned = (old.owner for loss, _ in self._losses for old in (loss.cause, *loss.destroyed))
         require_render(self._context, concerned)
         adviser = Adviser(self._context, self._has_run)
         losses = tuple(adviser.add_advice(loss, destroyed) for loss, destroyed in self._losses)
         doubts = tuple(filter(None, map(self._complete_doubt, self._doubts)))
-        changes = more._replace(losses=losses, doubts=doubts)
+        changes = more._replace(losses=losses, doubts=doubts, faults=tuple(self._contents.faults))
         return PlanStepResult(changes, effects=self._effects, lost_by=self._lost_by)
 
     def _enter_step(self, loss: Loss, starts: tuple[Effect, ...]) -> None:
         old, was_gone_before = loss.cause, self._context.was_gone_before
-        effects, is_itself_lost = self._follow(old, starts), loss.how not in OF_CONTENTS
+        effects, is_itself_lost = self._contents.fill_in(loss, self._follow(old, starts)), loss.how not in OF_CONTENTS
         victims = [effect for effect in guarded_among(self._graph, effects, True) if effect.resource is not old]
         victims = [victim for victim in victims if not was_gone_before(victim.resource)]
         if earlier := self._earlier.get(old) if is_itself_lost else None:
@@ -79,7 +85,7 @@ class Ledger:
         is_inside_another = (old, Fate.VANISHES, True) in self._followed
         if is_inside_another and not old.kind.family.installs_objects:  # A Release's objects can be elsewhere.
             return
-        effects = self._follow(old, starts)
+        effects = self._contents.fill_in(loss, self._follow(old, starts))
         victims = [one for one in guarded_among(self._graph, effects[1:], True) if one.resource not in self._named]
         self._named.update(victim.resource for victim in victims)
         if loss.how in DELETIONS:
@@ -119,7 +125,7 @@ class Ledger:
         by_engine = {effect.resource for effect in effects if effect.fate.is_by_engine}
         loss = loss._replace(
             protected=tuple(old for old in loss.destroyed if not self._has_run and old in by_engine and old.protection),
-            takes_workloads=any(old.kind in (NAMESPACE, *CLUSTERS) for old in destroyed),
+            takes_workloads=any(old.kind in (NAMESPACE, *CLUSTERS) for old in destroyed - self._contents.looked_into),
         )
         self._losses.append((loss, destroyed))
 

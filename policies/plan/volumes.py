@@ -13,7 +13,7 @@ from ..model.release import address_of
 from ..model.resource import generated_kubernetes_name
 from ..model.value import UNKNOWN, Value
 from .context import PlanContext
-from .diff.claims import claims_of, claims_that_go, public_names
+from .diff.claims import Claim, claim_of, claims_of, claims_that_go, public_names
 
 _NOT_REPLACED = (LossKind.DELETED, LossKind.LEFTOVER_DELETED, LossKind.DROPPED, LossKind.WAS_DROPPED)
 
@@ -26,12 +26,23 @@ class VolumeFinder:
         """`destroyed` has whatever the cause deletes, guarded or not."""
         if loss.erasure and loss.cause.kind is STATEFUL_SET:
             yield self._of_a_scale_down(loss.cause, loss.changes[0])
+        live_volumes = self._find_live_volumes(destroyed)
         for old in loss.destroyed:
-            if old.kind is STATEFUL_SET and (old in destroyed or not old.retained):
+            if live_volumes is not None:  # The claims are among the victims, each by its name.
+                volume = live_volumes.get(_address_of_a_claim(old)) if old.kind is CLAIM else None
+                if volume and volume.inputs["spec"]["persistentVolumeReclaimPolicy"].text == "Retain":
+                    yield Volumes(old, DataFate.VOLUME_RETAINED, (volume.live_name,))
+            elif old.kind is STATEFUL_SET and (old in destroyed or not old.retained):
                 is_emptied = any(holder in destroyed for holder in self._context.graph.holders_of(old))
                 yield self._of_a_set(loss, old, is_emptied)
             elif old.kind is CLAIM and (volume := self._retained_volume(old)) and volume not in destroyed:
                 yield Volumes(old, DataFate.VOLUME_RETAINED, public_names([volume.stored("metadata", "name")]))
+
+    def _find_live_volumes(self, destroyed: Container[Deployed]) -> dict[Claim, Deployed] | None:
+        """Return the volumes of the claims in the destroyed holders, or None if the pack has looked into none."""
+        views = self._context.progress.cluster_views.items()
+        read = [view for request, view in views if request.holder in destroyed and view.holder_uid]
+        return {claim_of(volume): volume for view in read for volume in view.volumes} if read else None
 
     def _of_a_scale_down(self, old: Deployed, change: Change) -> Volumes:
         name, spec = self._stored(old, "metadata")["name"], self._stored(old, "spec")
@@ -95,6 +106,10 @@ def stateful_set_edit(metadata: Value, was: Value, now: Value, changes: Sequence
             growth.append((new, claims[place :: len(templates[0])]))
     fields = frozenset(str(change.path[1]) for change in changes)
     return StatefulSetEdit(metadata["name"], metadata["namespace"], fields, tuple(growth))
+
+
+def _address_of_a_claim(claim: Deployed) -> Claim:
+    return claim.stored("metadata", "namespace").text, claim.stored("metadata", "name").text
 
 
 def _with_its_successor(loss: Loss, old: Deployed) -> DataFate:

@@ -2,6 +2,7 @@
 
 import glob
 import re
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 
@@ -13,6 +14,8 @@ from ..model.urn import name_of, stack_of
 from ..model.waiver import ASK_WHY, STACK_WAIVERS_KEY, Flaw, Flawed, Origin
 
 MAX_OFFERED = 20
+MAX_SIBLINGS = 200
+"""More paths with one parent are offered as that parent, or the finding would not fit in a reply."""
 _FOR_THE_STACK = ", which switches off the check of what this stack's updates delete until it expires"
 _FOR_THE_RESOURCE = ", which switches off this check of the resource until it expires"
 _NEEDS_NO_QUOTES = rf"(?ai)(?!(y|n|yes|no|on|off|true|false|null)$)[a-z][\w.-]*|{ASK_WHY}"
@@ -70,7 +73,9 @@ def narrowest_waiver(entry: Entry, reason: str, expires: date | None) -> dict[st
     finding = entry.finding
     waiver: dict[str, object] = {"rule": entry.rule.name, "resource": glob.escape(finding.subject)}
     if paths := finding.public_approvable.needed:
-        waiver["paths"] = list(dict.fromkeys(map(_spelt, paths)))
+        siblings = Counter(path[:-1] for path in paths)
+        shortened = (path[:-1] if len(path) > 1 and siblings[path[:-1]] > MAX_SIBLINGS else path for path in paths)
+        waiver["paths"] = list(dict.fromkeys(map(_spelt, shortened)))
     return waiver | {"reason": reason} | ({"expires": expires.isoformat()} if expires else {})
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 
 from ..facts.engine import RUN_INLINE_PROGRAMS_AT_ONCE
+from ..facts.kinds import KUBERNETES_PROVIDER
 from ..inputs.engine.flags import CommandLine
 from ..inputs.engine.process import EngineProcess
 from ..inputs.engine.receipts import leave_receipt, take_receipt
@@ -15,12 +16,13 @@ from ..model.loss import DoubtCause, Loss
 from ..model.prior import PriorState
 from ..model.receipt import Receipt
 from ..model.resource import Resource
-from ..model.settings import Settings, guarded_types, previews_again, previews_first
+from ..model.settings import Settings, guarded_types, previews_again, previews_first, reads_clusters
 from ..model.stack import StackSnapshot
 from ..plan import faults
 from ..plan.already_gone import is_gone, may_be_gone
 from ..plan.evidence.destroy import Destroy
 from ..plan.evidence.outputs import Outputs
+from .clusters import ClusterReader
 from .previews import PreviewRunner
 from .receipts import is_all_safe, list_conditions, uses_a_receipt, write_receipt
 from .tracker import SavedPreviewTracker, Tracker
@@ -46,6 +48,7 @@ class RunPlanner:
         ends_in_an_update = line.is_a_call_of_an_inline_program if line.inline_program else line.is_up
         return state.engine._replace(
             previews_first=previews_first(self._settings),
+            reads_clusters=reads_clusters(self._settings),
             is_previewed_again=previews_again(self._settings) and ends_in_an_update and self._can_run_twice,
         )
 
@@ -130,13 +133,17 @@ class RunPlanner:
             return SavedPreviewTracker(state.plan, state.engine, state.program_folder)
         # A destroy is judged before its first step, as a preview would be.
         engine = self.engine._replace(preview=True) if self.engine.destroys else self.engine
-        return Tracker(self._prior or PriorState(), engine, state.program_folder)
+        return Tracker(self._prior or PriorState(), engine, state.program_folder, self._clusters)
+
+    @cached_property
+    def _clusters(self) -> ClusterReader:
+        return ClusterReader(self._types, self._source.read().program_folder)
 
     @cached_property
     def _previews(self) -> PreviewRunner:
         remediates = any(settings.level == "remediate" for settings in self._settings.values())
         needs_the_pack = remediates or self._invocation.has_other_policies
-        return PreviewRunner(self._source.read(), self._types, self._invocation, needs_the_pack)
+        return PreviewRunner(self._source.read(), self._types, self._invocation, needs_the_pack, self._clusters)
 
     @cached_property
     def _update(self) -> UpdateChecker:
@@ -197,11 +204,15 @@ class RunPlanner:
         if self._previews.latest is None:
             return [changes._replace(stack_urn=urn)]
         self._prior = changes.before
-        self._tracker = Tracker(changes.before, self.engine, self._source.read().program_folder)
+        self._tracker = Tracker(changes.before, self.engine, self._source.read().program_folder, self._clusters)
         return [self._update.use_first_preview(changes, urn)]
 
     def _plan_resource(self, new: Resource, may_preview: bool) -> list[ChangeSet]:
         tracker, found = self._tracker, []
+        tracker.note(new)
+        provider = new if new.is_provider else new.provider
+        if provider and provider.kind is KUBERNETES_PROVIDER and self._clusters.note_provider(provider):
+            found += self._update.check_with_the_provider(new)
         if old := tracker.deployed_as(new):
             found += self._update.check_resource(old, new, may_preview)
         found += filter(None, [tracker.record_side_effects(new)])
@@ -212,7 +223,8 @@ class RunPlanner:
         if isinstance(tracker, SavedPreviewTracker):
             return tracker.finish(tracker.steps, self._program)
         changes = tracker.finish(outputs := Outputs(tracker.context, stack), self._program)
-        return changes if self._source.read().is_trusted else changes._replace(faults=faults.contradictions(outputs))
+        contradictions = () if self._source.read().is_trusted else faults.contradictions(outputs)
+        return changes._replace(faults=(*changes.faults, *contradictions))
 
     def _report_unreadable(self, urns: list[str], stack_urn: str | None = None) -> ChangeSet:
         error = self._source.read().error

@@ -3,7 +3,10 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from ..facts.kinds import KUBERNETES_PROVIDER, NODE_POOL
 from ..model.change_set import ChangeSet
+from ..model.chart import RenderRequest
+from ..model.cluster import ClusterRequest
 from ..model.engine import Engine
 from ..model.prior import Deployed, PriorState
 from ..model.resource import Resource
@@ -13,15 +16,27 @@ from ..plan.context import InputNeededError, PlanStepResult, context_at_start
 from ..plan.evidence.prediction import Prediction
 from ..plan.evidence.steps import Steps
 from ..plan.evidence.witness import Observer, Witness
+from .clusters import ClusterReader
 
 
 class Tracker:
     """Of a run that is under way."""
 
-    def __init__(self, prior: PriorState, engine: Engine, program_folder: Path | None) -> None:
+    def __init__(
+        self, prior: PriorState, engine: Engine, program_folder: Path | None, clusters: ClusterReader | None = None
+    ) -> None:
         self.context = context_at_start(prior, engine)
         self.witnesses: list[Witness] = [Prediction()]
-        self._program_folder = program_folder
+        self._program_folder, self._clusters = program_folder, clusters
+
+    def note(self, new: Resource) -> None:
+        """Remember a Kubernetes provider or a new pool, which the plan of another resource may need."""
+        progress = self.context.progress
+        for provider in (one for one in (new, new.provider) if one and one.kind is KUBERNETES_PROVIDER):
+            for urn in (provider.urn, *provider.options.aliases):
+                progress.providers.setdefault(urn, provider)
+        if new.kind is NODE_POOL and self.context.prior.before(new) is None:
+            progress.new_pools.append(new)
 
     def deployed_as(self, new: Resource) -> Deployed | None:
         """None for a resource that is new, or that can reach nothing guarded."""
@@ -57,10 +72,19 @@ class Tracker:
             try:
                 return step(self.context, *arguments)
             except InputNeededError as error:
-                from ..inputs.helm.upgrades import render_request  # Only a changed Release pays for the YAML parser.
-
                 for request in error.requests:
-                    self.context.progress.rendered[request.key] = render_request(request, self._program_folder)
+                    self._fetch(request)
+
+    def _fetch(self, request: RenderRequest | ClusterRequest) -> None:
+        progress = self.context.progress
+        if isinstance(request, RenderRequest):
+            from ..inputs.helm.upgrades import render_request  # Only a changed Release pays for the YAML parser.
+
+            progress.rendered[request.key] = render_request(request, self._program_folder)
+        elif self._clusters:
+            progress.cluster_views[request] = self._clusters.answer(request)
+        else:
+            raise RuntimeError("this run reads no cluster")
 
     def _recorded(self, result: PlanStepResult, old: Deployed | None = None) -> ChangeSet | None:
         progress = self.context.progress
@@ -82,15 +106,25 @@ class Tracker:
 class SavedPreviewTracker(Tracker):
     """Of a preview that has ended, which shows the engine's steps in place of the outputs."""
 
-    def __init__(self, plan: EnginePlan, engine: Engine, program_folder: Path | None) -> None:
-        super().__init__(plan.prior, engine, program_folder)
+    def __init__(
+        self, plan: EnginePlan, engine: Engine, program_folder: Path | None, clusters: ClusterReader | None = None
+    ) -> None:
+        super().__init__(plan.prior, engine, program_folder, clusters)
         self._plan, self.steps = plan, Steps(self.context, plan)
         self.witnesses.insert(0, self.steps)
         self.context.progress.has_asked_the_engine = True
         # Events have no dependencies, so the graph does not know what a replacement can reach.
         self.context.graph.members.update(step.old for step in plan.steps if step.op == "replace" and step.old)
 
+    def start_again(self) -> "SavedPreviewTracker":
+        """Return a tracker of the same preview that has planned nothing yet, but keeps its rendered charts."""
+        fresh = SavedPreviewTracker(self._plan, self.context.engine, self._program_folder, self._clusters)
+        fresh.context.progress.rendered = self.context.progress.rendered
+        return fresh
+
     def whole(self) -> ChangeSet:
+        for new in self._plan.program.values():
+            self.note(new)
         pairs = ((old, new) for new in self._plan.program.values() if (old := self.deployed_as(new)))
         parts = [self.record(old, new, self.plan(old, new)) for old, new in pairs]
         stepped = {step.urn for step in self._plan.steps}

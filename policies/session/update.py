@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 
 from ..facts.kinds import WARN_IF_UNRENDERED
 from ..model.change_set import ChangeSet
-from ..model.loss import NO_PREVIEW, Doubt, DoubtCause, LossKind
+from ..model.loss import NO_PREVIEW, Doubt, DoubtCause, LossKind, SettledBy
 from ..model.prior import Deployed
 from ..model.receipt import Receipt, Unrendered
 from ..model.resource import Resource
@@ -89,6 +89,13 @@ class UpdateChecker:
                 self._has_a_lasting_unknown = True
         return [*found, *self._record(old, new, result)]
 
+    def check_with_the_provider(self, resource: Resource) -> list[ChangeSet]:
+        """Ask the cluster that the preview could not, as it hid the provider's settings."""
+        changes = self._previews.plan_again()
+        doubts = tuple(doubt for doubt in changes.doubts if doubt.settled_by is not SettledBy.UPDATE)
+        kept = self._keep_what_was_deployed(changes, resource)
+        return [kept._replace(doubts=doubts, strandings=changes.strandings)]
+
     def check_rendered_charts(self, resource: Resource) -> list[ChangeSet]:
         """Preview again if this resource shows that a chart can now be rendered, to see what the chart drops.
 
@@ -103,7 +110,7 @@ class UpdateChecker:
         doubts = [doubt for doubt in changes.doubts if doubt.why is not DoubtCause.UNRENDERED]
         if self._shows_a_render(resource):
             dropped = self._preview_the_chart_alone(resource)
-            changes, doubts = changes._replace(losses=(*changes.losses, *dropped.losses)), [*doubts, *dropped.doubts]
+            changes, doubts = changes.following([dropped]), [*doubts, *dropped.doubts]
         if self._shows_a_render(resource):
             self._unrendered = Unrendered()
             doubts += self._doubt_charts(waiting)
@@ -135,15 +142,18 @@ class UpdateChecker:
         return old not in self._context.progress.lost_by and steps.lacked_values_of(new)
 
     def _preview_midway(self, resource: Resource) -> ChangeSet:
-        """Preview the rest of the update, now that its earlier steps have run.
-
-        Only what bears on the resources that it started with is kept. The rest is of a half-finished update.
-        """
+        """Preview the rest of the update, now that its earlier steps have run."""
         changes = self._previews.run(self._context.engine, self._context.prior.entries, is_midway=True)
+        return self._keep_what_was_deployed(changes, resource)
+
+    def _keep_what_was_deployed(self, changes: ChangeSet, resource: Resource) -> ChangeSet:
+        """Keep what bears on the resources that the update started with. The rest is of a half-finished update."""
         deployed = {old.id for old in self._context.prior.entries}
         losses = tuple(loss for loss in changes.losses if loss.cause.owner.id in deployed)
         doubts = tuple(doubt for doubt in changes.doubts if doubt.has_left or doubt.why in _NO_RESOURCE_SHOWS)
-        kept = ChangeSet(losses, doubts, engine=changes.engine, before=changes.before, after=changes.after)
+        kept = ChangeSet(
+            losses, doubts, faults=changes.faults, engine=changes.engine, before=changes.before, after=changes.after
+        )
         return kept._replace(stack_urn=resource.urn, is_of_an_own_preview=True)
 
     def _preview_the_chart_alone(self, resource: Resource) -> ChangeSet:
@@ -163,7 +173,7 @@ class UpdateChecker:
         self._unrendered = Unrendered(others, {*shown, *(urn for urn in changes.after if is_beneath(urn, charts[0]))})
         deletions = tuple(loss for loss in changes.losses if loss.how is LossKind.DELETED)
         doubts = (doubt for doubt in changes.doubts if doubt.has_left and doubt.why is not DoubtCause.UNRENDERED)
-        return ChangeSet(deletions, tuple(doubts))
+        return ChangeSet(deletions, tuple(doubts), faults=changes.faults)
 
     def _shows_a_render(self, resource: Resource) -> bool:
         """A chart that its provider renders is registered once its values are known. Of any other, its objects are."""

@@ -4,6 +4,7 @@ Its outputs are shaped like a deployment that Pulumi recorded with pulumi-gcp 7.
 """
 
 import base64
+import os
 from collections.abc import Sequence
 
 from ..fake_gke import DEFAULT_SCOPES
@@ -13,6 +14,7 @@ from .cloud import Cloud
 from .planner import Planner
 from .plugin import RefusedError, StandIn, Urn, Verdict, refuse
 
+ENDPOINT_VARIABLE = "STAND_IN_ENDPOINT"
 _KINDS = {token: kind for kind, token in TOKENS.items()}
 _DEFAULTS: dict[str, Json] = {
     "Cluster": {"deletionProtection": True, "enableKubernetesAlpha": False, "network": "default"},
@@ -46,7 +48,7 @@ _NODE_CONFIG = {
     "spot": False,
 }
 _CLUSTER_OUTPUTS = {
-    "endpoint": "192.0.2.1",
+    "endpoint": os.environ.get(ENDPOINT_VARIABLE, "192.0.2.1"),
     "masterAuth": {"clusterCaCertificate": base64.b64encode(b"stand-in").decode()},
     "defaultMaxPodsPerNode": 110,
     "description": "",

@@ -9,6 +9,7 @@ from typing import Any
 
 from ..wire import UNKNOWN, Json, at, has_unknown, laid_over
 from .cloud import Cloud
+from .clusters import cluster_for
 from .plugin import HANGS, NEVER_READY, REFUSED, NotReadyError, RefusedError, StandIn, Urn, Verdict, refuse
 from .releases import Releases
 
@@ -36,7 +37,7 @@ class Kubernetes(StandIn):
         self._cloud = Cloud()
 
     def manager_of(self, urn: Urn) -> StandIn:
-        return Releases() if urn.kind == "Release" else self
+        return Releases(self.settings) if urn.kind == "Release" else self
 
     def check(self, urn: Urn, old: Json, new: Json, suffix: str) -> Json:
         if not urn.type.startswith("kubernetes:"):
@@ -84,17 +85,19 @@ class Kubernetes(StandIn):
         for template in at(outputs, "spec.volumeClaimTemplates") or ():
             template.update(_TEMPLATE)
         if not preview:
-            self._store(urn, identifier, outputs, json.dumps(inputs))
+            outputs = self._store(urn, identifier, outputs, json.dumps(inputs))
         return identifier, outputs
 
-    def _store(self, urn: Urn, identifier: str, outputs: Json, inputs: str) -> None:
+    def _store(self, urn: Urn, identifier: str, outputs: Json, inputs: str) -> Json:
         if REFUSED in inputs:
             raise RefusedError("the admission webhook denied the request")
+        outputs |= {"metadata": cluster_for(self.settings).apply({"kind": urn.kind} | outputs, identifier)["metadata"]}
         self._cloud.put(_key(urn, identifier), outputs)
         if HANGS in inputs:
             time.sleep(600)
         if NEVER_READY in inputs:
             raise NotReadyError(identifier, outputs)
+        return outputs
 
     def read(self, urn: Urn, identifier: str, state: Json) -> Json | None:
         live: Json | None = self._cloud.get(_key(urn, identifier))
@@ -103,6 +106,10 @@ class Kubernetes(StandIn):
 
     def delete(self, urn: Urn, identifier: str, state: Json) -> None:
         self._cloud.remove(_key(urn, identifier))
+        if urn.kind == "Release":
+            Releases(self.settings).delete(urn, identifier, state)
+        else:
+            cluster_for(self.settings).delete({"kind": urn.kind} | state, identifier)
 
 
 def _key(urn: Urn, identifier: str) -> str:

@@ -52,7 +52,9 @@ def paste_the_approval(stack, result):
         re.findall(r"To approve it, add to gke-drift-guard:waivers in Pulumi.dev.yaml:\n(.*)", result.output)
     )
     file, approval = stack.project / "Pulumi.dev.yaml", approval.replace("SAY WHY", "Planned")
-    file.write_text(file.read_text().replace("config:\n", f"config:\n  gke-drift-guard:waivers:\n{approval}\n"))
+    indent = re.search(r"^config:\n( +)", file.read_text(), re.M)[1]
+    pasted = f"config:\n{indent}gke-drift-guard:waivers:\n{approval}\n"
+    file.write_text(file.read_text().replace("config:\n", pasted))
 
 
 def pip(venv, *arguments):

@@ -29,7 +29,7 @@ TESTED_ELSEWHERE = ("guarded-replacement", "helm-release", "pool-swap", "saved-d
 
 
 def test_every_example_is_tested():
-    assert set(example_names()) == {*STORIES, *TESTED_ELSEWHERE, "production"}
+    assert set(example_names()) == {*STORIES, *TESTED_ELSEWHERE, "production", "shared-cluster"}
 
 
 @pytest.mark.parametrize("story", STORIES)

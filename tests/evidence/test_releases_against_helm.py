@@ -488,3 +488,32 @@ def test_a_failed_install_can_be_tried_again(cluster, renders):
     uids, done = cluster.uids(namespace), cluster.deploy("upgrade", inputs)
     assert (done.returncode, cluster.uids(namespace), said.findings) == (0, uids, []), done.stderr
     assert uids
+
+
+@pytest.mark.parametrize(
+    ("values", "is_lost"),
+    [
+        ({}, True),
+        ({"always": True}, False),
+        ({"ifOurs": True}, False),
+        ({"keep": True}, False),
+        ({"looksFor": "other"}, False),
+    ],
+    ids=["only if missing", "always", "if it is the Release's", "kept", "another claim"],
+)
+def test_a_chart_that_looks_up_its_own_claim(cluster, renders, request, values, is_lost):
+    namespace = f"lookup-{zlib.crc32(request.node.name.encode())}"
+    assert cluster.server.call("POST", "/api/v1/namespaces", {"metadata": {"name": namespace}})[0] == 201
+    base = {
+        "name": "db",
+        "namespace": namespace,
+        "version": "1.0.0",
+        "chart": str(CHARTS.parents[1] / "charts" / "once"),
+    }
+    old, new = (base | {"values": values | {"note": note}} for note in "ab")
+    assert cluster.deploy("install", old).returncode == 0
+    live = {"resourceNames": cluster.resource_names(old), "status": {"status": "deployed", "revision": 1}}
+    said = replay(release(live=live, **new), before=[release(live=live, **old)])
+    uids, done = cluster.uids(namespace), cluster.deploy("upgrade", new)
+    lost = {where for where, _ in uids.items() - cluster.uids(namespace).items()}
+    assert (done.returncode, bool(lost), named_in(said.doubts), named_in(said.text())) == (0, is_lost, lost, lost)

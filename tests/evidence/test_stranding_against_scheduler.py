@@ -3,12 +3,15 @@
 import copy
 import os
 import random
+import re
 
 import pytest
 
+from sandbox import toolchain
 from sandbox.api_server import api_server, eventually, programs
 from sandbox.scheduling import Trial, nodes_of, placements
 
+from .. import live
 from ..builders import cluster, core, declare, kubernetes_provider, pool
 from ..replay import replay
 
@@ -170,3 +173,54 @@ def test_none_is_missed_and_none_is_false(installed, first, record_property):
     record_property("workloads stranded", stranded)
     assert wrong == []
     assert 0 < stranded < 3 * len(cases)
+
+
+def said_of_other_stacks(server, case, foreign_nodes):
+    """Puts the case's workloads and volumes, and these nodes, in the cluster. Returns the reported workloads."""
+    paths = []
+    for name, pod in case.pods.items():
+        mounts = [{"name": "a", "persistentVolumeClaim": {"claimName": name}}] * (name in case.volumes)
+        collection = "/apis/apps/v1/namespaces/default/deployments"
+        live.create(server, collection, name, spec=live.workload_spec(name, pod | {"volumes": mounts}))
+        paths.append(f"{collection}/{name}")
+    for name, spec in case.volumes.items():
+        live.add_volume(server, name, **spec)
+        server.call(
+            "PATCH", f"/api/v1/persistentvolumes/{name}", {"metadata": {"finalizers": None}}, "merge-patch+json"
+        )
+        paths.append(f"/api/v1/persistentvolumes/{name}")
+    for number, node in enumerate(foreign_nodes):
+        live.create(server, "/api/v1/nodes", f"node{number}", node["metadata"], spec=node["spec"])
+        paths.append(f"/api/v1/nodes/node{number}")
+    gke = kubernetes_provider(kubeconfig=server.kubeconfig, uses={"kubeconfig": [PROD]})
+    before, after = (
+        [PROD, gke, *(pool(one["name"], on=PROD, live={}, **one) for one in side)] for side in (case.before, case.after)
+    )
+    text = live.reading(*after, before=before).text("stranded-workload")
+    for path in paths:
+        server.call("DELETE", path)
+    assert "could not read" not in text
+    return set(re.findall(r'Deployment "default/(\w+)"', text))
+
+
+@pytest.mark.parametrize("first", range(0, CASES, CASES_PER_SERVER))
+def test_the_same_holds_for_other_stacks_workloads_volumes_and_nodes(installed, monkeypatch, first, record_property):
+    live.put_on_path(monkeypatch, installed(toolchain.kubectl))
+    cases = {seed: Case(seed) for seed in range(first, min(first + CASES_PER_SERVER, CASES))}
+    foreign = {seed: [some_pool(random.Random(-seed), "foreign") | {"nodeCount": 1}] * (seed % 2) for seed in cases}
+    with api_server(installed(programs), schedules=True) as server:
+        eventually(lambda: server.call("GET", "/api/v1/namespaces/default/serviceaccounts/default")[0] == 200)
+        reported = {seed: said_of_other_stacks(server, case, case.nodes(foreign[seed])) for seed, case in cases.items()}
+        submitted = {
+            seed: [case.submit(server, pools + foreign[seed]) for pools in (case.before, case.after)]
+            for seed, case in cases.items()
+        }
+        is_placed = placements(server)
+    expected = {
+        seed: {name for name in before if is_placed[before[name]] and not is_placed[after[name]]}
+        for seed, (before, after) in submitted.items()
+    }
+    record_property("other stacks' workloads", 4 * len(cases))
+    record_property("other stacks' workloads stranded", sum(map(len, expected.values())))
+    assert reported == expected
+    assert any(expected.values())

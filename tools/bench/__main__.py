@@ -18,6 +18,7 @@ from sandbox.workspace import workspace
 
 from . import stacks
 from .audit import audits
+from .clusters import clusters
 from .preview_first import preview_first
 from .real_engine import real_engine
 from .releases import releases
@@ -166,6 +167,7 @@ def main() -> str | None:
         "shapes": shapes,
         "audit": lambda runs: audits(runs * SHORT_RUN_FACTOR),
         "releases": lambda runs: releases(runs * 15),
+        "clusters": lambda runs: clusters(runs * 3),
         "exports": large_exports,
         "previews": lambda runs: real_previews(runs * 3),
         "engine": lambda runs: real_engine(runs * 3),

@@ -2,7 +2,7 @@
 
 import re
 
-from policies.inputs.configuration.keys import GUARD_KEYS, STATE_KEYS, Key, keys
+from policies.inputs.configuration.keys import GUARD_KEYS, READ_CLUSTER, STATE_KEYS, Key, keys
 from policies.rules.guards import unapproved_deletion
 from sandbox.toolchain import ROOT
 
@@ -11,6 +11,8 @@ _AFTER_THE_LEVEL = re.compile(r"(^\| `enforcementLevel` .*\n)(?:\|.*\n)*", re.MU
 
 
 def _rules_with(key: Key) -> str:
+    if key is READ_CLUSTER:
+        return "The guards and `stranded-workload`"
     if key in STATE_KEYS:
         return "`unapproved-replacement` and `unapproved-deletion`"
     return "The guards" if key in GUARD_KEYS else "Every rule"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
 from ...model.rule import Guard, Rule, WaiverRule
-from ...model.settings import AUTO, Level, Settings
+from ...model.settings import AUTO, STRANDED, Level, Settings
 from ...model.text import quote
 from ...model.waiver import Waiver
 from .waiver_entry import TEXT, EntryError, nearest, read_waiver, text_at, waiver_schema
@@ -100,9 +100,18 @@ def keys(rule: Rule) -> list[Key]:
         ),
     ]
     if not isinstance(rule, Guard):
-        return of_every_rule
-    return of_every_rule + GUARD_KEYS + (STATE_KEYS if rule.shares_approvals else [])
+        return of_every_rule + ([READ_CLUSTER] if rule.name == STRANDED else [])
+    return [*of_every_rule, *GUARD_KEYS, READ_CLUSTER, *(STATE_KEYS if rule.shares_approvals else [])]
 
+
+READ_CLUSTER = Key(
+    "readCluster",
+    "read_cluster",
+    "[Ask the cluster what a run would take from other stacks](shared-clusters.md). It is on by default, unless "
+    "`priorState` names a file. If two disagree, `false` wins",
+    {"type": "boolean"},
+    _flag,
+)
 
 GUARD_KEYS = [
     Key(

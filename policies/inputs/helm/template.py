@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...model.chart import ChartInputs, Manifest, NoChartError, RenderError, ValuesRefusedError
+from ...model.release import Address
 from ..program import ProgramError, inherited_environment, running
 from ..scratch import Scratch, scratch_folder
 from .chart_source import ChartSource, chart_source
 from .chart_text import chart_text
 from .demands import Demands, least_that_renders, meeting, stand_ins
 from .manifest import read_manifest
-from .revision import with_revision
+from .rewritten import with_lookups, with_revision
 
 TIMEOUT_SECONDS = 60
 MAX_MANIFEST_BYTES = 32 * 1024 * 1024
@@ -45,6 +46,8 @@ class Render(NamedTuple):
     hooks: Manifest
     demands: Demands
     """What the chart would not render without."""
+    left_out_if_found: frozenset[Address] = frozenset()
+    """The objects that an upgrade no longer renders once `lookup` finds them."""
 
 
 def render(inputs: ChartInputs, program: Path | None, kinds: Collection[str], met: Demands | None = None) -> Render:
@@ -56,7 +59,13 @@ def render(inputs: ChartInputs, program: Path | None, kinds: Collection[str], me
         if inputs.revision > 1:
             helm.set_revision(inputs.revision)
         text, met = _on_its_own_terms(helm, inputs) if met is None else (helm.template(meeting(met, inputs)), met)
-    return Render(*read_manifest(text, inputs.namespace, kinds, stand_ins(met)), met)
+        manifest, hooks = read_manifest(text, inputs.namespace, kinds, stand_ins(met))
+        found = {where: one for where, one in manifest.items() if where in inputs.installed}
+        with suppress(RenderError):  # The chart reads more of a live object than the pack can make up.
+            if found and helm.let_lookup_find(found, inputs):
+                again, _ = read_manifest(helm.template(meeting(met, inputs)), inputs.namespace, kinds, stand_ins(met))
+                return Render(manifest, hooks, met, frozenset(found.keys() - again.keys()))
+    return Render(manifest, hooks, met)
 
 
 def text_of(inputs: ChartInputs, program: Path | None) -> str:
@@ -126,6 +135,12 @@ class _Helm:
         """Have later renders use this revision. `helm template` has no flag for it, so the chart is copied."""
         chart = with_revision(self.fetch(), revision, self._scratch.folder)
         self._source = self._source._replace(reference=str(chart))
+
+    def let_lookup_find(self, objects: Manifest, inputs: ChartInputs) -> bool:
+        """Have later renders find these objects with `lookup`. Return whether the chart looks for any."""
+        if chart := with_lookups(self.fetch(), inputs, objects, self._scratch.folder):
+            self._source = self._source._replace(reference=str(chart))
+        return chart is not None
 
     def _run(self, *arguments: str) -> str:
         command, folder, is_update = [self._executable, *arguments], self._scratch.folder, arguments[0] == "repo"

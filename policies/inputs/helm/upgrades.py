@@ -66,6 +66,7 @@ def _render_sides(request: RenderRequest, program: Path | None) -> Rendered:
         after=after.manifest,
         hooks_before=old_hooks,
         hooks_after=after.hooks,
+        left_out_if_found=after.left_out_if_found,
         looks_up_claims=is_claim_forced and _may_say(_LOOKS_UP_CLAIMS, upgraded, program),
         asks_the_cluster=is_unexplained and _may_say(_ASKS_THE_CLUSTER, upgraded, program),
     )

@@ -45,6 +45,8 @@ class Preview(NamedTuple):
     """The type and the name of each chart that it could not render."""
     errors: tuple[str, ...] = ()
     """What the program and its plugins printed as errors. It is for the run's log, and never for a finding."""
+    secret_keys: tuple[str, ...] = ()
+    """The keys of the configuration whose values it hides."""
 
     @property
     def is_incomplete(self) -> bool:
@@ -82,6 +84,7 @@ def _from_a_document(content: bytes) -> Preview:
         was_only_blocked=was_only_blocked,
         unrendered=_unrendered_in(diagnostics),
         errors=_list_complaints(diagnostics),
+        secret_keys=tuple(key for key, value in whole["config"].items() if value.secret),
     )
 
 

@@ -8,7 +8,7 @@ from ...model.path import Path, valid_paths
 from ...model.prior import Deployed, PriorState
 from ...model.stack import StackSnapshot
 from ...model.steps import EnginePlan, EngineStep
-from ...model.value import Value
+from ...model.value import WITHHELD, Value
 from ..state.export import deployed_from, packed, texts_in, with_its_objects
 from ..state.stored import Program, StoredMember, entry_after
 from .document import Preview
@@ -18,7 +18,8 @@ _DECLARED = ("same", "create", "update", "replace", "import", "import-replacemen
 
 def program_in(preview: Preview) -> Program:
     def default_settings(package: str) -> dict[str, str]:
-        own = ((key.partition(":"), value) for key, value in preview.config.items())
+        config = preview.config | dict.fromkeys(preview.secret_keys, WITHHELD)
+        own = ((key.partition(":"), value) for key, value in config.items())
         return {name: value for (namespace, _, name), value in own if namespace == package}
 
     edited = {step["urn"] for step in preview.steps if step["op"] != "same"}
@@ -64,7 +65,11 @@ def engine_plan(
                 step["urn"] in imported or bool(new and new.get("importID")),
             )
         )
-    entries = (entry for resource in (known | deployed).values() for entry in with_its_objects(resource, types))
+    entries = [entry for resource in (known | deployed).values() for entry in with_its_objects(resource, types)]
+    # A refresh on the wrong cluster takes over the uid of that cluster's Namespace.
+    recorded_uids = {entry.urn: entry.id for entry in exported if entry.holder}
+    for contents in (entry for entry in entries if entry.holder):
+        contents.id = recorded_uids.get(contents.urn, contents.id)
     stack = StackSnapshot(map(StoredMember, program.entries.values()))
     shown = preview.shows_unchanged, not preview.is_incomplete
     return EnginePlan(PriorState(entries), resources, stack, steps, *shown, preview.unrendered)

@@ -3,7 +3,7 @@
 import sys
 from typing import IO, Any
 
-from ...facts.kinds import kind_of
+from ...facts.kinds import CONTENTS, DEFINITION, NAMESPACE, kind_of
 from ...facts.version import parse_version
 from ...model.guarded_types import GuardedTypes
 from ...model.prior import Deployed, PriorState, StateError, pack
@@ -56,7 +56,22 @@ def is_resource(entry: Any) -> bool:
 
 
 def with_its_objects(resource: Deployed, types: GuardedTypes) -> list[Deployed]:
-    return [resource, *installed_by(resource, types)] if resource.kind.family.installs_objects else [resource]
+    """Return the resource, the objects that it has installed, and an entry for the contents of each holder."""
+    found = [resource, *installed_by(resource, types)] if resource.kind.family.installs_objects else [resource]
+    holders = [one for one in found if one.kind in (NAMESPACE, DEFINITION)] if types.with_contents else []
+    return [*found, *(_contents_of(holder) for holder in holders if _is_looked_into(holder, types))]
+
+
+def _is_looked_into(holder: Deployed, types: GuardedTypes) -> bool:
+    """Leave out a Release's definitions of unknown types, or its every upgrade would have to be rendered."""
+    group = (holder.inputs["metadata"]["name"].text or "").partition(".")[2]
+    return not (holder.release and holder.kind is DEFINITION) or types.may_guard_in(group)
+
+
+def _contents_of(holder: Deployed) -> Deployed:
+    """Make the entry that stands for what is in the holder. Its id is the uid that the state records for that."""
+    uid = holder.outputs["metadata"]["uid"].text or ""
+    return Deployed(f"{holder.urn} {holder.id} contents", CONTENTS, uid, holder=holder)
 
 
 def packed(node: dict[str, Any]) -> dict[str, Any]:

@@ -98,17 +98,11 @@ class LiveSource(Source):
                 prior, error = None, str(cause)
             with _blamed_on("the engine's flags"):
                 engine = with_flags(engine._replace(version=self._version(prior)), self._process, os.environ)
-                folder = self._program_folder(prior)
+                folder = find_project(self._process.folder).program_folder if self._process else None
             is_trusted = self._location == AUTO and engine.was_found
             return StateReadResult(engine, prior, error, is_trusted, self._mentions_cloud, folder, self._process)
         except StateError as cause:
             return StateReadResult(engine, None, str(cause))
-
-    def _program_folder(self, prior: PriorState | None) -> Path | None:
-        """Only a Release's chart needs it."""
-        if self._process and (prior is None or any(entry.release for entry in prior.entries)):
-            return find_project(self._process.folder).program_folder
-        return None
 
     def _version(self, prior: PriorState | None) -> Version:
         if self._process and (prior is None or any(entry.kind.guarded or entry.guarded for entry in prior.entries)):
@@ -170,7 +164,12 @@ def _blamed_on(origin: str) -> Iterator[None]:
 def _is_large_and_guards_nothing(export: IO[bytes]) -> bool:
     if os.fstat(export.fileno()).st_size <= SEARCHED_FIRST_BYTES:
         return False
-    tokens = (token.partition("*")[0] for kind in KINDS if kind.guarded or kind.store for token in kind.tokens)
+    tokens = (
+        token.partition("*")[0]
+        for kind in KINDS
+        if kind.guarded or kind.store or kind.holds_others
+        for token in kind.tokens
+    )
     return _has_any(export, ['"deployment"']) and not _has_any(export, tokens)
 
 

@@ -4,9 +4,18 @@ from collections.abc import Mapping
 
 from ...model.change import Change
 from ...model.path import Path
+from ...model.prior import Deployed
 from ...model.value import Value
 
 MAX_PODS = 1000
+Claim = tuple[str | None, str | None]
+"""(namespace, name)"""
+
+
+def claim_of(volume: Deployed) -> Claim:
+    """Return the claim that a PersistentVolume is bound to."""
+    reference = volume.stored("spec", "claimRef")
+    return reference["namespace"].text, reference["name"].text
 
 
 def claims_of(name: Value, spec: Value, edited: Mapping[Path, Value] | None = None) -> tuple[str, ...]:

@@ -38,7 +38,7 @@ def _destructible(context: PlanContext) -> list[Deployed]:
         )
 
     members = context.graph.members
-    managed = (old for old in context.prior.entries if not old.release)
+    managed = (old for old in context.prior.entries if old.owner is old)
     found = (
         old
         for old in managed

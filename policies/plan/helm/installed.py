@@ -61,7 +61,8 @@ def render_upgrade(context: PlanContext, old: Deployed, release: Resource, upgra
     is_resolved = release.inputs.fully_known and not release.unchecked
     is_forced = release.inputs["forceUpdate"].flag is True
     deployed = _addresses(context, old)
-    raise InputNeededError(RenderRequest(old, deployed, upgrade.before, upgrade.after, is_resolved, is_forced))
+    after = upgrade.after._replace(installed=deployed)
+    raise InputNeededError(RenderRequest(old, deployed, upgrade.before, after, is_resolved, is_forced))
 
 
 def may_be_upgraded(context: PlanContext, old: Deployed, new: Resource) -> bool:
@@ -98,7 +99,9 @@ def _compared(
     is_post_rendered = not (old.stored("postrender").empty and release.inputs["postrender"].empty)
     for installed in at_stake(context, old):
         where, why = address_of(installed), None
-        if where in rendered.after:
+        if where in rendered.left_out_if_found:
+            why = None if is_kept_by_helm(context, installed) else DoubtCause.LOOKS_ITSELF_UP
+        elif where in rendered.after:
             refusal, why = _refusal(installed, release, rendered, is_post_rendered)
             refusals += filter(None, [refusal])
             found += _erased_in(context, installed, release, rendered)

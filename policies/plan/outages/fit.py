@@ -12,8 +12,6 @@ from ...model.value import Value
 from ..diff.conditions import all_of, any_of
 from .nodes import Pool
 
-_EFFECTS = {"NO_SCHEDULE": "NoSchedule", "NO_EXECUTE": "NoExecute"}
-"""GKE's spelling -> Kubernetes'. PREFER_NO_SCHEDULE keeps no pod off."""
 _ARM_TAINT = Value({"key": gke.ARCHITECTURE[0], "value": "arm64", "effect": "NO_SCHEDULE"})
 
 
@@ -135,7 +133,9 @@ def _is_the_label(value: Value, label: Value, but_not: str | None) -> bool | Non
 def _tolerates(needs: Needs, pod: Value, pool: Pool) -> Iterator[Fit]:
     if pool.taints.unknown:
         yield Fit(None)
-    taints = [(taint, taint["effect"].unknown or taint["effect"].text in _EFFECTS) for taint in pool.taints.elements()]
+    taints = [
+        (taint, taint["effect"].unknown or taint["effect"].text in gke.EFFECTS) for taint in pool.taints.elements()
+    ]
     # GKE gives a pod that selects an architecture the toleration for it.
     if pool.is_tainted_as_arm is not False and not needs.mentions(gke.ARCHITECTURE):
         taints.append((_ARM_TAINT, bool(pool.is_tainted_as_arm)))
@@ -163,7 +163,7 @@ def _is_for(toleration: Value, taint: Value) -> bool | None:
     return all_of(
         (
             key.empty or is_same(key, taint["key"]),
-            effect.empty or is_same(effect, Value(_EFFECTS.get(taint["effect"].text or ""))),
+            effect.empty or is_same(effect, Value(gke.EFFECTS.get(taint["effect"].text or ""))),
             None if operator.unknown else operator.text == "Exists" or is_same(toleration["value"], taint["value"]),
         )
     )

@@ -6,9 +6,11 @@ from functools import cached_property, lru_cache
 
 from ...facts.kinds import CLUSTER, KUBERNETES_PROVIDER, NODE_POOL
 from ...model.kubeconfig import active_cluster
-from ...model.prior import Deployed, PriorState
+from ...model.prior import Deployed, PriorState, pack
 from ...model.text import quote
 from ...model.value import Value
+from ..clusters.connections import gcloud_context_of
+from ..context import PlanContext
 from ..reach.holders import Holders
 from ..reach.places import used
 from .nodes import Pool, zones_of_a_cluster
@@ -21,10 +23,29 @@ class Layout:
 
     def __init__(self, prior: PriorState) -> None:
         self.prior = prior
+        self._foreign_clusters: dict[str, Deployed] = {}
 
     def cluster_of(self, pool: Deployed) -> Deployed | None:
         holders = (holder for holder, certain in self._holders.of(pool) if certain and holder.kind is CLUSTER)
-        return next((holder for holder in holders if not holder.is_leftover), None)
+        return next((holder for holder in holders if not holder.is_leftover), None) or self._foreign_cluster_of(pool)
+
+    def _foreign_cluster_of(self, pool: Deployed) -> Deployed | None:
+        """Return an entry for a cluster that another stack has. Only its id is known, from that of its pool."""
+        cluster_id, is_in_a_cluster, _ = pool.id.partition("/nodePools/")
+        if not is_in_a_cluster:
+            return None
+        inputs = pack({"name": cluster_id.rpartition("/")[2], "removeDefaultNodePool": True})
+        entry = Deployed(f"another stack's {cluster_id}", CLUSTER, cluster_id, inputs, is_live=True)
+        return self._foreign_clusters.setdefault(cluster_id, entry)
+
+    @property
+    def clusters(self) -> list[Deployed]:
+        """Those of this stack, and those of other stacks in which it has a pool."""
+        own = (old for old in self.prior.resources.values() if old.kind is CLUSTER)
+        return list(dict.fromkeys([*own, *filter(None, self._node_pools)]))
+
+    def providers_on(self, cluster: Deployed) -> list[Deployed]:
+        return [provider for provider, reached in self._reached.items() if reached is cluster]
 
     def objects_on(self, cluster: Deployed | None) -> list[Deployed]:
         return self.objects.get(cluster, []) if cluster else []
@@ -60,14 +81,17 @@ class Layout:
     @cached_property
     def objects(self) -> dict[Deployed, list[Deployed]]:
         """By cluster. A provider that may reach any of several, or none of this stack's, is left out."""
-        resources = self.prior.resources.values()
-        providers = (old for old in resources if old.kind is KUBERNETES_PROVIDER)
-        reached = {provider.urn: cluster for provider in providers if (cluster := self._reached_by(provider))}
+        reached = {provider.urn: cluster for provider, cluster in self._reached.items()}
         found = defaultdict(list)
-        for old in resources if reached else ():
+        for old in self.prior.resources.values() if reached else ():
             if old.provider in reached and not old.is_gone:
                 found[reached[old.provider]].append(old)
         return found
+
+    @cached_property
+    def _reached(self) -> dict[Deployed, Deployed]:
+        providers = (old for old in self.prior.resources.values() if old.kind is KUBERNETES_PROVIDER)
+        return {provider: cluster for provider in providers if (cluster := self._reached_by(provider))}
 
     def _reached_by(self, provider: Deployed) -> Deployed | None:
         settings = provider.inputs
@@ -82,9 +106,9 @@ class Layout:
     def _by_mark(self) -> dict[str | None, Deployed]:
         """By its id, its endpoint, and the name that `gcloud` gives its context."""
         found: dict[str | None, Deployed] = {}
-        for cluster in (old for old in self.prior.resources.values() if old.kind is CLUSTER):
-            context = "_".join(["gke", *cluster.id.split("/")[1::2]])
-            found |= dict.fromkeys(filter(None, (cluster.id, context, cluster.outputs["endpoint"].text)), cluster)
+        for cluster in self.clusters:
+            marks = (cluster.id, gcloud_context_of(cluster), cluster.outputs["endpoint"].text)
+            found |= dict.fromkeys(filter(None, marks), cluster)
         return found
 
     @cached_property
@@ -106,6 +130,16 @@ layout_of = lru_cache(maxsize=2)(Layout)
 
 def as_deployed(old: Deployed, default_zones: tuple[str, ...] | None) -> Pool:
     return Pool(old.label, old.inputs, old.outputs, old.urn, default_zones)
+
+
+def list_new_pools(context: PlanContext, cluster: Deployed, default_zones: tuple[str, ...] | None) -> Iterator[Pool]:
+    """Yield the pools that the run creates, and that may be in this cluster."""
+    name = cluster.stored("name").text
+    for new in context.progress.new_pools:
+        reference = new.inputs["cluster"].text
+        may_be_in_it = not (name and reference) or reference.rpartition("/")[2] == name
+        if may_be_in_it and not context.engine.skips(new.urn):
+            yield Pool(new.label, new.inputs, Value(), new.urn, default_zones, is_deployed=False)
 
 
 def makes_nodes_on_demand(cluster: Value) -> bool:

@@ -26,6 +26,8 @@ class Pool(NamedTuple):
     former_name: str | None = None
     """Set if it gets a generated name, of which only this much is known: it is not this one."""
     is_deployed: bool = True
+    node_labels: Mapping[str, str] | None = None
+    """For a pool that is known only by its live nodes: all that they have, but for their hostnames."""
 
     def setting(self, *path: str) -> Value:
         """What the pool has once its inputs are applied."""
@@ -66,22 +68,35 @@ class Pool(NamedTuple):
 
     @property
     def is_tainted_as_arm(self) -> bool | None:
+        if self.node_labels is not None:  # Its taints are all listed.
+            return False
         family, behaviour = self._family, self.setting("nodeConfig", "taintConfig", "architectureTaintBehavior")
         return False if behaviour.text == "NONE" else None if family is None else family in gke.ARM_FAMILIES
 
     def label_value(self, key: str, zone: str | None) -> Value:
         """Absent if its nodes have no such label."""
+        if self.node_labels is not None:
+            return _NOT_KNOWN if key == gke.HOSTNAME else Value(self.node_labels.get(key))
         if key in gke.ZONE or key in gke.REGION:
             return Value(zone if key in gke.ZONE else zone.rpartition("-")[0]) if zone else _NOT_KNOWN
         if not (own := self.setting("nodeConfig", "labels")[key]).absent or not gke.is_reserved(key):
             return own
         return self._added_by_gke().get(key, _NOT_KNOWN)
 
+    def list_labels(self) -> list[tuple[Value, Value]]:
+        """Return each label that its nodes are known to have, as a key and a value. Zones are left out."""
+        own = self.setting("nodeConfig", "labels")
+        labels = [(Value(key, secret=own.secret), value) for key, value in own.items()]
+        labels += ((Value(key), value) for key, value in self._added_by_gke().items() if not key.startswith("beta."))
+        return [(key, value) for key, value in labels if value.text is not None]
+
     def shape(self) -> str:
         """Two pools with the same one take the same workloads."""
         labels = {key: value.plain() for key, value in self._added_by_gke().items()}
         own = self.setting("nodeConfig", "labels").plain()
-        return repr([labels, own, self.taints.plain(), self.zones, self.has_nodes, self.is_tainted_as_arm])
+        return repr(
+            [labels, own, self.taints.plain(), self.zones, self.has_nodes, self.is_tainted_as_arm, self.node_labels]
+        )
 
     @property
     def _machine_type(self) -> Value:

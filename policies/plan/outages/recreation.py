@@ -16,7 +16,7 @@ from ..context import PlanContext
 from ..diff.edits import secret_path
 from .layout import DEFAULT_POOL, as_deployed, layout_of
 from .nodes import Pool
-from .workloads import tenants_of, workloads_on
+from .workloads import tenants_of, workloads_among
 
 _Sides = tuple[Value, Value, Value]
 """(the old input, what is deployed, the new input)"""
@@ -59,10 +59,11 @@ def _of(
         return
     layout = layout_of(context.prior)
     cluster = layout.cluster_of(old) if old.kind is NODE_POOL else old
+    cluster = None if cluster and cluster.is_live else cluster  # The state does not have that one's other pools.
     everything = layout.pools(cluster) if cluster else []
     labels = {pool.label for pool in (everything if pools is None else pools)}
     affected = [pool for pool in everything if pool.label in labels] or pools or []
-    stateful = (one for one in workloads_on(context, cluster) if one.is_stateful)
+    stateful = (one for one in workloads_among(context, layout.objects_on(cluster)) if one.is_stateful)
     can_be_blue_green = all(field.can_be_blue_green for field, _ in edited)
     yield Recreation(
         new.urn,

@@ -3,61 +3,92 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from ...facts.kinds import CLAIM, NODE_POOL, RELEASE, VOLUME
+from ...facts.kinds import CLAIM, RELEASE, VOLUME
+from ...model.cluster import UnseenTenants
+from ...model.loss import DoubtCause
 from ...model.outage import Obstacle, ObstacleKind, Stranding, ZoneGivenUp
 from ...model.path import Path
 from ...model.prior import Deployed
 from ...model.resource import Resource
+from ...model.text import quote
 from ...model.value import Value
+from ..diff.claims import Claim, claim_of
 from ..evidence.witness import Observer
 from ..reach.graph import LinkKind
 from .fit import Constraint, Needs, fit, fit_in, of_a_volume
-from .layout import as_deployed, layout_of, makes_nodes_on_demand
+from .layout import as_deployed, layout_of, list_new_pools, makes_nodes_on_demand
+from .live import has_nodes_made_on_demand, sort_workloads, view_cluster, with_foreign_nodes
 from .nodes import Pool, zones_of_a_cluster
-from .workloads import Claim, Workload, address_of_a_claim, needs_of, volumes_by_claim, workloads_on
+from .offerings import find_diminished, list_taken
+from .workloads import Workload, address_of_a_claim, needs_of, volumes_by_claim, workloads_among
+
+Outage = Stranding | ZoneGivenUp | UnseenTenants
 
 
-def strandings(observer: Observer, program: Mapping[str, Resource]) -> Iterator[Stranding | ZoneGivenUp]:
-    prior = observer.context.prior
-    new_pools = [new for new in program.values() if new.kind is NODE_POOL and prior.before(new) is None]
-    for cluster in layout_of(prior).objects:
-        yield from _Cluster(observer, program, cluster, new_pools).strandings()
+def strandings(observer: Observer, program: Mapping[str, Resource]) -> Iterator[Outage]:
+    for cluster in layout_of(observer.context.prior).clusters:
+        yield from _Cluster(observer, program, cluster).strandings()
 
 
 class _Cluster:
     """One cluster, before and after the run."""
 
-    def __init__(
-        self, observer: Observer, program: Mapping[str, Resource], cluster: Deployed, new_pools: Sequence[Resource]
-    ) -> None:
+    def __init__(self, observer: Observer, program: Mapping[str, Resource], cluster: Deployed) -> None:
         self._observer, self._context, self._program, self._cluster = observer, observer.context, program, cluster
         self._layout = layout_of(self._context.prior)
         self._objects = self._layout.objects_on(cluster)
         new = self._successor(cluster)
         self._urn, self._inputs = (new.urn, new.inputs) if new else (cluster.urn, cluster.inputs)
         self._before = self._layout.pools(cluster)
-        self._after = list(self._pools_after(new_pools))
+        self._after = list(self._pools_after())
+        self._has_seen_the_cluster = False
 
-    def strandings(self) -> Iterator[Stranding | ZoneGivenUp]:
+    def strandings(self) -> Iterator[Outage]:
         was, now = ({pool.shape() for pool in pools} for pools in (self._before, self._after))
-        if was == now or not self._stays(self._cluster) or makes_nodes_on_demand(self._inputs):
+        is_foreign = self._cluster.is_live
+        if was == now or not (is_foreign or self._stays(self._cluster)) or makes_nodes_on_demand(self._inputs):
             return
-        workloads = workloads_on(self._context, self._cluster, self._successor, with_releases=bool(was - now))
+        diminished = find_diminished(self._before, self._after)
+        view = view_cluster(self._context, self._cluster) if diminished else None
+        if view and view.failure:
+            yield UnseenTenants(diminished[0].urn, list_taken(diminished, self._after), view.failure)
+        seen = view if view and not view.failure else None
+        if is_foreign and (seen is None or has_nodes_made_on_demand(seen)):  # The state has too few of its pools.
+            return
+        self._objects, foreign = sort_workloads(self._context, self._objects, seen) if seen else (self._objects, [])
+        workloads = workloads_among(self._context, self._objects, self._successor, with_releases=bool(was - now))
         workloads = [one for one in workloads if not self._observer.has_left(one.owner) and self._stays_here(one.owner)]
+        own_volumes = [old for old in self._objects if old.kind is VOLUME]
         volumes = {
             claim: old for claim, old in volumes_by_claim(self._context, self._objects).items() if self._stays(old)
         }
+        lone_volumes = list(filter(self._stays, own_volumes))
+        if seen:
+            self._has_seen_the_cluster, self._after = True, with_foreign_nodes(self._after, self._before, seen)
+            workloads += foreign
+            own_names = {old.stored("metadata", "name").text for old in own_volumes}
+            bound = [one for one in seen.volumes if _is_in_use(one) and one.live_name not in own_names]
+            volumes, lone_volumes = {claim_of(one): one for one in bound} | volumes, [*lone_volumes, *bound]
+        yield from self._find_stranded(workloads, volumes, lone_volumes)
+        if not seen and not (view and view.failure and view.failure.why is DoubtCause.PROVIDER_AWAITED):
+            yield from self._zones_given_up(workloads, volumes)
+
+    def _find_stranded(
+        self, workloads: Sequence[Workload], volumes: Mapping[Claim, Deployed], lone_volumes: Sequence[Deployed]
+    ) -> Iterator[Stranding]:
+        """Yield each workload that is stranded, and then each volume that is stranded with no workload."""
         told: set[Deployed] = set()
         for workload in workloads:
-            for its_volumes in self._volumes_by_pod(workload, volumes):
-                if stranding := self._of_a_pod(workload, its_volumes):
-                    told.update(its_volumes)
-                    yield stranding
-                    break
-        for volume in (old for old in self._objects if old.kind is VOLUME and old not in told and self._stays(old)):
+            by_pod = self._volumes_by_pod(workload, volumes)
+            if stranding := next(filter(None, (self._of_a_pod(workload, its) for its in by_pod)), None):
+                told.update(volume for its in by_pod for volume in its)
+                yield stranding
+        for volume in (old for old in lone_volumes if old not in told):
             if constraints := of_a_volume(volume.inputs):
-                yield from filter(None, [self._stranding(volume, volume.label, ("spec",), *[Needs(constraints)] * 2)])
-        yield from self._zones_given_up(workloads, volumes)
+                place = ("volumes", volume.live_name) if volume.is_live else ("spec",)
+                yield from filter(
+                    None, [self._stranding(volume, _label_volume(volume), place, *[Needs(constraints)] * 2)]
+                )
 
     def _successor(self, old: Deployed) -> Resource | None:
         """None if it leaves, or if --target leaves it as it is."""
@@ -74,9 +105,10 @@ class _Cluster:
         """One that gets another provider may be moving to another cluster."""
         new, provider = self._successor(old), self._observer.successor(old.provider)
         is_the_same = not (new and new.provider) or new.provider.urn in (old.provider, provider and provider.urn)
-        return is_the_same and not self._is_replaced(self._context.prior.resources[old.provider])
+        deployed = self._context.prior.resources.get(old.provider)
+        return is_the_same and not (deployed and self._is_replaced(deployed))
 
-    def _pools_after(self, new_pools: Sequence[Resource]) -> Iterator[Pool]:
+    def _pools_after(self) -> Iterator[Pool]:
         cluster = self._cluster
         had, zones = (zones_of_a_cluster(inputs, cluster.outputs) for inputs in (cluster.inputs, self._inputs))
         for old in self._layout.node_pools(cluster):
@@ -90,14 +122,8 @@ class _Cluster:
                 # A policy is shown a replacement's old name, as the engine has the new one generated afterwards.
                 former = old.stored("name").text if new.has_generated_name else None
                 yield Pool(new.label, new.inputs, Value(), new.urn, zones, former, is_deployed=False)
-        for new in new_pools:
-            if self._may_be_ours(new) and not self._context.engine.skips(new.urn):
-                yield Pool(new.label, new.inputs, Value(), new.urn, zones, is_deployed=False)
+        yield from list_new_pools(self._context, cluster, zones)
         yield from self._layout.other_pools(cluster, self._inputs)
-
-    def _may_be_ours(self, pool: Resource) -> bool:
-        name, reference = self._cluster.stored("name").text, pool.inputs["cluster"].text
-        return not (name and reference) or reference.rpartition("/")[2] == name
 
     @staticmethod
     def _volumes_by_pod(workload: Workload, volumes: Mapping[Claim, Deployed]) -> list[tuple[Deployed, ...]]:
@@ -114,15 +140,26 @@ class _Cluster:
         return self._stranding(workload.owner, workload.label, workload.place, was, now)
 
     def _stranding(self, old: Deployed, label: str, place: Path, was: Needs, now: Needs) -> Stranding | None:
-        had = tuple(pool.label for pool in self._before if pool.urn and fit(was, pool).answer)
+        hosts = [pool for pool in self._before if pool.urn and fit(was, pool).answer]
+        had = tuple(pool.label for pool in hosts)
         fits = [fit(now, pool) for pool in self._after] if had else []
         if not had or any(one.answer is not False for one in fits):
             return None
         staying = {pool.label for pool in self._after}
         deleted = [Obstacle(pool, ObstacleKind.DELETED) for pool in had if pool not in staying]
         obstacles = sorted(filter(None, (one.obstacle for one in fits)), key=lambda obstacle: obstacle.pool not in had)
-        new = self._successor(old)
-        return Stranding(new.urn if new else old.urn, label, place, had, (*deleted, *obstacles))
+        subject = hosts[0].urn if old.is_live else old.urn
+        successor = self._observer.successor(subject)
+        return Stranding(
+            successor.urn if successor else subject,
+            label,
+            place,
+            had,
+            (*deleted, *obstacles),
+            is_live=old.is_live,
+            has_seen_the_cluster=self._has_seen_the_cluster,
+            is_certain=not self._cluster.is_live,
+        )
 
     def _zones_given_up(
         self, workloads: Sequence[Workload], volumes: Mapping[Claim, Deployed]
@@ -162,6 +199,15 @@ class _Cluster:
             if fit_in(now, pool, zone).answer is not False
         }
         return () if None in has or (workload and not has) else tuple(sorted(had - has))
+
+
+def _is_in_use(volume: Deployed) -> bool:
+    return volume.inputs["spec"]["claimRef"].is_map and volume.inputs["status"]["phase"].text != "Released"
+
+
+def _label_volume(volume: Deployed) -> str:
+    namespace, name = claim_of(volume)
+    return f"the volume of the claim {quote(f'{namespace}/{name}')}" if volume.is_live else volume.label
 
 
 def _may_be_zonal(claim: Value) -> bool:

@@ -9,18 +9,27 @@ from ...model.outage import Swap
 from ...model.prior import Deployed, PriorState
 from ..context import PlanContext
 from .fit import Needs, fit
-from .layout import as_deployed, layout_of
+from .layout import as_deployed, layout_of, list_new_pools
+from .live import sort_workloads, view_cluster, with_foreign_nodes
 from .nodes import Pool, zones_of_a_cluster
-from .workloads import WORKLOADS, needs_of, tenants_of, workloads_on
+from .workloads import WORKLOADS, Workload, needs_of, tenants_of, workloads_among
 
 
 def swap_of(context: PlanContext, old: Deployed, is_leaving: bool) -> Swap:
     """A pool that is replaced has no successor yet, as no deployed pool has its new settings."""
     layout = layout_of(context.prior)
     cluster = layout.cluster_of(old)
-    pool = as_deployed(old, zones_of_a_cluster(cluster.inputs, cluster.outputs) if cluster else None)
-    workloads = workloads_on(context, cluster)
-    others = [other for other in layout.pools(cluster) if other.urn != old.urn] if cluster else []
+    zones = zones_of_a_cluster(cluster.inputs, cluster.outputs) if cluster else None
+    pool = as_deployed(old, zones)
+    objects, foreign = layout.objects_on(cluster), list[Workload]()
+    pools = layout.pools(cluster) if cluster else []
+    view = view_cluster(context, cluster) if cluster else None
+    is_seen = view is not None and view.failure is None
+    if view and is_seen:
+        objects, foreign = sort_workloads(context, objects, view)
+        pools = with_foreign_nodes(pools, pools, view)
+    workloads = [*workloads_among(context, objects), *foreign]
+    others = [other for other in pools if other.urn != old.urn]
     provider = context.prior.resources.get(old.provider)
     has_the_setting = parse_version(provider and provider.inputs["version"].text) >= RESPECTS_BUDGETS_SINCE
     is_set = old.stored("nodeDrainConfigs")[0]["respectPdbDuringNodePoolDeletion"].flag is True
@@ -28,8 +37,11 @@ def swap_of(context: PlanContext, old: Deployed, is_leaving: bool) -> Swap:
     own = [needs for needs in wants if needs and fit(needs, pool).answer]
     in_its_zones = (other for other in others if pool.zones and set(pool.zones) <= set(other.zones or ()))
     has_a_successor = is_leaving and any(_can_take_over(other, pool, own) for other in in_its_zones)
-    tenants = tenants_of([pool], others, workloads)
-    return Swap(tenants, pool.zones or (), has_a_successor, is_set if has_the_setting else None)
+    coming = list(list_new_pools(context, cluster, zones)) if cluster else []
+    tenants = tenants_of([pool], [*others, *coming], workloads)
+    if cluster and cluster.is_live and not is_seen:  # The state does not have the cluster's other pools.
+        tenants = tenants._replace(only_there=())
+    return Swap(tenants, pool.zones or (), has_a_successor, is_set if has_the_setting else None, is_seen)
 
 
 def _can_take_over(other: Pool, pool: Pool, tenants: Sequence[Needs]) -> bool:

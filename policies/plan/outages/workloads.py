@@ -15,15 +15,12 @@ from ...model.resource import Resource
 from ...model.text import quote
 from ...model.value import Value
 from ..context import InputNeededError, PlanContext
-from ..diff.claims import claims_of
+from ..diff.claims import Claim, claim_of, claims_of
 from ..helm.upgrade import deployed_chart, upgrade_of
 from .fit import Needs, fit, of_a_pod
-from .layout import layout_of
 from .nodes import Pool
 
 WORKLOADS = (STATEFUL_SET, DEPLOYMENT)
-Claim = tuple[str | None, str | None]
-"""(namespace, name)"""
 Successors = Callable[[Deployed], Resource | None]
 """What the program now declares for a deployed resource, if it changes that at all."""
 
@@ -67,10 +64,13 @@ def needs_of(manifest: Value) -> Needs | None:
     return Needs(of_a_pod(pod), pod) if is_placed else None
 
 
-def workloads_on(
-    context: PlanContext, cluster: Deployed | None, successor: Successors = lambda old: None, with_releases: bool = True
+def workloads_among(
+    context: PlanContext,
+    objects: Sequence[Deployed],
+    successor: Successors = lambda old: None,
+    with_releases: bool = True,
 ) -> list[Workload]:
-    objects = layout_of(context.prior).objects_on(cluster)
+    """Return the workloads among these resources of the stack, and inside the Releases among them."""
     found = [_of_the_program(context, old, successor(old)) for old in objects if old.kind in WORKLOADS]
     releases = (old for old in objects if old.kind is RELEASE and with_releases)
     requests = [request for old in releases if (request := _request_for(context, old, successor(old)))]
@@ -133,8 +133,7 @@ def tenants_of(pools: Sequence[Pool], others: Sequence[Pool], workloads: Iterabl
 def volumes_by_claim(context: PlanContext, objects: Sequence[Deployed]) -> Mapping[Claim, Deployed]:
     """The PersistentVolumes of this stack, by the claim that each is bound to."""
     volumes = {old.stored("metadata", "name").text: old for old in objects if old.kind is VOLUME}
-    references = ((old.stored("spec", "claimRef"), old) for old in volumes.values())
-    found = {(claim["namespace"].text, claim["name"].text): old for claim, old in references if claim.is_map}
+    found = {claim_of(old): old for old in volumes.values() if old.stored("spec", "claimRef").is_map}
     for claim in (old for old in objects if old.kind is CLAIM):
         if (name := claim.stored("spec", "volumeName").text) and name in volumes:
             found[address_of_a_claim(context, claim)] = volumes[name]

@@ -139,7 +139,8 @@ def guarded_among(graph: Graph, effects: list[Effect], certain: bool) -> list[Ef
     """The first effect on each guarded resource that these destroy, either for certain or only perhaps."""
     found: dict[Deployed, Effect] = {}
     for effect in effects:
-        if effect.certain is certain and effect.resource in graph.guarded and effect.destroys:
+        is_guarded = effect.resource in graph.guarded or effect.resource.is_live
+        if effect.certain is certain and is_guarded and effect.destroys:
             found.setdefault(effect.resource, effect)
     return list(found.values())
 

@@ -61,6 +61,9 @@ class Graph:
     def _links_to(self, resource: Deployed) -> Iterator[Link]:
         if resource.is_leftover:  # It is deleted whatever else happens.
             return
+        if resource.holder:
+            yield Link(resource.holder, resource, LinkKind.INSIDE)
+            return
         deployed = self._prior.resources
         for holder, certain in self._holders.of(resource):
             yield Link(holder, resource, LinkKind.INSIDE, certain)

@@ -3,7 +3,7 @@
 import shlex
 from collections import defaultdict
 
-from ...facts.kinds import NATIVE_POOL, NODE_POOL
+from ...facts.kinds import CLAIM, NATIVE_POOL, NODE_POOL
 from ...model.loss import DataFate, Loss, Volumes
 from ...model.text import MAX_LISTED, PASTE, inert, listing, quote
 
@@ -26,6 +26,8 @@ def what_is_lost(loss: Loss) -> str:
     for volumes in loss.advice.volumes:
         by_fate[volumes.fate].append(volumes)
     sentences = ["Whatever other stacks run in it goes too."] if loss.takes_workloads and not loss.is_of_data else []
+    if any(old.kind is CLAIM and old.is_live for old in loss.destroyed):
+        sentences.append("A claim takes its data with it, unless its volume is set to Retain.")
     sentences += [_sentence(loss, fate, by_fate[fate]) for fate in DataFate if fate in by_fate]
     kinds = dict.fromkeys(old.kind for old in loss.destroyed if old.kind.operator_deletes and not old.retained)
     sentences += (f"By default, each {kind.noun} takes {kind.operator_deletes} with it." for kind in kinds)

@@ -5,6 +5,8 @@ from ...model.loss import DoubtCause
 
 _MAY_LOSE = "This run may lose {at_risk}. "
 _NOT_PREVIEWED = _MAY_LOSE + "Only a preview shows what an update deletes, and "
+_NOT_READ = _MAY_LOSE + "The pack could not read the cluster, as {detail}."
+_OR_LOOK = "Or look for yourself with `kubectl get`, and accept this finding if nothing is lost."
 _MAY_FAIL = "The upgrade of {cause} may fail halfway. "
 _COMPARE = "compare `helm get manifest` with what the upgrade renders, and accept this finding if nothing is lost."
 _TARGET = Fix(
@@ -114,6 +116,50 @@ DOUBTS: dict[DoubtCause, tuple[str, Fix | None]] = {
         "This run may lose data. It deletes {cause} and everything in it. The preview leaves out unchanged resources, "
         "so it does not show what that is.",
         Fix("run the preview again with --show-sames, and review that.", when="In a review, for a Namespace"),
+    ),
+    DoubtCause.NO_KUBECTL: (_NOT_READ, Fix(f"put `kubectl` on PATH. {_OR_LOOK}", when="With no `kubectl`")),
+    DoubtCause.NO_KUBECONFIG: (
+        _NOT_READ,
+        Fix(
+            "give your kubeconfig a context for that cluster, as `gcloud container clusters get-credentials` does. "
+            + _OR_LOOK,
+            when="With no context for the cluster",
+        ),
+    ),
+    DoubtCause.NO_ROUTE: (
+        _NOT_READ,
+        Fix(
+            f"run this where `kubectl get namespaces` works on that cluster, or try again. {_OR_LOOK}",
+            when="For a cluster that does not answer",
+        ),
+    ),
+    DoubtCause.NO_PERMISSION: (
+        _NOT_READ,
+        Fix(
+            f"sign in again, or bind the read-only role from the pack's docs/rollout.md to that account. {_OR_LOOK}",
+            when="Without permission to read the cluster",
+        ),
+    ),
+    DoubtCause.PROVIDER_GONE: (
+        _MAY_LOSE + "The pack could not read the cluster, as the provider of {cause} leaves, moves or comes too late "
+        "in this run, and a kubeconfig in the state is never used.",
+        Fix(
+            f"keep that provider as it is deployed, and remove it or change it in a later update. {_OR_LOOK}",
+            when="For a provider that goes in the same run",
+        ),
+    ),
+    DoubtCause.PROVIDER_AWAITED: (
+        _MAY_LOSE + "The settings of its provider are not known yet, so the pack will read the cluster in the update.",
+        _TARGET,
+    ),
+    DoubtCause.LOOKS_ITSELF_UP: (
+        _MAY_LOSE + "The chart of {cause} uses lookup, and leaves that object out once it finds it in the cluster. "
+        "Helm then deletes it.",
+        Fix(
+            "have the chart render the object whatever lookup finds. Or first give the live object the annotation "
+            "helm.sh/resource-policy: keep, and accept this finding.",
+            when="For a chart that creates an object only if it is missing",
+        ),
     ),
     DoubtCause.INLINE_PROGRAM: (
         _NOT_PREVIEWED + "the pack does not start one, as the program is inline. This process has not just run one "

@@ -1,6 +1,6 @@
 """What a guard says of each kind of loss."""
 
-from ...facts.kinds import CLUSTER, NATIVE_POOL, NODE_POOL
+from ...facts.kinds import CLUSTER, CLUSTERS, NATIVE_POOL, NODE_POOL
 from ...model.change_set import ChangeSet
 from ...model.finding import Finding
 from ...model.fix import Fix, Way
@@ -25,6 +25,10 @@ _TRIGGERS = {
     Trigger.ANOTHER_REPLACEMENT: "it follows the replacement of its provider, or of its replaceWith or deletedWith",
     Trigger.UNEXPLAINED: "the engine does not say why",
 }
+_REFRESH_THE_OTHERS = Fix(
+    "if it is replaced, run `pulumi refresh` in every other stack that deploys to it. Their state will still list what "
+    "the old cluster had."
+)
 _MAY_BE_STALE = Fix(f"if the program matches what is deployed, {_REFRESH_BY_ITSELF}.")
 RETIRE_THE_POOL = Fix(
     "undo the change. To retire that pool, add another NodePool, drain the old nodes, and then approve this.",
@@ -107,6 +111,12 @@ def _word_loss(run: ChangeSet, loss: Loss) -> Finding:
             LossKind.WAS_DROPPED: _was_dropped,
             LossKind.CREATED_ANEW: _created_anew,
         }.get(loss.how, _deleted)(run, loss)
+    if (
+        loss.cause.kind in CLUSTERS
+        and loss.how in (*REPLACEMENTS, LossKind.CREATED_ANEW)
+        and isinstance(finding.fix, Fix)
+    ):
+        finding = finding._replace(fix=finding.fix.then(_REFRESH_THE_OTHERS)) if not loss.is_of_data else finding
     has_run = run.stack_urn and not run.engine.preview
     return (
         finding._replace(problem=finding.problem + protection_of_a_store(loss))

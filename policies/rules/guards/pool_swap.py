@@ -27,16 +27,24 @@ _DRAIN = (
 _APPROVE = "remove the old pool from the program, and approve its deletion."
 _LEAD = "to replace or retire the pool with no outage, leave it as it is deployed for now, and then:"
 _IS_READY = Fix(
-    "to retire the pool, approve this. Another pool in its zones can run this stack's workloads, and its deletion "
-    "respects PodDisruptionBudgets."
+    "to retire the pool, approve this. Another pool in its zones can run the workloads that the pack has seen, and "
+    "its deletion respects PodDisruptionBudgets."
 )
 SWAP_THE_POOL = Fix((_LEAD, _SELECT_A_LABEL, _RESPECT_BUDGETS, _ADD_THE_SUCCESSOR, _APPROVE), when="For a node pool")
 
 
 def who_runs_there(swap: Swap | None) -> str:
-    """A sentence to append, or nothing."""
-    only_there = swap.tenants.only_there if swap else ()
-    return f" No other pool can run {listing(only_there)}." if only_there else ""
+    """Return sentences to append, or nothing."""
+    if swap is None:
+        return ""
+    only_there = f" No other pool can run {listing(swap.tenants.only_there)}." if swap.tenants.only_there else ""
+    return f"{only_there} {say_how_far_it_looked(swap.has_seen_the_cluster)}"
+
+
+def say_how_far_it_looked(has_seen_the_cluster: bool) -> str:
+    if has_seen_the_cluster:
+        return "The pack has read the cluster, and so has counted other stacks' workloads and nodes too."
+    return "The pack has not looked at other stacks' workloads."
 
 
 def steps_of_a_swap(old: Deployed, swap: Swap) -> Fix:

@@ -20,7 +20,12 @@ _MEND_THE_EXPORT = Fix(
 )
 _NAME_THE_BACKEND = Fix("set PULUMI_BACKEND_URL to the stack's backend.", when="For another backend's state")
 _IMPORT_FIRST = Fix("if the program imports the resource, run `pulumi import` first.")
-STATE_FIXES = (_PREVIEW_IT, _EXPORT_AGAIN, _MEND_THE_EXPORT, _NAME_THE_BACKEND)
+_GO_BACK = Fix(
+    "point the provider back at the cluster that this stack deployed to. If the cluster is the right one, and someone "
+    "has created the object again, run `pulumi refresh` by itself first.",
+    when="For a Namespace or a definition on another cluster",
+)
+STATE_FIXES = (_GO_BACK, _PREVIEW_IT, _EXPORT_AGAIN, _MEND_THE_EXPORT, _NAME_THE_BACKEND)
 
 
 def state_fault(run: ChangeSet, fault: Fault) -> Finding:
@@ -28,6 +33,12 @@ def state_fault(run: ChangeSet, fault: Fault) -> Finding:
     cause = f"{fault.kind.name} {fault.detail}"
     if fault.kind is FaultKind.CRASHED:
         return failure(fault.urn, fault.detail, is_of_a_guard=True)._replace(shared_cause=cause)
+    if fault.kind is FaultKind.OTHER_CLUSTER:
+        problem = (
+            f"The live {fault.detail} that this run would delete is not the one that the state records, as its uid "
+            "differs. The provider's kubeconfig has probably moved to another cluster."
+        )
+        return Finding(run.stack_urn or fault.urn, problem, _GO_BACK, fault=fault, shared_cause=cause)
     if fault.kind is FaultKind.REFRESHED:
         problem = "this update refreshes with no preview, and a policy cannot see the drift that it finds"
         fix = Fix(_REFRESH_APART) if run.engine.previews_first else _PREVIEW_IT

@@ -73,4 +73,4 @@ def _guards_of_a_fault(run: ChangeSet, fault: Fault) -> tuple[str, ...]:
     if fault.is_of_data:
         return (DATA_LOSS,)
     first_two = (DELETION, REPLACEMENT) if run.stack_urn else (REPLACEMENT, DELETION)
-    return first_two if fault.kind is FaultKind.CONTRADICTED else (*first_two, DATA_LOSS)
+    return first_two if fault.kind in (FaultKind.CONTRADICTED, FaultKind.OTHER_CLUSTER) else (*first_two, DATA_LOSS)

@@ -60,6 +60,7 @@ from ...model.fix import Fix
 from ...model.outage import Pace, Recreation
 from ...model.rule import PlanRule
 from ...model.text import listing
+from ..guards.pool_swap import say_how_far_it_looked
 from ..guards.wording import describe
 
 _BUDGETS = "give each workload that must stay up a PodDisruptionBudget. GKE respects it for up to an hour on each node."
@@ -85,6 +86,7 @@ _PREPARE = Fix(
     ),
     when="Otherwise",
 )
+_NOT_OTHERS = say_how_far_it_looked(has_seen_the_cluster=False)
 _OR_SWAP = Fix(
     "to choose when each workload moves, add a second pool with the new settings instead, and drain this one."
 )
@@ -97,7 +99,7 @@ def check(run: ChangeSet) -> Iterator[Finding]:
         fix = _SLOW_DOWN if any(pace.unavailable or pace.surge > 1 for pace in recreation.paces) else _PREPARE
         yield Finding(
             recreation.urn,
-            " ".join([problem, _when(recreation), _pace(recreation), *_restarts(recreation)]),
+            " ".join([problem, _when(recreation), _pace(recreation), *_restarts(recreation), _NOT_OTHERS]),
             fix if recreation.in_a_window else fix.then(_OR_SWAP),
             fields=tuple(change.public_path for change in changes),
             shared_cause=f"{recreation.urn} recreates {recreation.nodes}",

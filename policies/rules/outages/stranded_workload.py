@@ -62,20 +62,26 @@ The real `kube-scheduler`, on Node objects made from the pools, over [seeded cas
 Which labels and taints GKE adds is read in its documentation.
 """  # noqa: E501 (a link cannot be wrapped)
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from ...facts.kinds import NODE_POOL
 from ...facts.node_labels import POOL
 from ...model.change_set import ChangeSet
+from ...model.cluster import UnseenTenants
 from ...model.finding import Finding
 from ...model.fix import Fix
 from ...model.loss import NO_PREVIEW
-from ...model.outage import Obstacle, ObstacleKind, Stranding, ZoneGivenUp
+from ...model.outage import Obstacle, ObstacleKind, Offering, Stranding, ZoneGivenUp
 from ...model.rule import PlanRule
 from ...model.settings import GUARDS
 from ...model.text import MAX_LISTED, inert, listing, quote, shorten
+from ...model.urn import label
 from ...model.value import HIDDEN, Value
+from ..guards.doubt_causes import DOUBTS
 from ..guards.doubt_wording import finding_of_a_doubt
+from ..guards.pool_swap import say_how_far_it_looked
+from ..guards.wording import MAX_NAMED
 
 _MAX_OBSTACLES = 4
 _OPERATORS = {"In": "=", "NotIn": " other than ", "Gt": " above ", "Lt": " below "}
@@ -119,8 +125,18 @@ _LOOK_FIRST = Fix(
 
 
 def check(run: ChangeSet) -> Iterator[Finding]:
-    for stranding in run.strandings:
-        yield _zone_given_up(stranding) if isinstance(stranding, ZoneGivenUp) else _stranded(stranding)
+    alike: dict[tuple[str, ...], list[Stranding]] = defaultdict(list)
+    for outage in run.strandings:
+        if isinstance(outage, ZoneGivenUp):
+            yield _zone_given_up(outage)
+        elif isinstance(outage, UnseenTenants):
+            yield _on_the_stack_if_gone(run, _not_looked_at(outage))
+        elif outage.is_live:  # Other stacks can have thousands, so one finding names all that have the same cause.
+            cause = (outage.urn, *outage.had, *map(_reason, outage.obstacles))
+            alike[cause].append(outage)
+        else:
+            yield _stranded([outage])
+    yield from (_on_the_stack_if_gone(run, _stranded(strandings)) for strandings in alike.values())
     for doubt in run.doubts:
         if NO_PREVIEW in doubt.paths and any(old.kind is NODE_POOL for old in doubt.at_risk):
             finding = finding_of_a_doubt(run, doubt)
@@ -130,16 +146,47 @@ def check(run: ChangeSet) -> Iterator[Finding]:
             yield finding._replace(problem=problem, doubt=None, yields_to=(*GUARDS, "unchecked-change"))
 
 
-def _stranded(stranding: Stranding) -> Finding:
-    reasons = list(map(_reason, stranding.obstacles))
+def _on_the_stack_if_gone(run: ChangeSet, finding: Finding) -> Finding:
+    if finding.urn in run.after or not run.stack_urn:
+        return finding
+    return finding._replace(urn=run.stack_urn, departed=finding.urn)
+
+
+def _not_looked_at(unseen: UnseenTenants) -> Finding:
+    taken = listing(map(_describe_offering, unseen.taken), MAX_NAMED)
+    change = f"no pool of this stack offers {taken}" if taken else f"no pool offers all that {label(unseen.urn)} did"
+    why, detail = unseen.failure
     problem = (
-        f"After this run {stranding.label} has no node to run on. It could run on {listing(stranding.had)}. "
-        f"Now {listing(reasons, _MAX_OBSTACLES)}."
+        f"After this run {change}. Other stacks' workloads may need that, and the pack could not read the cluster, as "
+        f"{detail or 'the settings of its provider are not known yet'}."
     )
+    fix, cause = DOUBTS[why][1] or "", f"{unseen.urn} takes {taken}"
+    return Finding(unseen.urn, problem, fix, fields=(("unchecked",),), only_warns=True, shared_cause=cause)
+
+
+def _describe_offering(offering: Offering) -> str:
+    if offering.kind is ObstacleKind.TAINT:
+        return "nodes with no taint"
+    if offering.kind is ObstacleKind.VOLUME:
+        return f"the zone {_text(offering.value)}"
+    return f"the label {_text(offering.key)}={_text(offering.value)}"
+
+
+def _stranded(alike: Sequence[Stranding]) -> Finding:
+    """Put into words the workloads that had the same pools, and now meet the same obstacles."""
+    stranding, labels = alike[0], listing((one.label for one in alike), MAX_NAMED)
+    has, it = ("has", "It") if len(alike) == 1 else ("have", "They")
+    problem = (
+        f"After this run {labels} {has} no node to run on. {it} could run on {listing(stranding.had)}. "
+        f"Now {listing(map(_reason, stranding.obstacles), _MAX_OBSTACLES)}. "
+    )
+    if not stranding.is_certain:
+        problem += "That holds unless the cluster, which another stack has, can add nodes for it. "
+    problem += say_how_far_it_looked(stranding.has_seen_the_cluster)
     first = next((one for one in stranding.obstacles if one.kind is not ObstacleKind.DELETED), stranding.obstacles[0])
     fix = _BY_NAME if first.key.text == POOL and first.operator == "In" else _FIXES[first.kind]
-    cause = f"{stranding.urn} strands {stranding.label}"
-    return Finding(stranding.urn, problem, fix, fields=(stranding.place,), shared_cause=cause)
+    places, cause = tuple(one.place for one in alike), f"{stranding.urn} strands {labels}"
+    return Finding(stranding.urn, problem, fix, fields=places, only_warns=not stranding.is_certain, shared_cause=cause)
 
 
 def _reason(obstacle: Obstacle) -> str:

@@ -1,0 +1,71 @@
+"""What the pack asks a cluster, and what comes back."""
+
+import json
+from typing import NamedTuple
+
+from .loss import DoubtCause
+from .outage import Offering
+from .prior import Deployed
+from .value import Value
+
+
+class Connection(NamedTuple):
+    """How to reach a cluster. With no field set, it is the current context of the user's own kubeconfig."""
+
+    kubeconfig: str = ""
+    """Its text or its path, as a provider has it. It is never printed."""
+    context: str = ""
+    cluster: str = ""
+    own_context_for: tuple[str, ...] = ()
+    """Hosts, or names of contexts. The first context of the user's own kubeconfig that has one of them is used."""
+    awaited_provider: str = ""
+    """The URN of a provider whose settings a preview does not show. They are used once it has registered."""
+
+    def __repr__(self) -> str:
+        return "Connection(...)"
+
+
+def connection_of(settings: Value) -> Connection | None:
+    """Return the connection that a provider with these settings makes, or None if one of them cannot be read."""
+    kubeconfig, context, cluster = parts = [settings[name] for name in ("kubeconfig", "context", "cluster")]
+    if not all(part.fully_known for part in parts):
+        return None
+    text = json.dumps(kubeconfig.plain()) if kubeconfig.is_map else kubeconfig.text
+    return Connection(text or "", context.text or "", cluster.text or "")
+
+
+class ClusterRequest(NamedTuple):
+    connection: Connection
+    holder: Deployed | None = None
+    """The Namespace or the definition to look into. None asks for the workloads, volumes and nodes of the cluster."""
+
+
+class ReadFailure(NamedTuple):
+    why: DoubtCause
+    detail: str = ""
+    """Completes "The pack could not read the cluster, as ..."."""
+
+
+class ClusterView(NamedTuple):
+    """The whole answer to one request, or why there is none."""
+
+    objects: tuple[Deployed, ...] = ()
+    """For a holder, the guarded objects that go with it."""
+    volumes: tuple[Deployed, ...] = ()
+    holder_uid: str = ""
+    """Empty if the holder is not there."""
+    failure: ReadFailure | None = None
+
+
+class UnseenTenants(NamedTuple):
+    """A run takes something from a cluster's pools, and the pack could not read who needs it."""
+
+    urn: str
+    """That of a pool which offered it."""
+    taken: tuple[Offering, ...]
+    """What no pool offers any more. Empty if each thing is still offered, but no longer by one pool."""
+    failure: ReadFailure
+
+    @property
+    def is_awaited(self) -> bool:
+        return self.failure.why is DoubtCause.PROVIDER_AWAITED

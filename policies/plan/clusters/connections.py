@@ -1,0 +1,68 @@
+"""Works out as whom to ask a cluster. A kubeconfig in the state is never used: it may be stale, and runs commands."""
+
+from collections.abc import Iterable
+
+from ...model.cluster import Connection, connection_of
+from ...model.kubeconfig import active_cluster, is_path
+from ...model.prior import Deployed
+from ...model.resource import Resource
+from ...model.value import Value
+from ..context import PlanContext
+from ..reach.effects import Fate
+
+
+def connect_as_provider(context: PlanContext, urn: str, is_moved: bool) -> Connection | None:
+    """Return a connection to the cluster on which this provider deletes, or None if the pack has none.
+
+    `is_moved` says that the run replaces the provider with one for another cluster.
+    """
+    if not is_moved and (provider := find_declared_provider(context, urn)):
+        return connection_of(provider.inputs) or Connection(awaited_provider=provider.urn)
+    if (deployed := context.prior.resources.get(urn)) is None:
+        return None
+    # The engine deletes with the settings in the state.
+    settings = deployed.inputs
+    if (settings["kubeconfig"].empty or is_path(settings)) and (connection := connection_of(settings)):
+        return connection
+    twins = (one for one in context.progress.providers.values() if _is_on_one_cluster(one.inputs, settings))
+    if twin := next(twins, None):
+        return connection_of(twin.inputs) or Connection(awaited_provider=twin.urn)
+    return Connection(own_context_for=(host,)) if (host := _host_of(settings)) else None
+
+
+def connect_to_a_cluster(context: PlanContext, cluster: Deployed, providers: Iterable[Deployed]) -> Connection:
+    """Return a connection through one of these providers, or else through the user's own kubeconfig."""
+    declared = list(filter(None, (find_declared_provider(context, provider.urn) for provider in providers)))
+    if connection := next(filter(None, (connection_of(provider.inputs) for provider in declared)), None):
+        return connection
+    outputs = cluster.outputs
+    endpoints = (
+        outputs["endpoint"],
+        outputs["privateClusterConfig"]["privateEndpoint"],
+        outputs["controlPlaneEndpointsConfig"]["dnsEndpointConfig"]["endpoint"],
+    )
+    hosts = tuple(filter(None, (endpoint.text for endpoint in endpoints))) or (gcloud_context_of(cluster),)
+    return Connection(own_context_for=hosts, awaited_provider=declared[0].urn if declared else "")
+
+
+def gcloud_context_of(cluster: Deployed) -> str:
+    """Return the name that `gcloud container clusters get-credentials` gives the cluster's context."""
+    return "_".join(["gke", *cluster.id.split("/")[1::2]])
+
+
+def find_declared_provider(context: PlanContext, urn: str) -> Resource | None:
+    """Return the program's provider for a deployed one, unless it has left or now reaches another cluster."""
+    progress, deployed = context.progress, context.prior.resources.get(urn)
+    has_moved = deployed in progress.lost_by and (deployed, Fate.RENEWED, True) not in progress.followed
+    return None if has_moved else progress.providers.get(urn)
+
+
+def _is_on_one_cluster(first: Value, second: Value) -> bool:
+    identifiers = [settings["clusterIdentifier"].text for settings in (first, second)]
+    if all(identifiers):
+        return identifiers[0] == identifiers[1]
+    return bool(_host_of(first)) and _host_of(first) == _host_of(second)
+
+
+def _host_of(settings: Value) -> str:
+    return str((active_cluster(settings) or {}).get("server", "")).removeprefix("https://")

@@ -1,0 +1,109 @@
+"""Puts what is really in a Namespace or a definition in the place of the entry that stands for its contents."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...facts.kinds import CLUSTERS, CONTENTS, KUBERNETES_PROVIDER
+from ...model.change_set import Fault, FaultKind
+from ...model.cluster import ClusterRequest, ClusterView, ReadFailure
+from ...model.loss import Doubt, DoubtCause, Loss, SettledBy
+from ...model.prior import Deployed
+from ...model.release import address, address_of
+from ..context import PlanContext
+from ..reach.effects import Effect
+from .connections import connect_as_provider
+
+_PROVIDER_GONE = ClusterView(failure=ReadFailure(DoubtCause.PROVIDER_GONE))
+
+
+class UnreadContents(NamedTuple):
+    """A holder that the pack could not look into, with the effects that are therefore uncertain."""
+
+    doubt: Doubt
+    effects: list[Effect]
+
+
+class ContentsFinder:
+    """Looks into the holders that the losses of one call destroy, and collects what it could not see."""
+
+    def __init__(self, context: PlanContext, has_run: bool) -> None:
+        self._context, self._has_run = context, has_run
+        self.missing: dict[ClusterRequest, None] = {}
+        """The requests that have no answer yet. Until they have, the result means nothing."""
+        self.unread: list[UnreadContents] = []
+        self.faults: list[Fault] = []
+        self.looked_into: set[Deployed] = set()
+
+    def fill_in(self, loss: Loss, effects: list[Effect]) -> list[Effect]:
+        """Return the loss's effects, with the live objects of each holder that it is sure to destroy."""
+        for contents in [effect for effect in effects if effect.resource.kind is CONTENTS and effect.certain]:
+            effects = [effect for effect in effects if effect is not contents]
+            holder = contents.after
+            if holder and not (
+                self._has_run or _goes_with_its_cluster(holder) or self._is_only_rendered(holder.resource)
+            ):
+                effects = self._look_into(loss, contents, holder, effects)
+        return effects
+
+    def _look_into(self, loss: Loss, contents: Effect, holder: Effect, effects: list[Effect]) -> list[Effect]:
+        view = self._ask(loss, holder)
+        # The state cannot tell whether these are in the holder. The cluster can.
+        unsure = [
+            effect for effect in effects if not effect.certain and any(one is holder for one in _causes_of(effect))
+        ]
+        left_out = set(map(id, unsure))
+        sure = [effect for effect in effects if id(effect) not in left_out]
+        if view.failure:
+            why, detail = view.failure
+            settled_by = SettledBy.UPDATE if why is DoubtCause.PROVIDER_AWAITED else SettledBy.NOTHING
+            doubt = Doubt(holder.resource, loss.urn, why, detail=detail, settled_by=settled_by)
+            self.unread.append(UnreadContents(doubt, [contents._replace(certain=False), *unsure]))
+            return sure
+        self.looked_into.add(holder.resource)
+        if view.holder_uid and contents.resource.id not in ("", view.holder_uid):
+            self.faults.append(Fault(loss.urn, FaultKind.OTHER_CLUSTER, holder.resource.label))
+            return sure
+        named = {_identify(effect.resource) for effect in sure}
+        of_the_state = {_identify(effect.resource): effect.resource for effect in unsure}
+        for live in view.objects:
+            marks = (live.id, address_of(live))
+            if named.isdisjoint(marks):
+                resource = next(filter(None, map(of_the_state.get, marks)), live)
+                sure.append(contents._replace(resource=resource))
+        return sure
+
+    def _ask(self, loss: Loss, holder: Effect) -> ClusterView:
+        is_moved = any(cause.resource.kind is KUBERNETES_PROVIDER for cause in _causes_of(holder))
+        connection = connect_as_provider(self._context, holder.resource.provider, is_moved)
+        # A chain that starts further up may delete the holder before its provider has registered.
+        is_too_late = holder.fate.is_at_once and loss.cause is not holder.resource.owner
+        if connection is None or (connection.awaited_provider and is_too_late):
+            return _PROVIDER_GONE
+        request = ClusterRequest(connection, holder.resource)
+        if request not in self._context.progress.cluster_views:
+            self.missing[request] = None
+        return self._context.progress.cluster_views.get(request, ClusterView())
+
+    def _is_only_rendered(self, holder: Deployed) -> bool:
+        provider = self._context.prior.resources.get(holder.provider)
+        return provider is not None and not provider.inputs["renderYamlToDirectory"].empty
+
+
+def _causes_of(effect: Effect) -> Iterator[Effect]:
+    while effect.after:
+        effect = effect.after
+        yield effect
+
+
+def _goes_with_its_cluster(holder: Effect) -> bool:
+    """Say whether the holder is lost only as a part of its cluster, whose own finding covers everything on it."""
+    return any(cause.resource.kind in CLUSTERS for cause in _causes_of(holder))
+
+
+def _identify(resource: Deployed) -> object:
+    """Return an object's uid. Where the state has none, as for one of a Release, its address has to do."""
+    uid = resource.outputs["metadata"]["uid"].text
+    if uid or resource.release:
+        return uid or address_of(resource)
+    namespace, _, name = resource.id.rpartition("/")
+    return address(resource.type, namespace, name)

@@ -1,0 +1,85 @@
+"""What a cluster says that it runs, in the terms in which a stack's own workloads and pools are fitted."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from ...facts import node_labels as gke
+from ...facts.kinds import NODE, RELEASE, STATEFUL_SET
+from ...model.cluster import ClusterRequest, ClusterView
+from ...model.prior import Deployed
+from ...model.text import quote
+from ...model.value import UNKNOWN, Value
+from ..clusters.connections import connect_to_a_cluster
+from ..context import InputNeededError, PlanContext
+from .layout import layout_of
+from .nodes import Pool
+from .workloads import WORKLOADS, Workload
+
+_GKE_EFFECTS = {effect: spelling for spelling, effect in gke.EFFECTS.items()}
+
+
+def view_cluster(context: PlanContext, cluster: Deployed) -> ClusterView | None:
+    """Return the cluster's workloads, nodes and volumes, or why they cannot be had. None if reading is turned off."""
+    if not context.engine.reads_clusters:
+        return None
+    request = ClusterRequest(connect_to_a_cluster(context, cluster, layout_of(context.prior).providers_on(cluster)))
+    if request not in context.progress.cluster_views:
+        raise InputNeededError(request)
+    return context.progress.cluster_views[request]
+
+
+def sort_workloads(
+    context: PlanContext, objects: Sequence[Deployed], view: ClusterView
+) -> tuple[list[Deployed], list[Workload]]:
+    """Return this stack's resources on the cluster, and the live workloads that are not among them.
+
+    `objects` are those that the state shows to be on it. A live uid, or Helm's annotations, can show more.
+    """
+    resources = context.prior.resources.values()
+    owners = {old.outputs["metadata"]["uid"].text: old for old in resources if old.kind in WORKLOADS}
+    owners |= {old.id: old for old in resources if old.kind is RELEASE}
+    own, foreign = dict.fromkeys(objects), []
+    for live in (one for one in view.objects if one.kind in WORKLOADS):
+        manifest = live.inputs
+        metadata = manifest["metadata"]
+        release = "/".join(
+            metadata["annotations"][f"meta.helm.sh/release-{key}"].text or "" for key in ("namespace", "name")
+        )
+        if owner := owners.get(live.id) or owners.get(release):
+            own[owner] = None
+        elif metadata["deletionTimestamp"].absent:
+            place, namespace = ("workloads", live.kind.noun, live.live_name), metadata["namespace"].text
+            foreign.append(Workload(live, live.label, place, namespace, live.kind is STATEFUL_SET, manifest, manifest))
+    return list(own), foreign
+
+
+def with_foreign_nodes(pools: Iterable[Pool], own: Sequence[Pool], view: ClusterView) -> list[Pool]:
+    """Return the pools, with the live nodes of other stacks in the place of what the cluster's outputs last listed.
+
+    `own` are this stack's pools before the run. A listed pool that can scale up still counts, as it may have no node.
+    """
+    names = {pool.name.text for pool in own if pool.urn}
+    nodes = (node.inputs for node in view.objects if node.kind is NODE)
+    foreign = (node for node in nodes if node["metadata"]["labels"][gke.POOL].text not in names - {None})
+    distinct = {pool.shape(): pool for pool in _as_pools(foreign)}
+    kept = (pool for pool in pools if pool.urn or not pool.inputs["autoscaling"].empty)
+    return [*kept, *distinct.values()]
+
+
+def has_nodes_made_on_demand(view: ClusterView) -> bool:
+    metadata = (node.inputs["metadata"] for node in view.objects if node.kind is NODE)
+    names = (name.text or "" for one in metadata for name in (one["name"], one["labels"][gke.POOL]))
+    return any(name.startswith(gke.ON_DEMAND_PREFIXES) for name in names)
+
+
+def _as_pools(nodes: Iterable[Value]) -> Iterator[Pool]:
+    for node in (node for node in nodes if node["spec"]["unschedulable"].off):
+        labels = {key: label.text or "" for key, label in node["metadata"]["labels"].items() if key != gke.HOSTNAME}
+        lasting = (taint for taint in node["spec"]["taints"].elements() if taint["key"].text not in gke.PASSING_TAINTS)
+        taints = [taint.plain() | {"effect": _GKE_EFFECTS.get(taint["effect"].text or "")} for taint in lasting]
+        zone, name = labels.get(gke.ZONE[0]), labels.get(gke.POOL, "")
+        inputs = {
+            "name": name,
+            "nodeLocations": [zone] if zone else None,
+            "nodeConfig": {"taints": taints, "machineType": labels.get(gke.MACHINE_TYPE[0], UNKNOWN)},
+        }
+        yield Pool(f"the pool {quote(name)}" if name else "a node of no pool", Value(inputs), node_labels=labels)

@@ -1,0 +1,51 @@
+"""What a run takes from a cluster's pools that a pod can need. Only a run that takes something asks the cluster."""
+
+from collections.abc import Iterator, Sequence
+
+from ...facts import node_labels as gke
+from ...model.outage import ObstacleKind, Offering
+from ...model.value import Value
+from .nodes import Pool
+
+
+def find_diminished(before: Sequence[Pool], after: Sequence[Pool]) -> list[Pool]:
+    """Return this stack's pools for which no pool, after the run, offers all that they did."""
+    staying = [pool for pool in after if pool.has_nodes is not False]
+    return [old for old in before if old.urn and old.has_nodes and not any(_offers_all(new, old) for new in staying)]
+
+
+def list_taken(diminished: Sequence[Pool], after: Sequence[Pool]) -> tuple[Offering, ...]:
+    """Return what these pools offered, and no pool does any more."""
+    staying = [pool for pool in after if pool.has_nodes is not False]
+    offered = (offering for pool in diminished for offering in _list_offerings(pool))
+    taken = (offering for offering in offered if not any(_offers(pool, offering) for pool in staying))
+    return tuple({(one.kind, one.key.text, one.value.text): one for one in taken}.values())
+
+
+def _list_offerings(pool: Pool) -> Iterator[Offering]:
+    yield from (Offering(ObstacleKind.LABEL, key, value) for key, value in pool.list_labels())
+    yield from (Offering(ObstacleKind.VOLUME, value=Value(zone)) for zone in pool.zones or ())
+    if not _list_taints(pool):
+        yield Offering(ObstacleKind.TAINT)
+
+
+def _offers_all(new: Pool, old: Pool) -> bool:
+    return _list_taints(new) <= _list_taints(old) and all(_offers(new, one) for one in _list_offerings(old))
+
+
+def _offers(pool: Pool, offering: Offering) -> bool:
+    """Say whether the pool has this, or may. What a preview does not know is checked at the end of the update."""
+    if offering.kind is ObstacleKind.TAINT:
+        return not _list_taints(pool)
+    if offering.kind is ObstacleKind.VOLUME:
+        return pool.zones is None or offering.value.text in pool.zones
+    label = pool.label_value(offering.key.text or "", None)
+    if label.unknown:  # A name that is yet to be generated is not the old one.
+        return offering.key.text != gke.POOL or pool.is_deployed
+    return label.text == offering.value.text
+
+
+def _list_taints(pool: Pool) -> set[tuple[str | None, ...]]:
+    taints = (tuple(taint[part].text for part in ("key", "value", "effect")) for taint in pool.taints.elements())
+    own = {taint for taint in taints if taint[2] in gke.EFFECTS}
+    return own | {(gke.ARCHITECTURE[0],)} if pool.is_tainted_as_arm else own

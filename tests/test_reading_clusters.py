@@ -1,0 +1,236 @@
+"""When the pack asks a cluster, and what it makes of no answer. `kubectl` is a stand-in script here."""
+
+import json
+import os
+import sys
+from dataclasses import replace as changed
+
+import pytest
+
+from sandbox.wire import UNKNOWN
+
+from . import previews
+from .builders import ENCRYPTED, cluster, core, kubeconfig, kubernetes_provider, pool, stateful_set, uid
+from .live import reading, workload_spec
+from .replay import GUARDS, VERDICTS, replay
+
+REPLACEMENT, DELETION = GUARDS
+STRANDED = "stranded-workload"
+PROD = cluster(name="prod", nodeLocations=["us-central1-a", "us-central1-b"], live={"endpoint": "192.0.2.1"})
+GKE = kubernetes_provider(kubeconfig=kubeconfig(token="hush"), uses={"kubeconfig": [PROD]}, live={})
+SHOP = core("Namespace", "shop", provider=GKE, live=uid("shop"))
+CLAIMS = "/api/v1/namespaces/shop/persistentvolumeclaims"
+ANSWERS = {
+    "/api/v1/namespaces/shop": {"metadata": {"uid": "shop"}},
+    "/apis": {"groups": []},
+    "/api/v1": {
+        "resources": [
+            {"name": "persistentvolumeclaims", "kind": "PersistentVolumeClaim", "namespaced": True, "verbs": ["list"]}
+        ]
+    },
+}
+SCRIPT = """
+import json, sys, time
+folder, arguments = sys.argv[0].rpartition("/")[0], sys.argv[1:]
+open(f"{folder}/calls", "a").write(" ".join(arguments) + "\\n")
+answers = json.load(open(f"{folder}/answers.json"))
+path, _, query = arguments[-1].partition("?")
+key = "config" if arguments[0] == "config" else path + query.partition("continue=")[2]
+answer = answers.get(key, {"items": []})
+if isinstance(answer, str):
+    time.sleep(60 * (answer == "hangs"))
+    sys.exit(answer)
+print(json.dumps(answer))
+"""
+
+
+@pytest.fixture
+def kubectl(tmp_path, monkeypatch):
+    """Takes the answers by path, of which a text is an error. Returns a reader of the calls."""
+    monkeypatch.setenv("PATH", str(tmp_path))
+
+    def answering(answers=None):
+        (tmp_path / "answers.json").write_text(
+            json.dumps({"config": json.loads(kubeconfig())} | ANSWERS | (answers or {}))
+        )
+        (tmp_path / "kubectl").write_text(f"#!{os.path.realpath(sys.executable)} -S\n{SCRIPT}")
+        (tmp_path / "kubectl").chmod(0o755)
+        (tmp_path / "calls").touch()
+        return (tmp_path / "calls").read_text
+
+    return answering
+
+
+def listed(*names, **more):
+    return {"items": [{"metadata": {"name": name, "namespace": "shop", "uid": name}} for name in names], **more}
+
+
+def blocked(outcome):
+    assert "hush" not in outcome.text()
+    return [one.verdict for one in outcome.findings if one.level == "mandatory"]
+
+
+def delete_the_namespace(**how):
+    return reading(PROD, GKE, before=[PROD, SHOP], **how)
+
+
+def test_every_page_of_a_list_is_read_and_no_credential_is_on_a_command_line(kubectl):
+    calls = kubectl({CLAIMS: listed("a", metadata={"continue": "next"}), f"{CLAIMS}next": listed("b")})
+    assert 'PersistentVolumeClaim "a" and PersistentVolumeClaim "b"' in delete_the_namespace().text(DELETION)
+    assert "hush" not in calls()
+    assert {" ".join(call.split()[:2]) for call in calls().splitlines()} == {"config view", "get --raw"}
+
+
+@pytest.mark.parametrize(
+    ("answers", "says"),
+    [
+        (None, "there is no `kubectl` on PATH"),
+        ({"config": {}}, "there is no current context"),
+        ({"/api/v1/namespaces/shop": "Unable to connect to the server: dial tcp: hush"}, "it could not be reached"),
+        ({"/api/v1/namespaces/shop": "Error from server (NotFound): the server could not find it"}, "it failed"),
+        ({"/api/v1/namespaces/shop": "error: You must be logged in to the server (Unauthorized)"}, "does not accept"),
+        ({"/api/v1/namespaces/shop": "getting credentials: exec: executable hush not found"}, "command to sign in"),
+        ({"/api/v1/namespaces/shop": {}}, "is not a Kubernetes API"),
+        ({"/apis": {}}, "is not a Kubernetes API"),
+        ({CLAIMS: "Error from server (Forbidden): hush"}, 'may not read "persistentvolumeclaims"'),
+        ({CLAIMS: {"kind": "Status"}}, "is not a Kubernetes API"),
+        ({CLAIMS: listed(metadata={"continue": "next"}), f"{CLAIMS}next": "Error (Expired)"}, "answered with an error"),
+        ({CLAIMS: "hangs"}, "did not answer within"),
+    ],
+)
+def test_no_error_and_no_part_of_a_list_is_taken_for_an_empty_namespace(kubectl, monkeypatch, answers, says):
+    if answers:
+        kubectl(answers)
+    if says == "did not answer within":
+        monkeypatch.setattr("policies.inputs.cluster.kubectl.TIMEOUT_SECONDS", 3)
+    outcome = delete_the_namespace()
+    assert blocked(outcome) == ["unchecked-change"]
+    assert 'This run may lose whatever Namespace "shop" holds' in outcome.doubts
+    assert says in outcome.doubts
+
+
+def test_a_kubeconfig_in_the_state_is_never_used(kubectl):
+    calls = kubectl()
+    sealed = changed(SHOP, provider=kubernetes_provider(kubeconfig=ENCRYPTED))
+    outcome = reading(before=[sealed])
+    assert (blocked(outcome), calls()) == (["unchecked-change"], "")
+    assert "keep that provider as it is deployed" in outcome.text()
+
+
+def test_a_preview_that_does_not_know_the_kubeconfig_leaves_it_to_the_update(kubectl):
+    calls = kubectl()
+    old, new = (kubernetes_provider(kubeconfig=one, clusterIdentifier="a") for one in (kubeconfig(), UNKNOWN))
+    outcome = reading(new, before=[changed(SHOP, provider=old)])
+    assert (blocked(outcome), calls()) == ([], "")
+    assert "will read the cluster in the update" in outcome.doubts
+
+
+def test_a_namespace_that_goes_with_its_cluster_is_not_read(kubectl):
+    calls = kubectl()
+    outcome = reading(before=[PROD, SHOP])
+    assert (blocked(outcome), calls()) == ([DELETION], "")
+
+
+def test_a_saved_prior_state_turns_reading_off_by_default(kubectl):
+    calls = kubectl()
+    assert (replay(PROD, GKE, before=[PROD, SHOP]).of(*VERDICTS), calls()) == ([], "")
+
+
+def test_a_review_says_that_it_has_not_looked(kubectl, review):
+    calls = kubectl()
+    ran = review(previews.document(previews.step("delete", SHOP)))
+    assert ('has not looked at what other stacks have in or on Namespace "shop"' in ran.err, calls()) == (True, "")
+
+
+def test_a_replaced_cluster_says_to_refresh_the_other_stacks():
+    text = replay(cluster(description="a"), before=[cluster()]).text(REPLACEMENT)
+    assert "run `pulumi refresh` in every other stack" in text
+
+
+def db(**fields):
+    base = {"nodeCount": 1, "nodeConfig": {"labels": {"role": "db"}, "machineType": "n2-standard-4"}}
+    config = base["nodeConfig"] | fields.pop("nodeConfig", {})
+    return pool("db", on=PROD, live={}, **base | {"nodeConfig": config} | fields)
+
+
+TAKES = {
+    "a label": (db(nodeConfig={"labels": {"role": "web"}}), "the label role=db"),
+    "a zone": (db(nodeLocations=["us-central1-a"]), "the zone us-central1-b"),
+    "untainted nodes": (
+        db(nodeConfig={"taints": [{"key": "a", "value": "b", "effect": "NO_SCHEDULE"}]}),
+        "nodes with no taint",
+    ),
+    "all nodes": (db(nodeCount=0), "the label role=db"),
+}
+
+
+@pytest.mark.parametrize(("edited", "says"), TAKES.values(), ids=TAKES)
+def test_a_pool_whose_cluster_cannot_be_read_only_warns_of_what_it_takes(kubectl, edited, says):
+    (finding,) = reading(PROD, edited, before=[PROD, db()]).of(STRANDED)
+    assert (finding.level, says in finding.message, "no `kubectl`" in finding.message) == ("advisory", True, True)
+
+
+@pytest.mark.parametrize(
+    "after",
+    [[db()], [db(nodeCount=5)], [db(nodeConfig={"labels": {"role": "db", "a": "b"}})], [db(), pool("more", on=PROD)]],
+    ids=["no edit", "more nodes", "another label", "another pool"],
+)
+def test_a_run_that_takes_nothing_from_the_pools_makes_no_call(kubectl, after):
+    calls = kubectl()
+    assert (reading(PROD, *after, before=[PROD, db()]).of(STRANDED), calls()) == ([], "")
+
+
+def running(name="postgres", **metadata):
+    spec = workload_spec(name, {"nodeSelector": {"role": "db"}})
+    return {
+        "/apis/apps/v1/statefulsets": {
+            "items": [{"metadata": {"name": name, "namespace": "shop", "uid": name, **metadata}, "spec": spec}]
+        }
+    }
+
+
+def node(pool_name, **spec):
+    labels = {"cloud.google.com/gke-nodepool": pool_name, "role": "db"}
+    return {"/api/v1/nodes": {"items": [{"metadata": {"name": "a", "labels": labels}, "spec": spec}]}}
+
+
+@pytest.mark.parametrize(
+    ("nodes", "is_stranded"),
+    [
+        ({}, True),
+        (node("another-stacks"), False),
+        (node("db-1a2b3c4"), True),
+        (node("another", unschedulable=True), True),
+    ],
+    ids=["no other node", "another stack's pool", "the pool's own old nodes", "a cordoned node"],
+)
+def test_other_stacks_workloads_and_nodes_count(kubectl, nodes, is_stranded):
+    kubectl(running() | nodes)
+    outcome = reading(PROD, TAKES["a label"][0], before=[PROD, db()])
+    assert blocked(outcome) == [STRANDED] * is_stranded
+    assert ('StatefulSet "shop/postgres"' in outcome.text()) == is_stranded
+
+
+def test_the_stacks_own_workload_is_judged_as_the_program_has_it_whatever_its_provider(kubectl):
+    kubectl(running("redis"))
+    was, now = (
+        stateful_set(spec=workload_spec("redis", {"nodeSelector": {"role": role}}), live=uid("redis"))
+        for role in ("db", "web")
+    )
+    assert blocked(reading(PROD, TAKES["a label"][0], now, before=[PROD, db(), was])) == []
+    assert blocked(reading(PROD, TAKES["a label"][0], was, before=[PROD, db(), was])) == [STRANDED]
+
+
+def test_the_steps_of_a_swap_count_other_stacks_and_say_so(kubectl):
+    assert "has not looked at other stacks" in reading(PROD, before=[PROD, db()]).text(DELETION)
+    kubectl(running())
+    text = reading(PROD, before=[PROD, db()]).text(DELETION)
+    assert 'No other pool can run StatefulSet "shop/postgres". The pack has read the cluster' in text
+
+
+def test_a_pool_in_another_stacks_cluster_is_found_by_its_gcloud_context_and_only_warns(kubectl):
+    context = {"name": "gke_acme_us-central1_prod", "context": {"cluster": "a"}}
+    kubectl(running() | {"config": json.loads(kubeconfig()) | {"contexts": [context]}})
+    old, new = (changed(one, uses={}) for one in (db(), TAKES["a label"][0]))
+    (finding,) = reading(new, before=[old]).of(STRANDED)
+    assert (finding.level, 'StatefulSet "shop/postgres"' in finding.message) == ("advisory", True)
