@@ -159,6 +159,7 @@ def api_server(
                 "authorization-mode": "RBAC" if authorizes else "AlwaysAllow",
                 "audit-policy-file": "audit.json",
                 "audit-log-path": "audit.log",
+                "enable-admission-plugins": "ExtendedResourceToleration",  # As on GKE.
                 "disable-admission-plugins": "TaintNodesByCondition",  # No kubelet would ever call a node ready.
             },
         )

@@ -15,6 +15,27 @@ _ROOM = {"cpu": "64", "memory": "256Gi", "pods": "1000"}
 _numbers = itertools.count()
 
 
+def taints_added_to(pool: Json) -> list[Json]:
+    """Return what GKE lists in effectiveTaints besides the pool's own, in a cluster that has a pool without GPUs."""
+    config = pool.get("nodeConfig") or {}
+    added = {
+        ("nvidia.com/gpu", "present"): config.get("guestAccelerators"),
+        ("google.com/tpu", "present"): config.get("machineType", "").startswith("ct5"),
+        ("sandbox.gke.io/runtime", "gvisor"): config.get("sandboxConfig"),
+        ("node.kubernetes.io/os", "windows"): "WINDOWS" in config.get("imageType", ""),
+    }
+    return [{"key": key, "value": value, "effect": "NO_SCHEDULE"} for (key, value), has_it in added.items() if has_it]
+
+
+def add_gvisor(server: ApiServer) -> None:
+    """Add the RuntimeClass by which GKE gives a pod the selector and the toleration for a sandbox."""
+    label = {"sandbox.gke.io/runtime": "gvisor"}
+    toleration = {"key": "sandbox.gke.io/runtime", "value": "gvisor", "effect": "NoSchedule"}
+    scheduling = {"nodeSelector": label, "tolerations": [toleration]}
+    body = {"metadata": {"name": "gvisor"}, "handler": "gvisor", "scheduling": scheduling}
+    server.call("POST", "/apis/node.k8s.io/v1/runtimeclasses", body)
+
+
 def nodes_of(pool: Json, zones: Sequence[str]) -> list[Json]:
     """One in each zone, as the autoscaler would add if it had to. `pool` has a NodePool's inputs."""
     if pool.get("nodeCount") == 0 and not pool.get("autoscaling"):
@@ -25,7 +46,13 @@ def nodes_of(pool: Json, zones: Sequence[str]) -> list[Json]:
     taints = [taint | {"effect": _EFFECTS[taint["effect"]]} for taint in config.get("taints") or ()]
     if architecture == "arm64":
         taints.append({"key": "kubernetes.io/arch", "value": "arm64", "effect": "NoSchedule"})
+    added = taints_added_to(pool)
+    taints += (taint | {"effect": "NoSchedule"} for taint in added)
     labels = {
+        "kubernetes.io/os": "windows" if "WINDOWS" in config.get("imageType", "") else "linux",
+        **({"sandbox.gke.io/runtime": "gvisor"} if config.get("sandboxConfig") else {}),
+        **({"cloud.google.com/gke-accelerator": "nvidia-tesla-t4"} if config.get("guestAccelerators") else {}),
+        **({"cloud.google.com/gke-tpu-accelerator": "tpu-v5-lite-podslice"} if machine.startswith("ct5") else {}),
         "cloud.google.com/gke-nodepool": pool["name"],
         "cloud.google.com/machine-family": machine.partition("-")[0],
         "node.kubernetes.io/instance-type": machine,
@@ -33,10 +60,13 @@ def nodes_of(pool: Json, zones: Sequence[str]) -> list[Json]:
         **({"cloud.google.com/gke-spot": "true"} if config.get("spot") else {}),
         **(config.get("labels") or {}),
     }
+    accelerators = {"nvidia.com/gpu": config.get("guestAccelerators"), "google.com/tpu": machine.startswith("ct5")}
+    room = _ROOM | {name: "1000" for name, has_it in accelerators.items() if has_it}
     return [
         {
             "metadata": {"labels": labels | {"topology.kubernetes.io/zone": zone, "topology.gke.io/zone": zone}},
             "spec": {"taints": taints},
+            "status": {"allocatable": room, "capacity": room},
         }
         for zone in pool.get("nodeLocations") or zones
     ]
@@ -49,7 +79,7 @@ class Trial:
         self._server, self._mark = server, {"sandbox.invalid/trial": f"t{next(_numbers)}"}
         for node in nodes:
             metadata = {"labels": node["metadata"]["labels"] | self._mark}
-            self._create("nodes", node | {"metadata": metadata, "status": {"allocatable": _ROOM, "capacity": _ROOM}})
+            self._create("nodes", node | {"metadata": metadata})
 
     def submit(self, pod: Json, volumes: Sequence[Json] = ()) -> str:
         """`pod` and each of `volumes` is a spec. Returns the pod's name."""
@@ -59,7 +89,7 @@ class Trial:
         ]
         own = {"nodeSelector": (pod.get("nodeSelector") or {}) | self._mark, "volumes": claims}
         return self._create(
-            "namespaces/default/pods", {"spec": pod | own | {"containers": [{"name": "a", "image": "a"}]}}
+            "namespaces/default/pods", {"spec": {"containers": [{"name": "a", "image": "a"}]} | pod | own}
         )
 
     def _bound(self, volume: Json) -> str:

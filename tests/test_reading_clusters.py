@@ -234,3 +234,21 @@ def test_a_pool_in_another_stacks_cluster_is_found_by_its_gcloud_context_and_onl
     old, new = (changed(one, uses={}) for one in (db(), TAKES["a label"][0]))
     (finding,) = reading(new, before=[old]).of(STRANDED)
     assert (finding.level, 'StatefulSet "shop/postgres"' in finding.message) == ("advisory", True)
+
+
+@pytest.mark.parametrize(
+    ("edited", "says"),
+    [
+        (db(nodeLocations=["us-central1-a"]), "us-central1-b"),
+        (db(nodeConfig={"machineType": "c4-standard-4"}), "pd-ssd"),
+    ],
+)
+def test_a_live_volume_has_its_real_zone_and_type(kubectl, edited, says):
+    zone = {"matchExpressions": [{"key": "topology.gke.io/zone", "operator": "In", "values": ["us-central1-b"]}]}
+    spec = {"claimRef": {"namespace": "shop", "name": "orders-1"}, "storageClassName": "fast"}
+    spec |= {"csi": {"driver": "pd.csi.storage.gke.io"}, "nodeAffinity": {"required": {"nodeSelectorTerms": [zone]}}}
+    fast = {"metadata": {"name": "fast"}, "provisioner": "pd.csi.storage.gke.io", "parameters": {"type": "pd-ssd"}}
+    volumes = {"/api/v1/persistentvolumes": {"items": [{"metadata": {"name": "pv"}, "spec": spec}]}}
+    kubectl(volumes | {"/apis/storage.k8s.io/v1/storageclasses": {"items": [fast]}})
+    text = reading(PROD, edited, before=[PROD, db()]).text(STRANDED)
+    assert ('the volume of the claim "shop/orders-1"' in text, says in text) == (True, True)

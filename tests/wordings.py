@@ -32,6 +32,7 @@ from sandbox.engine import ROOT_STACK, export
 
 from . import builders as build
 from . import command, previews
+from .cases import outages
 from .cases.store_edits import DOUBT, EDITS, SAFE, dataset, sql
 from .replay import BLIND_UPDATE, GUARDS, Seen, on_another_thread, replay
 from .runner import Runner
@@ -135,6 +136,23 @@ def _replayed():
 
     was, now = ([one := build.chart(name), build.stateful_set(f"{name}:a", parent=one, sdk="4.9.0")] for name in "ab")
     yield "a chart on old releases", replay(*now, before=export(was, "v3.200.0"))
+
+    disk = build.template() | {"spec": {"storageClassName": "standard-rwo"}}
+    gpus = {"containers": [{"resources": {"limits": {"nvidia.com/gpu": 1}}}]}
+    for title, old, workload in (
+        ("a disk", "n2-standard-8", outages.db(claims=[disk])),
+        ("a GPU", "g2-standard-8", outages.web(**gpus)),
+    ):
+        was, now = ([outages.PROD, outages.nodes(machineType=one), workload] for one in (old, "c4-standard-8"))
+        yield title, replay(*now, before=was)
+    yield "a boot disk", replay(build.pool(nodeConfig={"machineType": "c4-standard-8", "diskType": "pd-ssd"}))
+    named = {"metadata": {"name": "redis", "namespace": "shop"}}
+    one, two = (
+        build.stateful_set(spec={"volumeClaimTemplates": [build.template(), *more]}, **named)
+        for more in ([], [{"metadata": {"name": "journal"}}])
+    )
+    yield "another claim template", replay(two, before=[one])
+    yield "a claim template less", replay(one, before=[two])
 
     yield "a protected StatefulSet", replay(build.stateful_set(metadata=None, protect=True))
     yield "a name that GKE refuses", replay(build.pool(name="GPU"))
@@ -257,7 +275,11 @@ def _plans():
     held = Deployed("live", CLAIM, packed_inputs=pack({"metadata": {"name": "files"}}), is_live=True, holder=space)
     loss = model.Loss(space, space.urn, model.LossKind.DELETED, (model.Victim(held),))
     yield "what the cluster shows in a Namespace", _changes(PREVIEW, (loss,), stack_urn=ROOT_STACK.urn)
-    taken = (Offering(ObstacleKind.LABEL, Value("role"), Value("db")), Offering(ObstacleKind.TAINT))
+    taken = (
+        Offering(ObstacleKind.LABEL, Value("role"), Value("db")),
+        Offering(ObstacleKind.TAINT),
+        Offering(ObstacleKind.DISK, value=Value("pd-ssd")),
+    )
     for offerings, failure in (
         (taken, ReadFailure(model.DoubtCause.NO_ROUTE, "it could not be reached")),
         ((), ReadFailure(model.DoubtCause.PROVIDER_AWAITED)),

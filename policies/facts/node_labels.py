@@ -1,4 +1,4 @@
-"""The labels and taints that GKE gives a pool's nodes. Read in its documentation."""
+"""The labels and taints that GKE gives a pool's nodes. Read in its documentation and source. Windows' is reported."""
 
 import re
 
@@ -11,6 +11,8 @@ SYSTEM = ("kubernetes.io/os", "beta.kubernetes.io/os")
 SPOT, PREEMPTIBLE = "cloud.google.com/gke-spot", "cloud.google.com/gke-preemptible"
 PROVISIONING = "cloud.google.com/gke-provisioning"
 ACCELERATOR = "cloud.google.com/gke-accelerator"
+TPU_ACCELERATOR = "cloud.google.com/gke-tpu-accelerator"
+SANDBOX = "sandbox.gke.io/runtime"
 ZONE = ("topology.kubernetes.io/zone", "topology.gke.io/zone", "failure-domain.beta.kubernetes.io/zone")
 REGION = ("topology.kubernetes.io/region", "failure-domain.beta.kubernetes.io/region")
 
@@ -18,6 +20,17 @@ DEFAULT_MACHINE_TYPE = "e2-medium"
 ARM_FAMILIES = ("t2a", "c4a", "n4a", "a4x")
 GPU_FAMILIES = ("a2", "a3", "a4", "a4x", "g2", "g4")
 """These have GPUs whatever guestAccelerators says."""
+TPU_FAMILIES = ("ct3", "ct3p", "ct4p", "ct5l", "ct5lp", "ct5p", "ct6e", "tpu7x")
+
+GPU, TPU = "nvidia.com/gpu", "google.com/tpu"
+"""Each is a resource that a container can ask for, and the key of a taint. A pod that asks gets the toleration."""
+GVISOR = "gvisor"
+"""The RuntimeClass that gives a pod the selector and the toleration for a sandbox."""
+WINDOWS_TAINT = "node.kubernetes.io/os"
+ADDED_TAINTS = {GPU: "present", TPU: "present", SANDBOX: GVISOR, WINDOWS_TAINT: "windows", ARCHITECTURE[0]: "arm64"}
+"""The key of each taint that GKE adds by itself -> its value. Their effect is NO_SCHEDULE."""
+TOLERATED_BY_SELECTING = {WINDOWS_TAINT: SYSTEM, ARCHITECTURE[0]: ARCHITECTURE}
+"""The key of a taint -> the labels that a pod has to select for GKE to give it the toleration."""
 
 EFFECTS = {"NO_SCHEDULE": "NoSchedule", "NO_EXECUTE": "NoExecute"}
 """A taint's effect as GKE spells it -> as Kubernetes does. PREFER_NO_SCHEDULE keeps no pod off."""

@@ -47,6 +47,10 @@ class ObstacleKind(Enum):
     LABEL = auto()
     TAINT = auto()
     VOLUME = auto()
+    DISK = auto()
+    """Its machines cannot attach a type of disk."""
+    RESOURCE = auto()
+    """It has no GPUs, or no TPUs."""
 
 
 class Obstacle(NamedTuple):

@@ -9,7 +9,7 @@ import pytest
 
 from sandbox import toolchain
 from sandbox.api_server import api_server, eventually, programs
-from sandbox.scheduling import Trial, nodes_of, placements
+from sandbox.scheduling import Trial, add_gvisor, nodes_of, placements, taints_added_to
 
 from .. import live
 from ..builders import cluster, core, declare, kubernetes_provider, pool
@@ -21,6 +21,18 @@ MACHINES = ["e2-standard-4", "e2-standard-4", "n2-highmem-8", "c3-standard-8", "
 PROD = cluster(name="prod", nodeLocations=ZONES, live={})
 GKE = kubernetes_provider(uses={"kubeconfig": [PROD]})
 ARM = {"key": "kubernetes.io/arch", "operator": "Equal", "value": "arm64", "effect": "NoSchedule"}
+WINDOWS = {"key": "node.kubernetes.io/os", "operator": "Equal", "value": "windows", "effect": "NoSchedule"}
+SPECIAL = [
+    {"machineType": "n1-standard-8", "guestAccelerators": [{"type": "nvidia-tesla-t4", "count": 1}]},
+    {"machineType": "ct5lp-hightpu-4t"},
+    {"sandboxConfig": {"type": "GVISOR"}},
+    {"imageType": "WINDOWS_LTSC_CONTAINERD"},
+]
+
+
+def as_resource(inputs):
+    effective = [*inputs["nodeConfig"]["taints"], *taints_added_to(inputs)]
+    return pool(inputs["name"], on=PROD, live={"nodeConfig": {"effectiveTaints": effective}}, **inputs)
 
 
 def some_zones(chance):
@@ -46,6 +58,8 @@ def some_pool(chance, name):
         "labels": some_labels(chance),
         "taints": some_taints(chance),
     }
+    # The first pool has no GPUs, so GKE taints every pool that has.
+    config |= chance.choice([{}] * 4 + SPECIAL) if name != "a" else {}
     size = chance.choice([{"nodeCount": 2}, {"nodeCount": 0, "autoscaling": {"minNodeCount": 0, "maxNodeCount": 3}}])
     return {"name": name, "nodeConfig": config, **size} | (
         {"nodeLocations": some_zones(chance)} if chance.random() < 0.6 else {}
@@ -66,7 +80,7 @@ def edited(chance, pools):
         config |= {
             "labels": {"labels": some_labels(chance)},
             "taints": {"taints": some_taints(chance)},
-            "machine": {"machineType": chance.choice(MACHINES)},
+            "machine": {} if config["machineType"] not in MACHINES else {"machineType": chance.choice(MACHINES)},
             "spot": {"spot": not config["spot"]},
         }.get(edit, {})
         one |= {"zones": {"nodeLocations": some_zones(chance)}, "size": {"nodeCount": 0, "autoscaling": None}}.get(
@@ -79,8 +93,10 @@ def some_pod(chance, node):
     """Mostly one that fits this node."""
     labels, taints = node["metadata"]["labels"], node["spec"]["taints"]
 
+    selectable = sorted(key for key in labels if "tpu" not in key)  # The pack does not know that label's value.
+
     def expression():
-        key = chance.choice([*labels, "cloud.google.com/gke-spot", "rank"])
+        key = chance.choice([*selectable, "cloud.google.com/gke-spot", "rank"])
         operator = chance.choice(["In", "In", "NotIn", "Exists", "DoesNotExist", *["Gt", "Lt"] * (key == "rank")])
         values = {
             "In": [labels.get(key, "true"), "other"],
@@ -94,7 +110,7 @@ def some_pod(chance, node):
         loose = [{"key": taint["key"], "operator": "Exists"}, {"key": taint["key"], "value": taint["value"]}]
         return chance.choice([taint, taint, *loose, {"operator": "Exists", "effect": taint["effect"]}])
 
-    pod = {"nodeSelector": {key: labels[key] for key in chance.sample(sorted(labels), chance.choice([0, 1, 1, 2]))}}
+    pod = {"nodeSelector": {key: labels[key] for key in chance.sample(selectable, chance.choice([0, 1, 1, 2]))}}
     if chance.random() < 0.5:
         terms = [
             {"matchExpressions": [expression() for _ in range(chance.randint(1, 2))]}
@@ -103,9 +119,20 @@ def some_pod(chance, node):
         pod["affinity"] = {
             "nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}}
         }
-    # GKE gives that toleration to a pod that selects an architecture.
-    tolerations = [toleration(taint) for taint in taints if chance.random() < 0.9]
-    return pod | {"tolerations": tolerations + [ARM] * ("kubernetes.io/arch" in str(pod))}
+    # The API server adds the tolerations for accelerators and for gVisor. GKE adds those for what a pod selects.
+    for name in sorted({"nvidia.com/gpu", "google.com/tpu"} & node["status"]["allocatable"].keys()):
+        pod |= (
+            {"containers": [{"name": "a", "image": "a", "resources": {"limits": {name: 1}}}]}
+            if chance.random() < 0.7
+            else {}
+        )
+    if "sandbox.gke.io/runtime" in labels and chance.random() < 0.7:
+        pod["runtimeClassName"] = "gvisor"
+    tolerations = [toleration(taint) for taint in taints if chance.random() < (0.9 if "/" not in taint["key"] else 0.3)]
+    selecting = {"kubernetes.io/arch": ARM, "kubernetes.io/os": WINDOWS}
+    return pod | {
+        "tolerations": tolerations + [added for label, added in selecting.items() if repr(label) in repr(pod)]
+    }
 
 
 def some_volume(chance, name):
@@ -132,7 +159,7 @@ class Case:
         return [node for one in pools for node in nodes_of(one, ZONES)]
 
     def program(self, pools):
-        resources = [PROD, *(pool(one["name"], on=PROD, live={}, **one) for one in pools)]
+        resources = [PROD, *map(as_resource, pools)]
         for name, pod in self.pods.items():
             mounts = [{"persistentVolumeClaim": {"claimName": name}}] * (name in self.volumes)
             spec = {"template": {"spec": pod | {"volumes": mounts}}}
@@ -157,6 +184,7 @@ def test_none_is_missed_and_none_is_false(installed, first, record_property):
     cases = {seed: Case(seed) for seed in range(first, min(first + CASES_PER_SERVER, CASES))}
     with api_server(installed(programs), schedules=True) as server:
         eventually(lambda: server.call("GET", "/api/v1/namespaces/default/serviceaccounts/default")[0] == 200)
+        add_gvisor(server)
         submitted = {
             seed: (case.submit(server, case.before), case.submit(server, case.after)) for seed, case in cases.items()
         }
@@ -193,9 +221,7 @@ def said_of_other_stacks(server, case, foreign_nodes):
         live.create(server, "/api/v1/nodes", f"node{number}", node["metadata"], spec=node["spec"])
         paths.append(f"/api/v1/nodes/node{number}")
     gke = kubernetes_provider(kubeconfig=server.kubeconfig, uses={"kubeconfig": [PROD]})
-    before, after = (
-        [PROD, gke, *(pool(one["name"], on=PROD, live={}, **one) for one in side)] for side in (case.before, case.after)
-    )
+    before, after = ([PROD, gke, *map(as_resource, side)] for side in (case.before, case.after))
     text = live.reading(*after, before=before).text("stranded-workload")
     for path in paths:
         server.call("DELETE", path)
@@ -210,6 +236,7 @@ def test_the_same_holds_for_other_stacks_workloads_volumes_and_nodes(installed, 
     foreign = {seed: [some_pool(random.Random(-seed), "foreign") | {"nodeCount": 1}] * (seed % 2) for seed in cases}
     with api_server(installed(programs), schedules=True) as server:
         eventually(lambda: server.call("GET", "/api/v1/namespaces/default/serviceaccounts/default")[0] == 200)
+        add_gvisor(server)
         reported = {seed: said_of_other_stacks(server, case, case.nodes(foreign[seed])) for seed, case in cases.items()}
         submitted = {
             seed: [case.submit(server, pools + foreign[seed]) for pools in (case.before, case.after)]

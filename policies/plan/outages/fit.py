@@ -12,8 +12,6 @@ from ...model.value import Value
 from ..diff.conditions import all_of, any_of
 from .nodes import Pool
 
-_ARM_TAINT = Value({"key": gke.ARCHITECTURE[0], "value": "arm64", "effect": "NO_SCHEDULE"})
-
 
 class Requirement(NamedTuple):
     key: Value
@@ -32,6 +30,8 @@ class Needs(NamedTuple):
     constraints: Sequence[Constraint]
     pod: Value | None = None
     """Its spec. None for a volume, which no taint keeps off."""
+    disks: Sequence[str] = ()
+    """The types of its volumes, where they are known."""
 
     def mentions(self, keys: Sequence[str]) -> bool:
         return any(one.key.text in keys for constraint in self.constraints for term in constraint.terms for one in term)
@@ -48,6 +48,8 @@ _UNREADABLE = Requirement(Value(), None, ())
 def of_a_pod(pod: Value) -> list[Constraint]:
     selector = pod["nodeSelector"]
     labels = [Requirement(Value(key, secret=selector.secret), "In", (value,)) for key, value in selector.items()]
+    if pod["runtimeClassName"].text == gke.GVISOR:
+        labels.append(Requirement(Value(gke.SANDBOX), "In", (Value(gke.GVISOR),)))
     required = pod["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]
     return [Constraint([[_UNREADABLE] if selector.unknown else labels]), *_of_a_node_selector(required)]
 
@@ -87,13 +89,19 @@ def fit(needs: Needs, pool: Pool) -> Fit:
     """In any of the pool's zones."""
     fits = [fit_in(needs, pool, zone) for zone in pool.zones or (None,)]
     answer = any_of(one.answer for one in fits)
-    return Fit(answer, fits[0].obstacle if answer is False else None)
+    # In the volume's own zone, the obstacle is the real one.
+    obstacles = sorted(filter(None, (one.obstacle for one in fits)), key=lambda one: one.kind is ObstacleKind.VOLUME)
+    return Fit(answer, obstacles[0] if answer is False else None)
 
 
 def fit_in(needs: Needs, pool: Pool, zone: str | None) -> Fit:
     fits = [Fit(pool.has_nodes, Obstacle(pool.label, ObstacleKind.NO_NODES))]
     fits += (_meets(constraint, pool, zone) for constraint in needs.constraints)
-    fits += _tolerates(needs, needs.pod, pool) if needs.pod else ()
+    fits += (Fit(pool.can_attach(disk), Obstacle(pool.label, ObstacleKind.DISK, Value(disk))) for disk in needs.disks)
+    if needs.pod:
+        wanted = sorted(_list_resources(needs.pod) & {gke.GPU, gke.TPU})
+        fits += (Fit(pool.has_resource(one), Obstacle(pool.label, ObstacleKind.RESOURCE, Value(one))) for one in wanted)
+        fits += _tolerates(needs, needs.pod, pool)
     return next((one for one in fits if one.answer is False), Fit(all_of(one.answer for one in fits)))
 
 
@@ -131,28 +139,30 @@ def _is_the_label(value: Value, label: Value, but_not: str | None) -> bool | Non
 
 
 def _tolerates(needs: Needs, pod: Value, pool: Pool) -> Iterator[Fit]:
-    if pool.taints.unknown:
-        yield Fit(None)
-    taints = [
-        (taint, taint["effect"].unknown or taint["effect"].text in gke.EFFECTS) for taint in pool.taints.elements()
-    ]
-    # GKE gives a pod that selects an architecture the toleration for it.
-    if pool.is_tainted_as_arm is not False and not needs.mentions(gke.ARCHITECTURE):
-        taints.append((_ARM_TAINT, bool(pool.is_tainted_as_arm)))
-        yield Fit(pool.is_tainted_as_arm)  # It is None if the machine type is not known.
-    for taint in (taint for taint, keeps_off in taints if keeps_off):
-        yield Fit(
-            _is_tolerated(taint, pod), Obstacle(pool.label, ObstacleKind.TAINT, taint["key"], values=(taint["value"],))
-        )
+    for taint, keeps_off in pool.list_taints():
+        answer = _is_tolerated(taint, needs, pod)
+        obstacle = Obstacle(pool.label, ObstacleKind.TAINT, taint["key"], values=(taint["value"],))
+        yield Fit(answer if answer or keeps_off else None, obstacle)
 
 
-def _is_tolerated(taint: Value, pod: Value) -> bool | None:
-    tolerations = pod["tolerations"]
-    limits = (container["resources"]["limits"] for container in pod["containers"].elements())
-    # A RuntimeClass can bring tolerations, and so does a request for a resource of the taint's name, such as a GPU.
-    may_get_one = not pod["runtimeClassName"].absent or any(not one[taint["key"].text or ""].absent for one in limits)
+def _is_tolerated(taint: Value, needs: Needs, pod: Value) -> bool | None:
+    """Say whether the pod tolerates the taint, by itself or by what the cluster adds to it."""
+    key, runtime, tolerations = taint["key"].text or "", pod["runtimeClassName"], pod["tolerations"]
+    if taint["effect"].text == "NO_SCHEDULE":
+        is_sandboxed = key == gke.SANDBOX and runtime.text == gke.GVISOR
+        if is_sandboxed or key in _list_resources(pod) or needs.mentions(gke.TOLERATED_BY_SELECTING.get(key, ())):
+            return True
     own = any_of(_is_for(toleration, taint) for toleration in tolerations.elements())
-    return own or (None if tolerations.unknown or may_get_one or taint["effect"].unknown else own)
+    # Any other RuntimeClass can bring tolerations too.
+    is_open = tolerations.unknown or taint.unknown or not (runtime.absent or runtime.text == gke.GVISOR)
+    return own or (None if is_open else own)
+
+
+def _list_resources(pod: Value) -> set[str]:
+    """Return the extended resources that the pod's containers ask for."""
+    containers = (*pod["containers"].elements(), *pod["initContainers"].elements())
+    amounts = (item for one in containers for part in ("limits", "requests") for item in one["resources"][part].items())
+    return {name for name, amount in amounts if "/" in name and amount.plain() not in (0, "0")}
 
 
 def _is_for(toleration: Value, taint: Value) -> bool | None:

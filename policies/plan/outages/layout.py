@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 from ...facts.kinds import CLUSTER, KUBERNETES_PROVIDER, NODE_POOL
+from ...facts.node_labels import GPU
 from ...model.kubeconfig import active_cluster
 from ...model.prior import Deployed, PriorState, pack
+from ...model.resource import Resource
 from ...model.text import quote
 from ...model.value import Value
 from ..clusters.connections import gcloud_context_of
@@ -57,6 +59,15 @@ class Layout:
         zones = zones_of_a_cluster(cluster.inputs, cluster.outputs)
         own = [as_deployed(old, zones) for old in self.node_pools(cluster)]
         return own + list(self.other_pools(cluster, cluster.inputs))
+
+    def as_new(self, new: Resource, cluster: Deployed, default_zones: tuple[str, ...] | None) -> Pool:
+        """Return the pool that the run creates in this cluster."""
+        pool = Pool(new.label, new.inputs, Value(), new.urn, default_zones, is_deployed=False)
+        if not pool.has_resource(GPU):
+            return pool
+        answers = {other.has_resource(GPU) for other in self.pools(cluster)}
+        is_unknown = None in answers or cluster.is_live
+        return pool._replace(joins_a_pool_without_gpus=False in answers or (None if is_unknown else False))
 
     def other_pools(self, cluster: Deployed, inputs: Value) -> Iterator[Pool]:
         """Those that are no NodePool of this stack, once the cluster has these inputs."""
@@ -139,7 +150,7 @@ def list_new_pools(context: PlanContext, cluster: Deployed, default_zones: tuple
         reference = new.inputs["cluster"].text
         may_be_in_it = not (name and reference) or reference.rpartition("/")[2] == name
         if may_be_in_it and not context.engine.skips(new.urn):
-            yield Pool(new.label, new.inputs, Value(), new.urn, default_zones, is_deployed=False)
+            yield layout_of(context.prior).as_new(new, cluster, default_zones)
 
 
 def makes_nodes_on_demand(cluster: Value) -> bool:

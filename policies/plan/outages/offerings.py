@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ...facts import node_labels as gke
+from ...facts.node_disks import COMMON_DISKS
 from ...model.outage import ObstacleKind, Offering
 from ...model.value import Value
 from .nodes import Pool
@@ -11,7 +12,7 @@ from .nodes import Pool
 def find_diminished(before: Sequence[Pool], after: Sequence[Pool]) -> list[Pool]:
     """Return this stack's pools for which no pool, after the run, offers all that they did."""
     staying = [pool for pool in after if pool.has_nodes is not False]
-    return [old for old in before if old.urn and old.has_nodes and not any(_offers_all(new, old) for new in staying)]
+    return [old for old in before if old.urn and old.has_nodes and not any(offers_all(new, old) for new in staying)]
 
 
 def list_taken(diminished: Sequence[Pool], after: Sequence[Pool]) -> tuple[Offering, ...]:
@@ -25,12 +26,15 @@ def list_taken(diminished: Sequence[Pool], after: Sequence[Pool]) -> tuple[Offer
 def _list_offerings(pool: Pool) -> Iterator[Offering]:
     yield from (Offering(ObstacleKind.LABEL, key, value) for key, value in pool.list_labels())
     yield from (Offering(ObstacleKind.VOLUME, value=Value(zone)) for zone in pool.zones or ())
+    yield from (Offering(ObstacleKind.DISK, value=Value(disk)) for disk in COMMON_DISKS if pool.can_attach(disk))
     if not _list_taints(pool):
         yield Offering(ObstacleKind.TAINT)
 
 
-def _offers_all(new: Pool, old: Pool) -> bool:
-    return _list_taints(new) <= _list_taints(old) and all(_offers(new, one) for one in _list_offerings(old))
+def offers_all(new: Pool, old: Pool, but_its_machines: bool = False) -> bool:
+    """Say whether one pool has all that another has. `but_its_machines` leaves out the labels that GKE gives a pool."""
+    offerings = (one for one in _list_offerings(old) if not (but_its_machines and gke.is_reserved(one.key.text or "")))
+    return _list_taints(new) <= _list_taints(old) and all(_offers(new, one) for one in offerings)
 
 
 def _offers(pool: Pool, offering: Offering) -> bool:
@@ -39,6 +43,8 @@ def _offers(pool: Pool, offering: Offering) -> bool:
         return not _list_taints(pool)
     if offering.kind is ObstacleKind.VOLUME:
         return pool.zones is None or offering.value.text in pool.zones
+    if offering.kind is ObstacleKind.DISK:
+        return pool.can_attach(offering.value.text or "") is not False
     label = pool.label_value(offering.key.text or "", None)
     if label.unknown:  # A name that is yet to be generated is not the old one.
         return offering.key.text != gke.POOL or pool.is_deployed
@@ -46,6 +52,5 @@ def _offers(pool: Pool, offering: Offering) -> bool:
 
 
 def _list_taints(pool: Pool) -> set[tuple[str | None, ...]]:
-    taints = (tuple(taint[part].text for part in ("key", "value", "effect")) for taint in pool.taints.elements())
-    own = {taint for taint in taints if taint[2] in gke.EFFECTS}
-    return own | {(gke.ARCHITECTURE[0],)} if pool.is_tainted_as_arm else own
+    taints = (taint for taint, keeps_off in pool.list_taints() if keeps_off)
+    return {tuple(taint[part].text for part in ("key", "value", "effect")) for taint in taints}

@@ -15,12 +15,13 @@ from ...model.value import Value
 from ..diff.claims import Claim, claim_of
 from ..evidence.witness import Observer
 from ..reach.graph import LinkKind
-from .fit import Constraint, Needs, fit, fit_in, of_a_volume
+from .fit import Needs, fit, fit_in
 from .layout import as_deployed, layout_of, list_new_pools, makes_nodes_on_demand
 from .live import has_nodes_made_on_demand, sort_workloads, view_cluster, with_foreign_nodes
 from .nodes import Pool, zones_of_a_cluster
 from .offerings import find_diminished, list_taken
-from .workloads import Workload, address_of_a_claim, needs_of, volumes_by_claim, workloads_among
+from .storage import PodStorage, Storage
+from .workloads import Workload, address_of_a_claim, needs_of, workloads_among
 
 Outage = Stranding | ZoneGivenUp | UnseenTenants
 
@@ -58,37 +59,27 @@ class _Cluster:
         self._objects, foreign = sort_workloads(self._context, self._objects, seen) if seen else (self._objects, [])
         workloads = workloads_among(self._context, self._objects, self._successor, with_releases=bool(was - now))
         workloads = [one for one in workloads if not self._observer.has_left(one.owner) and self._stays_here(one.owner)]
-        own_volumes = [old for old in self._objects if old.kind is VOLUME]
-        volumes = {
-            claim: old for claim, old in volumes_by_claim(self._context, self._objects).items() if self._stays(old)
-        }
-        lone_volumes = list(filter(self._stays, own_volumes))
         if seen:
             self._has_seen_the_cluster, self._after = True, with_foreign_nodes(self._after, self._before, seen)
-            workloads += foreign
-            own_names = {old.stored("metadata", "name").text for old in own_volumes}
-            bound = [one for one in seen.volumes if _is_in_use(one) and one.live_name not in own_names]
-            volumes, lone_volumes = {claim_of(one): one for one in bound} | volumes, [*lone_volumes, *bound]
-        yield from self._find_stranded(workloads, volumes, lone_volumes)
+        staying = [old for old in self._objects if old.kind is not VOLUME or self._stays(old)]
+        storage = Storage(self._context, staying, seen)
+        yield from self._find_stranded([*workloads, *foreign], storage)
         if not seen and not (view and view.failure and view.failure.why is DoubtCause.PROVIDER_AWAITED):
-            yield from self._zones_given_up(workloads, volumes)
+            yield from self._zones_given_up(workloads, storage)
 
-    def _find_stranded(
-        self, workloads: Sequence[Workload], volumes: Mapping[Claim, Deployed], lone_volumes: Sequence[Deployed]
-    ) -> Iterator[Stranding]:
+    def _find_stranded(self, workloads: Sequence[Workload], storage: Storage) -> Iterator[Stranding]:
         """Yield each workload that is stranded, and then each volume that is stranded with no workload."""
         told: set[Deployed] = set()
         for workload in workloads:
-            by_pod = self._volumes_by_pod(workload, volumes)
-            if stranding := next(filter(None, (self._of_a_pod(workload, its) for its in by_pod)), None):
-                told.update(volume for its in by_pod for volume in its)
+            pods = storage.list_by_pod(workload)
+            if stranding := next(filter(None, (self._of_a_pod(workload, pod) for pod in pods)), None):
+                told.update(volume for pod in pods for volume in pod.volumes)
                 yield stranding
-        for volume in (old for old in lone_volumes if old not in told):
-            if constraints := of_a_volume(volume.inputs):
+        for volume in (old for old in storage.volumes if old not in told):
+            needs = storage.of_a_lone_volume(volume).added_to(Needs([]))
+            if needs.constraints or needs.disks:
                 place = ("volumes", volume.live_name) if volume.is_live else ("spec",)
-                yield from filter(
-                    None, [self._stranding(volume, _label_volume(volume), place, *[Needs(constraints)] * 2)]
-                )
+                yield from filter(None, [self._stranding(volume, _label_volume(volume), place, needs, needs)])
 
     def _successor(self, old: Deployed) -> Resource | None:
         """None if it leaves, or if --target leaves it as it is."""
@@ -121,23 +112,15 @@ class _Cluster:
             if is_gone and new and not old.is_leftover:
                 # A policy is shown a replacement's old name, as the engine has the new one generated afterwards.
                 former = old.stored("name").text if new.has_generated_name else None
-                yield Pool(new.label, new.inputs, Value(), new.urn, zones, former, is_deployed=False)
+                yield self._layout.as_new(new, cluster, zones)._replace(former_name=former)
         yield from list_new_pools(self._context, cluster, zones)
         yield from self._layout.other_pools(cluster, self._inputs)
 
-    @staticmethod
-    def _volumes_by_pod(workload: Workload, volumes: Mapping[Claim, Deployed]) -> list[tuple[Deployed, ...]]:
-        claims = ([*workload.mounted_claims, *own] for own in workload.claims_by_pod or [()])
-        found = (filter(None, (volumes.get((workload.namespace, name)) for name in names)) for names in claims)
-        return list(dict.fromkeys(map(tuple, found)))
-
-    def _of_a_pod(self, workload: Workload, volumes: Sequence[Deployed]) -> Stranding | None:
+    def _of_a_pod(self, workload: Workload, pod: PodStorage) -> Stranding | None:
         was, now = needs_of(workload.before), needs_of(workload.after)
         if was is None or now is None:
             return None
-        bound: list[Constraint] = [constraint for volume in volumes for constraint in of_a_volume(volume.inputs)]
-        was, now = (needs._replace(constraints=[*needs.constraints, *bound]) for needs in (was, now))
-        return self._stranding(workload.owner, workload.label, workload.place, was, now)
+        return self._stranding(workload.owner, workload.label, workload.place, pod.added_to(was), pod.added_to(now))
 
     def _stranding(self, old: Deployed, label: str, place: Path, was: Needs, now: Needs) -> Stranding | None:
         hosts = [pool for pool in self._before if pool.urn and fit(was, pool).answer]
@@ -161,22 +144,20 @@ class _Cluster:
             is_certain=not self._cluster.is_live,
         )
 
-    def _zones_given_up(
-        self, workloads: Sequence[Workload], volumes: Mapping[Claim, Deployed]
-    ) -> Iterator[ZoneGivenUp]:
+    def _zones_given_up(self, workloads: Sequence[Workload], storage: Storage) -> Iterator[ZoneGivenUp]:
         """A claim that a StorageClass provisions is in whichever zone its first pod ran in."""
         anywhere, claimants = Needs([]), defaultdict(list)
         users: dict[Claim, Workload] = {(one.namespace, name): one for one in workloads for name in one.mounted_claims}
         for claim in (old for old in self._objects if old.kind is CLAIM and self._stays(old)):
             address = address_of_a_claim(self._context, claim)
-            if address not in volumes and _may_be_zonal(claim.inputs):
+            if not storage.is_bound(address) and _may_be_zonal(claim.inputs):
                 claimants[self._given_up(users.get(address), anywhere)].append(claim.label)
         for release in (old for old in self._objects if old.kind is RELEASE and self._stays(old)):
             claims = (old for old in self._context.graph.dependants(release, LinkKind.INSTALLED) if old.kind is CLAIM)
             claimants[self._given_up(None, anywhere)] += (claim.label for claim in claims)
         for one in workloads:
             is_known = one.claims_by_pod and all(
-                (one.namespace, name) in volumes for pod in one.claims_by_pod for name in pod
+                storage.is_bound((one.namespace, name)) for pod in one.claims_by_pod for name in pod
             )
             if any(map(_may_be_zonal, one.claim_templates)) and not is_known:
                 claimants[self._given_up(one, anywhere)].append(f"the claims of {one.label}")
@@ -199,10 +180,6 @@ class _Cluster:
             if fit_in(now, pool, zone).answer is not False
         }
         return () if None in has or (workload and not has) else tuple(sorted(had - has))
-
-
-def _is_in_use(volume: Deployed) -> bool:
-    return volume.inputs["spec"]["claimRef"].is_map and volume.inputs["status"]["phase"].text != "Released"
 
 
 def _label_volume(volume: Deployed) -> str:

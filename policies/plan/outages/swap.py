@@ -12,6 +12,8 @@ from .fit import Needs, fit
 from .layout import as_deployed, layout_of, list_new_pools
 from .live import sort_workloads, view_cluster, with_foreign_nodes
 from .nodes import Pool, zones_of_a_cluster
+from .offerings import offers_all
+from .storage import Storage
 from .workloads import WORKLOADS, Workload, needs_of, tenants_of, workloads_among
 
 
@@ -28,12 +30,13 @@ def swap_of(context: PlanContext, old: Deployed, is_leaving: bool) -> Swap:
     if view and is_seen:
         objects, foreign = sort_workloads(context, objects, view)
         pools = with_foreign_nodes(pools, pools, view)
-    workloads = [*workloads_among(context, objects), *foreign]
+    storage = Storage(context, objects, view if is_seen else None)
+    workloads = [storage.with_its_disks(one) for one in (*workloads_among(context, objects), *foreign)]
     others = [other for other in pools if other.urn != old.urn]
     provider = context.prior.resources.get(old.provider)
     has_the_setting = parse_version(provider and provider.inputs["version"].text) >= RESPECTS_BUDGETS_SINCE
     is_set = old.stored("nodeDrainConfigs")[0]["respectPdbDuringNodePoolDeletion"].flag is True
-    wants = (needs_of(one.before) for one in workloads if is_leaving)
+    wants = (one.deployed_needs for one in workloads if is_leaving)
     own = [needs for needs in wants if needs and fit(needs, pool).answer]
     in_its_zones = (other for other in others if pool.zones and set(pool.zones) <= set(other.zones or ()))
     has_a_successor = is_leaving and any(_can_take_over(other, pool, own) for other in in_its_zones)
@@ -45,13 +48,10 @@ def swap_of(context: PlanContext, old: Deployed, is_leaving: bool) -> Swap:
 
 
 def _can_take_over(other: Pool, pool: Pool, tenants: Sequence[Needs]) -> bool:
-    """Say whether another pool can run this one's workloads or, if none is known, has its labels and taints."""
+    """Say whether another pool can run this one's workloads or, if none is known, offers what this one does."""
     if tenants:
         return all(fit(needs, other).answer for needs in tenants)
-    labels, its_labels = (one.setting("nodeConfig", "labels") for one in (pool, other))
-    has_the_labels = not labels.unknown and all(its_labels[key].plain() == one.plain() for key, one in labels.items())
-    has_no_more_taints = other.taints.empty or other.taints.plain() == pool.taints.plain()
-    return bool(other.has_nodes) and has_the_labels and has_no_more_taints
+    return bool(other.has_nodes) and offers_all(other, pool, but_its_machines=True)
 
 
 def selecting_by_name(prior: PriorState, old: Deployed) -> list[Deployed]:

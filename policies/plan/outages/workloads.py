@@ -1,10 +1,10 @@
 """A cluster's StatefulSets and Deployments, in the program and inside Releases, with the volumes that they use."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ...facts import node_labels as gke
-from ...facts.kinds import CLAIM, DEPLOYMENT, RELEASE, STATEFUL_SET, VOLUME, kind_of
+from ...facts.kinds import DEPLOYMENT, RELEASE, STATEFUL_SET, kind_of
 from ...model.chart import Manifest, RenderRequest
 from ...model.kubernetes import namespace_of
 from ...model.outage import Tenants
@@ -15,7 +15,7 @@ from ...model.resource import Resource
 from ...model.text import quote
 from ...model.value import Value
 from ..context import InputNeededError, PlanContext
-from ..diff.claims import Claim, claim_of, claims_of
+from ..diff.claims import Claim, claims_of
 from ..helm.upgrade import deployed_chart, upgrade_of
 from .fit import Needs, fit, of_a_pod
 from .nodes import Pool
@@ -35,6 +35,13 @@ class Workload(NamedTuple):
     before: Value
     after: Value
     """Its manifests. `after` is absent if it leaves."""
+    disks: tuple[str, ...] = ()
+    """The types of all its volumes, once they have been worked out."""
+
+    @property
+    def deployed_needs(self) -> Needs | None:
+        needs = needs_of(self.before)
+        return needs._replace(disks=self.disks) if needs else None
 
     @property
     def mounted_claims(self) -> list[str]:
@@ -123,21 +130,11 @@ def tenants_of(pools: Sequence[Pool], others: Sequence[Pool], workloads: Iterabl
     also_elsewhere: list[str] = []
     by_name: list[str] = []
     for workload in workloads:
-        if (needs := needs_of(workload.before)) and any(fit(needs, pool).answer for pool in pools):
+        if (needs := workload.deployed_needs) and any(fit(needs, pool).answer for pool in pools):
             is_bound = all(fit(needs, pool).answer is False for pool in others)
             (only_there if is_bound else also_elsewhere).append(workload.label)
             by_name += [workload.label] * (is_bound and needs.mentions([gke.POOL]))
     return Tenants(tuple(only_there), tuple(also_elsewhere), tuple(by_name))
-
-
-def volumes_by_claim(context: PlanContext, objects: Sequence[Deployed]) -> Mapping[Claim, Deployed]:
-    """The PersistentVolumes of this stack, by the claim that each is bound to."""
-    volumes = {old.stored("metadata", "name").text: old for old in objects if old.kind is VOLUME}
-    found = {claim_of(old): old for old in volumes.values() if old.stored("spec", "claimRef").is_map}
-    for claim in (old for old in objects if old.kind is CLAIM):
-        if (name := claim.stored("spec", "volumeName").text) and name in volumes:
-            found[address_of_a_claim(context, claim)] = volumes[name]
-    return found
 
 
 def address_of_a_claim(context: PlanContext, claim: Deployed) -> Claim:

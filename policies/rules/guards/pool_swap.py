@@ -17,7 +17,8 @@ _RESPECT_BUDGETS = (
     "PodDisruptionBudget, and deploy those. Otherwise GKE ignores the budgets when it deletes the pool."
 )
 _ADD_THE_SUCCESSOR = (
-    "add its successor as a second NodePool, with the same labels and taints and in the same zones{zones:}, and deploy."
+    "add its successor as a second NodePool, with the same labels and taints and in the same zones{zones:}, and "
+    "deploy. Its machines have to attach the same disks: C4 and N4 take only Hyperdisk."
 )
 _DRAIN = (
     "remove the old pool's autoscaling and deploy. Then move its pods with `kubectl drain --ignore-daemonsets "

@@ -1,18 +1,22 @@
 """An update can succeed and still leave a workload's pods `Pending` for good: its pool was swapped for one with another
-name, got a taint, lost a label, was scaled to zero, or left the zone of its volume. This rule reports a workload or a
-volume that could run on a pool of this stack before the run, and can run on none after it.
+name, got a taint, lost a label, was scaled to zero, left the zone of its volume, or got machines that cannot attach it.
+This rule reports a workload or a volume that could run on a pool of this stack before the run, and on none after it.
 
 It reads StatefulSets and Deployments: those in the program, in a Chart, and in a [Helm Release](../helm.md) that can be
-rendered. It checks them as the scheduler does, against:
+rendered. If the run takes something from a pool, it also [asks the cluster](../shared-clusters.md) for other stacks'
+workloads, volumes and nodes. It checks them as the scheduler does, against:
 
 - `nodeSelector` and required node affinity, on a pool's own labels and on those that GKE adds: the pool's name, machine
-  type and family, spot and preemptible, zone and region, architecture, operating system and accelerator.
-- Taints and tolerations, with the taint that GKE puts on Arm nodes.
-- A pool with no nodes and no autoscaling.
-- The zone of each PersistentVolume of this stack that the pod uses.
+  type and family, spot and preemptible, zone and region, architecture, operating system, accelerator and sandbox.
+- Taints and tolerations, with the taints that GKE adds for GPUs, TPUs, gVisor, Windows and Arm. A deployed pool's
+  `effectiveTaints` come first. A pod that asks for the accelerator, the RuntimeClass, the system or the architecture
+  counts as having the toleration, as the cluster adds it.
+- A pool with no nodes and no autoscaling, and one without the GPUs or TPUs that a pod asks for.
+- The zone of each volume that the pod uses, and whether the pool's machines can attach it. C4 and N4 attach only
+  Hyperdisk, for example, and GKE's own classes make Persistent Disk. The type comes from the volume's StorageClass.
 
-Most volumes are made by a StorageClass, so the state does not show their zone. When a zone is given up, the rule
-therefore names the claims that **may** be in it.
+Most volumes are made by a StorageClass, so the state does not show their zone. When a zone is given up and the cluster
+is not read, the rule therefore names the claims that **may** be in it. If the cluster cannot be read, it warns of that.
 
 Only a preview shows the whole program before the first step. So when this rule is mandatory, the pack
 [runs the preview](../runners.md) that an update skips, as it does for a guard.
@@ -48,9 +52,11 @@ k8s.apps.v1.StatefulSet("redis", **selecting({"role": "db"}), opts=ResourceOptio
 - A run that changes no pool of the cluster. It reads no workload.
 - A workload that leaves the stack, has no replicas, or never matched a pool of this stack.
 - Autopilot and node auto-provisioning, which make nodes on demand.
-- A workload that can run on a pool which another stack manages, if the cluster's outputs list that pool.
-- A workload whose provider is not known to reach this stack's cluster. It is known if the provider takes one of the
-  cluster's outputs, or names its id, its endpoint or its `gcloud` context.
+- A workload that can run on another stack's pool, if that has nodes or the cluster's outputs list it with autoscaling.
+- Where the cluster is not read: other stacks' workloads, and one whose provider is not known to reach this stack's
+  cluster. It is known if the provider takes one of the cluster's outputs, or names its id, endpoint or `gcloud` context.
+- Pods that are not a StatefulSet's or a Deployment's, such as an operator's. Their volumes are checked.
+- A disk whose type is not known: its class is the default one or `dynamic`, or it has a VolumeAttributesClass.
 - A value that decides it and is encrypted, or a label of GKE's that is not listed above. A value that the preview does
   not know is checked at the end of the update.
 - Whether a pod's requests fit on the new machines, and pod affinity.
@@ -59,7 +65,9 @@ k8s.apps.v1.StatefulSet("redis", **selecting({"role": "db"}), opts=ResourceOptio
 ## What it rests on
 
 The real `kube-scheduler`, on Node objects made from the pools, over [seeded cases](../evidence.md#workloads-against-the-scheduler).
-Which labels and taints GKE adds is read in its documentation.
+Which labels and taints GKE adds, and which disks a machine can attach, is read in Google's documentation and source.
+The taint for Windows is reported. So is the refusal of Hyperdisk Balanced on N1, N2, N2D, E2 and C2D, where Google
+makes exceptions for single customers.
 """  # noqa: E501 (a link cannot be wrapped)
 
 from collections import defaultdict
@@ -116,6 +124,19 @@ _FIXES = {
         "stays, and move the workload to the new volume.",
         when="For a volume's zone",
     ),
+    ObstacleKind.DISK: Fix(
+        (
+            "keep a pool whose machines can attach {disk:that type of disk} until the data has moved. To move it:",
+            "add the new machines as a second pool, and a StorageClass of a type that they can attach. Deploy those.",
+            "set the old volume's persistentVolumeReclaimPolicy to Retain, stop all writes, and snapshot it.",
+            "restore the snapshot to a new claim of the new class, move the workload to it, and check its data.",
+            "make this change again. Keep the old disk until you are sure.",
+        ),
+        when="For a disk that the machines cannot attach",
+    ),
+    ObstacleKind.RESOURCE: Fix(
+        "keep a pool with that accelerator until the workload no longer asks for it.", when="For a GPU or a TPU"
+    ),
 }
 _LOOK_FIRST = Fix(
     "see where they are, with `kubectl get pv -o custom-columns=CLAIM:.spec.claimRef.name,AT:.spec.nodeAffinity`. If "
@@ -169,6 +190,8 @@ def _describe_offering(offering: Offering) -> str:
         return "nodes with no taint"
     if offering.kind is ObstacleKind.VOLUME:
         return f"the zone {_text(offering.value)}"
+    if offering.kind is ObstacleKind.DISK:
+        return f"machines that attach {_text(offering.value)}"
     return f"the label {_text(offering.key)}={_text(offering.value)}"
 
 
@@ -185,6 +208,7 @@ def _stranded(alike: Sequence[Stranding]) -> Finding:
     problem += say_how_far_it_looked(stranding.has_seen_the_cluster)
     first = next((one for one in stranding.obstacles if one.kind is not ObstacleKind.DELETED), stranding.obstacles[0])
     fix = _BY_NAME if first.key.text == POOL and first.operator == "In" else _FIXES[first.kind]
+    fix = fix.about(disk=_text(first.key)) if first.kind is ObstacleKind.DISK else fix
     places, cause = tuple(one.place for one in alike), f"{stranding.urn} strands {labels}"
     return Finding(stranding.urn, problem, fix, fields=places, only_warns=not stranding.is_certain, shared_cause=cause)
 
@@ -200,6 +224,8 @@ def _reason(obstacle: Obstacle) -> str:
         ObstacleKind.LABEL: f"{pool} {has_it} label {wanted}",
         ObstacleKind.TAINT: f"{pool} has the taint {wanted}, which it does not tolerate",
         ObstacleKind.VOLUME: f"{pool} has no node that can reach the volume, at {wanted}",
+        ObstacleKind.DISK: f"{pool} has machines that cannot attach a {wanted} disk",
+        ObstacleKind.RESOURCE: f"{pool} has no {wanted}",
     }[kind]
 
 

@@ -6,6 +6,7 @@ for a pool with a fixed name is after the old one has been deleted.
 - The name is one that GKE refuses. A generated name is the logical name and eight more characters.
 - `queuedProvisioning` is on, without a `reservationAffinity` of `NO_RESERVATION`.
 - A node label starts with `kubernetes.io/`, `k8s.io/` or `node-role.kubernetes.io/`.
+- Its machines cannot use its boot disk, as C4 and N4 cannot use `pd-balanced`. An edit to such a pair fails too.
 
 ## Example
 
@@ -26,6 +27,7 @@ gcp.container.NodePool("workers", cluster=cluster.id, node_count=2)
 - Either count alone, or a count of zero.
 - `namePrefix` alone on an inline pool, which Pulumi does not name.
 - Queued provisioning on a pool that is known to be deployed, which GKE has therefore accepted.
+- A boot disk whose type is left to GKE, and a pair of machine and disk that GKE is known to have accepted.
 - Labels under `cloud.google.com/` and `node-restriction.kubernetes.io/`, some of which Google tells users to set.
 
 ## What it rests on
@@ -35,15 +37,19 @@ read in the source. GKE's rule for names (lower case, digits and hyphens, at mos
 So are the last two faults. Queued provisioning was refused in 2024
 ([terraform-provider-google#18341](https://github.com/hashicorp/terraform-provider-google/issues/18341)), and a newer
 GKE may accept it. The first two label prefixes are from the provider's docs, and the third is from a
-[report](https://github.com/bitpoke/stack/issues/86). GKE may reserve more: no full list was found.
+[report](https://github.com/bitpoke/stack/issues/86). GKE may reserve more: no full list was found. Which
+machine takes which disk is read in Google's documentation and source.
 """
 
 from collections.abc import Iterator
 
 from ...facts.kinds import CLUSTER, NODE_POOL
+from ...facts.node_disks import CANNOT_BOOT, can_attach
+from ...facts.node_labels import DEFAULT_MACHINE_TYPE
 from ...model.finding import Finding
 from ...model.fix import Fix
 from ...model.gke import is_autoscaled, is_valid_generated_name, is_valid_pool_name, node_configs, pools
+from ...model.prior import PriorState
 from ...model.resource import Resource
 from ...model.rule import ResourceRule
 from ...model.text import listing, quote
@@ -68,6 +74,10 @@ _NO_RESERVATION = Fix(
     if_deployed="leave it until the pool is next replaced: setting it now replaces the pool.",
     when="For queued provisioning",
 )
+_OTHER_DISK = Fix(
+    "set {field:the disk's type} to {disk:one that the machines can use}. That recreates a deployed pool's nodes.",
+    when="For a boot disk",
+)
 _RELABEL = Fix("give the label a prefix of your own, such as example.com/. That replaces nothing.", when="For a label")
 
 
@@ -79,6 +89,8 @@ def check(resource: Resource) -> Iterator[Finding]:
         if "queuedProvisioning" in pool.raw_map and pool["queuedProvisioning"]["enabled"].flag:
             yield from _reservation(resource, pool["nodeConfig"]["reservationAffinity"]["consumeReservationType"])
     for config in node_configs(resource):
+        if "diskType" in config.raw_map or "bootDisk" in config.raw_map:
+            yield from _boot_disk(resource, config)
         labels = config["labels"]
         if labels.is_map and (keys := sorted(key for key in labels.raw_map if key.startswith(_RESERVED_PREFIXES))):
             shown = "a label" if labels.secret else listing(map(quote, keys))
@@ -119,6 +131,29 @@ def _bad_name(resource: Resource, name: Value) -> Iterator[Finding]:
         yield _failure(resource, why, _RENAME_THE_RESOURCE, name)
 
 
+def _boot_disk(resource: Resource, config: Value) -> Iterator[Finding]:
+    machine = config["machineType"]
+    disk = config["diskType"] if config["bootDisk"]["diskType"].absent else config["bootDisk"]["diskType"]
+    machine_type = DEFAULT_MACHINE_TYPE if machine.absent else machine.text
+    if machine_type and disk.text and (disk.text in CANNOT_BOOT or can_attach(machine_type, disk.text) is False):
+        usable = (one for one in ("pd-balanced", "hyperdisk-balanced") if can_attach(machine_type, one) is not False)
+        why = f"{quote(machine_type) if machine.absent else machine.show()} machines cannot boot from {disk.show()}."
+        yield _failure(resource, why, _OTHER_DISK.about(field=disk.where, disk=quote(next(usable))), disk)
+
+
+def _drop_accepted_disks(prior: PriorState, resource: Resource, findings: list[Finding]) -> Iterator[Finding]:
+    """Leave out a boot disk that is deployed on these machines. Google makes exceptions for some customers."""
+    old = prior.before(resource)
+    for finding in findings:
+        path = finding.fields[0] if finding.fields else ()
+        if old is None or old.failed_to_start or path[-1:] != ("diskType",):
+            yield finding
+            continue
+        machine = (*path[: path.index("nodeConfig") + 1], "machineType")
+        if any(old.inputs.at(one).plain() != resource.inputs.at(one).plain() for one in (path, machine)):
+            yield finding
+
+
 def _reservation(resource: Resource, kind: Value) -> Iterator[Finding]:
     if not kind.unknown and kind.text != "NO_RESERVATION":
         why = "GKE is reported to refuse queuedProvisioning unless the pool uses no reservation."
@@ -137,7 +172,9 @@ RULE = ResourceRule(
         _RENAME_THE_RESOURCE,
         _NO_RESERVATION,
         _RELABEL,
+        _OTHER_DISK,
     ),
     kinds=(CLUSTER, NODE_POOL),
     check=check,
+    adds_from_the_state=_drop_accepted_disks,
 )

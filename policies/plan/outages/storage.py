@@ -1,0 +1,104 @@
+"""What a cluster's claims are bound to, and so in which zone and on which machines each pod has to run."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...facts import node_disks as disks
+from ...facts.kinds import CLAIM, STORAGE_CLASS, VOLUME
+from ...model.cluster import ClusterView
+from ...model.prior import Deployed
+from ...model.value import Value
+from ..context import PlanContext
+from ..diff.claims import Claim, claim_of
+from .fit import Needs, of_a_volume
+from .workloads import Workload, address_of_a_claim
+
+
+class PodStorage(NamedTuple):
+    """What is known of one pod's volumes."""
+
+    volumes: tuple[Deployed, ...]
+    disks: tuple[str, ...]
+
+    def added_to(self, needs: Needs) -> Needs:
+        bound = (constraint for volume in self.volumes for constraint in of_a_volume(volume.inputs))
+        return needs._replace(constraints=[*needs.constraints, *bound], disks=self.disks)
+
+
+class Storage:
+    """The volumes, claims and classes of one cluster: this stack's, and the live ones if it has been read."""
+
+    def __init__(self, context: PlanContext, objects: Sequence[Deployed], view: ClusterView | None) -> None:
+        own = {_name_of(old): old for old in objects if old.kind is VOLUME}
+        live = [one for one in (view.volumes if view else ()) if _is_in_use(one)]
+        self.volumes = [*own.values(), *(one for one in live if _name_of(one) not in own)]
+        self._claims = {address_of_a_claim(context, old): old for old in objects if old.kind is CLAIM}
+        self._bound = {claim_of(one): own.get(_name_of(one), one) for one in (*live, *own.values())}
+        for address, claim in self._claims.items():
+            if volume := own.get(claim.stored("spec", "volumeName").text or ""):
+                self._bound[address] = volume
+        classes = (one for one in (*objects, *(view.objects if view else ())) if one.kind is STORAGE_CLASS)
+        self._disk_by_class: dict[str | None, str | None] = {}
+        self._disk_by_class.update(disks.GKE_CLASSES.items())
+        self._disk_by_class |= {_name_of(one): _disk_made_by(one.inputs) for one in classes}
+
+    def is_bound(self, claim: Claim) -> bool:
+        """Say whether the claim's volume is known."""
+        return claim in self._bound
+
+    def list_by_pod(self, workload: Workload) -> list[PodStorage]:
+        """Return what each of the workload's pods mounts. Pods that are alike in that are listed once."""
+        mounted = [(name, self._spec_of((workload.namespace, name))) for name in workload.mounted_claims]
+        specs = [template["spec"] for template in workload.claim_templates]
+        # Where a name is secret the claims have none, but their templates still give their types.
+        pods = workload.claims_by_pod or [[""] * len(specs)]
+        return list(
+            dict.fromkeys(self._of_a_pod(workload, [*mounted, *zip(names, specs, strict=True)]) for names in pods)
+        )
+
+    def with_its_disks(self, workload: Workload) -> Workload:
+        types = (disk for pod in self.list_by_pod(workload) for disk in pod.disks)
+        return workload._replace(disks=tuple(dict.fromkeys(types)))
+
+    def of_a_lone_volume(self, volume: Deployed) -> PodStorage:
+        return PodStorage((volume,), tuple(filter(None, [self._disk_behind(volume.inputs["spec"])])))
+
+    def _of_a_pod(self, workload: Workload, claims: Sequence[tuple[str, Value]]) -> PodStorage:
+        volumes, types = [], []
+        for name, spec in claims:
+            if volume := self._bound.get((workload.namespace, name)):
+                volumes.append(volume)
+                types.append(self._disk_behind(volume.inputs["spec"]))
+            elif spec["volumeName"].absent or (spec["volumeName"].text or "").startswith("pvc-"):  # Its class made it.
+                types.append(self._disk_of_the_class(spec))
+        return PodStorage(tuple(volumes), tuple(dict.fromkeys(filter(None, types))))
+
+    def _spec_of(self, address: Claim) -> Value:
+        claim = self._claims.get(address)
+        return claim.stored("spec") if claim else Value()
+
+    def _disk_behind(self, volume: Value) -> str | None:
+        """Return the type of the disk that a PersistentVolume's spec stands for, if that is known."""
+        if volume["csi"]["driver"].text not in disks.DRIVERS and volume["gcePersistentDisk"].absent:
+            return None
+        return volume["csi"]["volumeAttributes"]["type"].text or self._disk_of_the_class(volume)
+
+    def _disk_of_the_class(self, spec: Value) -> str | None:
+        """Return the type that a claim's or a volume's class makes. A VolumeAttributesClass can change it later."""
+        name = spec["storageClassName"].text
+        return self._disk_by_class.get(name) if name and spec["volumeAttributesClassName"].empty else None
+
+
+def _disk_made_by(storage_class: Value) -> str | None:
+    given = storage_class["parameters"]["type"]
+    if storage_class["provisioner"].text not in disks.DRIVERS or given.secret or given.text == "dynamic":
+        return None
+    return disks.DEFAULT_DISK if given.absent else given.text
+
+
+def _name_of(resource: Deployed) -> str | None:
+    return resource.stored("metadata", "name").text
+
+
+def _is_in_use(volume: Deployed) -> bool:
+    return volume.inputs["spec"]["claimRef"].is_map and volume.inputs["status"]["phase"].text != "Released"
