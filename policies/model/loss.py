@@ -54,6 +54,10 @@ class StatefulSetEdit(NamedTuple):
     """Those of its spec that change."""
     growth: tuple[tuple[Value, tuple[str, ...]], ...]
     """For each claim template that grows: its new size, and its claims."""
+    pods: tuple[str, ...] = ()
+    """In the order of their ordinals. Empty if they are secret."""
+    adds_a_template: bool = False
+    removes_a_template: bool = False
 
 
 class LossKind(Enum):

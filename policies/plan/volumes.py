@@ -13,7 +13,7 @@ from ..model.release import address_of
 from ..model.resource import generated_kubernetes_name
 from ..model.value import UNKNOWN, Value
 from .context import PlanContext
-from .diff.claims import Claim, claim_of, claims_of, claims_that_go, public_names
+from .diff.claims import Claim, claim_of, claims_of, claims_that_go, pods_of, public_names
 
 _NOT_REPLACED = (LossKind.DELETED, LossKind.LEFTOVER_DELETED, LossKind.DROPPED, LossKind.WAS_DROPPED)
 
@@ -97,15 +97,20 @@ def stateful_set_edit(metadata: Value, was: Value, now: Value, changes: Sequence
         for spec in (was, now)
     ]
     is_in_spec = changes and all(change.path[0] == "spec" and change.path[1:] for change in changes)
-    if not (is_in_spec and templates[0].keys() <= templates[1].keys()):
+    adds, removes = bool(templates[1].keys() - templates[0].keys()), bool(templates[0].keys() - templates[1].keys())
+    if not is_in_spec or (adds and removes) or now["volumeClaimTemplates"].unknown:  # A renamed one starts empty.
         return None
     claims, growth = claims_of(metadata["name"], was), []
     for place, (name, template) in enumerate(templates[0].items()):
-        old, new = (one.dotted("spec.resources.requests.storage") for one in (template, templates[1][name]))
+        old, new = (
+            one.dotted("spec.resources.requests.storage") for one in (template, templates[1].get(name, Value()))
+        )
         if (amount(new.plain()) or 0) > (amount(old.plain()) or inf):
             growth.append((new, claims[place :: len(templates[0])]))
     fields = frozenset(str(change.path[1]) for change in changes)
-    return StatefulSetEdit(metadata["name"], metadata["namespace"], fields, tuple(growth))
+    return StatefulSetEdit(
+        metadata["name"], metadata["namespace"], fields, tuple(growth), pods_of(metadata["name"], was), adds, removes
+    )
 
 
 def _address_of_a_claim(claim: Deployed) -> Claim:

@@ -16,7 +16,8 @@ from sandbox import toolchain
 from sandbox.api_server import api_server, eventually, programs
 from sandbox.chart_repository import helm_environment
 
-from ..builders import release
+from .. import live
+from ..builders import release, stateful_set
 from ..replay import BLIND_UPDATE, replay
 
 STORE = str(Path(__file__).parent / "charts" / "store")
@@ -29,7 +30,7 @@ _numbers = itertools.count()
 @pytest.fixture(scope="module")
 def cluster(installed, tmp_path_factory):
     helm, kubeconfig = installed(toolchain.helm, "3.19.0"), tmp_path_factory.mktemp("cluster") / "kubeconfig"
-    kubectl = installed(toolchain.from_conda_forge, "kubernetes-client=1.34.3") / "bin"
+    kubectl = installed(toolchain.kubectl).parent
     with api_server(installed(programs)) as server, helm_environment(helm) as environment:
         server.add_storage_class("standard", is_default=True)
         kubeconfig.write_text(server.kubeconfig)
@@ -60,9 +61,9 @@ class Store:
 
     def printed_for(self, **values):
         """The commands in the finding about this upgrade."""
-        live = {"resourceNames": {"StatefulSet.apps/apps/v1": ["db-store"]}}
+        outputs = {"resourceNames": {"StatefulSet.apps/apps/v1": ["db-store"]}}
         old, new = (
-            release(name="db", namespace=self._namespace, chart=STORE, values={"replicas": 2} | more, live=live)
+            release(name="db", namespace=self._namespace, chart=STORE, values={"replicas": 2} | more, live=outputs)
             for more in ({}, values)
         )
         return re.findall("^    (kubectl .*)", replay(new, before=[old], **BLIND_UPDATE).text(), re.MULTILINE)
@@ -166,3 +167,72 @@ def test_pods_without_the_new_labels_are_not_adopted(cluster):
     with pytest.raises(TimeoutError):
         eventually(lambda: store.owners("pods") != {None}, 2)
     assert not store.stateful_set()["status"].get("readyReplicas")
+
+
+def with_templates(namespace, *names):
+    pod = {
+        "containers": [
+            {"name": "a", "image": "a", "volumeMounts": [{"name": one, "mountPath": f"/{one}"} for one in names]}
+        ]
+    }
+    templates = [{"metadata": {"name": one}, "spec": live.STORAGE} for one in names]
+    spec = live.workload_spec("db-store", pod, replicas=2, serviceName="db", volumeClaimTemplates=templates)
+    return stateful_set(metadata={"name": "db-store", "namespace": namespace}, spec=spec)
+
+
+class Plain(Store):
+    """A StatefulSet of a program, with claim templates of these names."""
+
+    def deploy(self, names=("data",)):
+        manifest = {"apiVersion": "apps/v1", "kind": "StatefulSet"} | with_templates(self._namespace, *names).inputs
+        done = self._run("kubectl", "apply", "--server-side", "-f-", given=json.dumps(manifest))
+        return done.stderr if done.returncode else ""
+
+    def commands_for(self, old, new):
+        was, now = (with_templates(self._namespace, *names) for names in (old, new))
+        return re.findall("^    (kubectl .*)", replay(now, before=[was]).text("unapproved-replacement"), re.MULTILINE)
+
+    def mounted(self):
+        return {
+            name: {one["name"] for one in pod["spec"]["volumes"] if "persistentVolumeClaim" in one}
+            for name, pod in self.all("pods").items()
+        }
+
+    def paste_with_a_kubelet(self, command):
+        running = {"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}}
+        with subprocess.Popen(shlex.split(command), env=self._environment) as pasted:
+
+            def has_ended():
+                for name in self.all("pods"):
+                    path = f"/api/v1/namespaces/{self._namespace}/pods/{name}/status"
+                    self._server.call("PATCH", path, running, "merge-patch+json")
+                return pasted.poll() is not None
+
+            try:
+                eventually(has_ended, 60)
+            finally:
+                pasted.kill()
+        assert pasted.returncode == 0
+
+
+def test_adding_and_then_removing_a_claim_template(cluster):
+    store, one, two = Plain(*cluster, "program"), ("data",), ("data", "journal")
+    pods, claims = store.uids("pods"), store.uids("persistentvolumeclaims")
+
+    orphan, *restarts = store.commands_for(one, two)
+    store.paste(orphan)
+    assert store.deploy(two) == ""
+    eventually(lambda: store.owners("pods") == {store.uid()}, 30)
+    with pytest.raises(TimeoutError):  # Left to itself, the controller rolls nothing.
+        eventually(lambda: store.uids("pods") != pods, 3)
+    for command in restarts:
+        store.paste_with_a_kubelet(command)
+    store.wait_for(PODS)
+    assert store.mounted() == dict.fromkeys(PODS, frozenset(two))
+    assert claims.items() <= (claims := store.uids("persistentvolumeclaims")).items()
+
+    (orphan,) = store.commands_for(two, one)
+    store.paste(orphan)
+    assert store.deploy(one) == ""
+    store.wait_for(PODS)
+    assert (store.mounted(), store.uids("persistentvolumeclaims")) == (dict.fromkeys(PODS, frozenset(one)), claims)

@@ -18,16 +18,19 @@ def claim_of(volume: Deployed) -> Claim:
     return reference["namespace"].text, reference["name"].text
 
 
-def claims_of(name: Value, spec: Value, edited: Mapping[Path, Value] | None = None) -> tuple[str, ...]:
-    """The claims of a StatefulSet's pods."""
+def pods_of(name: Value, spec: Value, edited: Mapping[Path, Value] | None = None) -> tuple[str, ...]:
+    """Return the names of a StatefulSet's pods, or nothing if they cannot be printed."""
     start, replicas = ((edited or {}).get(value.path, value) for value in (spec["ordinals"]["start"], spec["replicas"]))
-    stems = public_names(
-        [name, *(template["metadata"]["name"] for template in spec["volumeClaimTemplates"].elements())]
-    )
-    if not stems or any(value.unknown or value.secret for value in (start, replicas)):
+    if not public_names([name]) or any(value.unknown or value.secret for value in (start, replicas)):
         return ()
     first, count = int(start.number or 0), 1 if replicas.number is None else int(min(replicas.number, MAX_PODS))
-    return tuple(f"{template}-{stems[0]}-{pod}" for pod in range(first, first + count) for template in stems[1:])
+    return tuple(f"{name.text}-{ordinal}" for ordinal in range(first, first + count))
+
+
+def claims_of(name: Value, spec: Value, edited: Mapping[Path, Value] | None = None) -> tuple[str, ...]:
+    """Return the names of the claims of a StatefulSet's pods, or nothing if they cannot be printed."""
+    templates = public_names([template["metadata"]["name"] for template in spec["volumeClaimTemplates"].elements()])
+    return tuple(f"{template}-{pod}" for pod in pods_of(name, spec, edited) for template in templates)
 
 
 def claims_that_go(name: Value, spec: Value, change: Change) -> tuple[str, ...]:

@@ -23,7 +23,7 @@ from ...model.text import listing
 from ...model.value import HIDDEN
 from ..wording import quoted_paths
 from .pool_swap import SWAP_THE_POOL, steps_of_a_swap
-from .stateful_set_steps import CHANGE_IN_A_PROGRAM, GROW_IN_A_PROGRAM, steps_for
+from .stateful_set_steps import ADD_A_TEMPLATE, CHANGE_IN_A_PROGRAM, GROW_IN_A_PROGRAM, steps_for
 
 _NEW_POOL = Fix(
     "to get the new settings, add another NodePool and drain the old nodes.",
@@ -129,6 +129,7 @@ SAFE_WAYS = (
     *dict.fromkeys(_IN_PLACE.values()),
     SWAP_THE_POOL,
     GROW_IN_A_PROGRAM,
+    ADD_A_TEMPLATE,
     CHANGE_IN_A_PROGRAM,
     *_SECOND_ONES.values(),
     _UNLINK,

@@ -11,7 +11,8 @@ from ...model.resource import generated_kubernetes_name
 from ...model.text import PASTE, inert
 from ...model.value import Value
 
-MAX_CLAIMS = 30
+MAX_CLAIMS, MAX_PODS_LISTED = 30, 7
+_STATES = ("create", "condition=Ready")
 _TO_GROW = "to grow the volumes with no restart, keep the new size, but do not deploy yet:"
 _TO_CHANGE = "undo the change. To keep it instead, and keep the pods and claims too, do this before you deploy:"
 _RESIZE = (
@@ -27,9 +28,19 @@ _ORPHAN = (
 )
 _REFRESH = "tell Pulumi that it is gone.{refresh: Use `pulumi refresh --target URN`.}"
 _DEPLOY = "deploy at once, as nothing replaces a failed pod until then. The new StatefulSet adopts the pods."
+_RESTART = (
+    "delete the pods one at a time, from the lowest number up, and wait for each to be ready again. A running pod "
+    "cannot take another claim, so the StatefulSet rolls nothing until then. From the top down, none comes back."
+    "{restart: Use `kubectl delete pod`.}"
+)
+_LEFT_BEHIND = Fix(
+    "the claims of the template that goes stay, with their data. Delete them once no pod mounts them and you no "
+    "longer need them."
+)
 _OLD_CLAIMS = Fix("the claims that exist keep their size and class. To change those, copy the data to new claims.")
 GROW_IN_A_PROGRAM = Fix((_TO_GROW, _RESIZE, _ORPHAN, _REFRESH, _DEPLOY), when="For a larger claim template")
 CHANGE_IN_A_PROGRAM = Fix((_TO_CHANGE, _ORPHAN, _REFRESH, _DEPLOY), when="For another field of a StatefulSet")
+ADD_A_TEMPLATE = Fix((_TO_CHANGE, _ORPHAN, _REFRESH, _DEPLOY, _RESTART), when="For another claim template")
 GROW_IN_A_RELEASE = Fix((_TO_GROW, _RESIZE, _ACCEPT, _ORPHAN, _DEPLOY), when="For a larger size")
 CHANGE_IN_A_RELEASE = Fix((_TO_CHANGE, _ACCEPT, _ORPHAN, _DEPLOY), when="For another field of a StatefulSet")
 
@@ -43,6 +54,7 @@ def steps_for(old: Deployed, edit: StatefulSetEdit) -> Fix:
         *[_PIN] * bool(not old.release and generated_kubernetes_name(old.inputs)),
         *((_ACCEPT, _ORPHAN) if old.release else (_ORPHAN, _REFRESH)),
         _DEPLOY,
+        *[_RESTART] * edit.adds_a_template,
     ]
     fix = Fix(tuple(steps)).about(name=edit.name.show(), refresh=_command("pulumi", "refresh", "--target", old.urn))
     if (name := _public(edit.name)) and (namespace := _public(edit.namespace)):
@@ -50,7 +62,17 @@ def steps_for(old: Deployed, edit: StatefulSetEdit) -> Fix:
         fix = fix.about(orphan=_command(*kubectl, "delete", "statefulset", name, "--cascade=orphan"))
         if all(_public(size) and 0 < len(claims) <= MAX_CLAIMS for size, claims in edit.growth):
             fix = fix.about(resize="".join(_patches(kubectl, edit)))
-    return fix.then(_OLD_CLAIMS) if "volumeClaimTemplates" in edit.fields and not edit.growth else fix
+        if 0 < len(edit.pods) <= MAX_PODS_LISTED:
+            fix = fix.about(restart="".join(_restart(kubectl, pod) for pod in edit.pods))
+    if edit.removes_a_template:
+        return fix.then(_LEFT_BEHIND)
+    is_another_edit = "volumeClaimTemplates" in edit.fields and not (edit.growth or edit.adds_a_template)
+    return fix.then(_OLD_CLAIMS) if is_another_edit else fix
+
+
+def _restart(kubectl: tuple[str, ...], pod: str) -> str:
+    waits = (_command(*kubectl, "wait", f"pod/{pod}", f"--for={state}", "--timeout=10m") for state in _STATES)
+    return _command(*kubectl, "delete", "pod", pod) + "".join(waits)
 
 
 def _patches(kubectl: tuple[str, ...], edit: StatefulSetEdit) -> Iterator[str]:
