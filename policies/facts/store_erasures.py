@@ -27,6 +27,9 @@ SQL_INSTANCE = (
     ),
 )
 
+# How long a Spanner change stream keeps its records. Google's older documentation gives the former default.
+DEFAULT_STREAM_DAYS, FORMER_DEFAULT_STREAM_DAYS, MAX_STREAM_DAYS = 7, 1, 30
+
 _BACK_UP_SPANNER = "back the database up with `gcloud spanner backups create`."
 _DROP = Erasure(
     "ddls",
@@ -38,6 +41,22 @@ _DROP = Erasure(
 SPANNER_DATABASE = (
     _DROP,
     _DROP._replace(when="drops columns", deletes="the column's value in every row"),
+    _DROP._replace(
+        when="drops queues",
+        deletes="the queue and every message in it",
+        steps=("stop what sends to the queue, and let its receivers empty it.", _APPROVE),
+    ),
+    _DROP._replace(
+        when="drops change streams",
+        deletes="the change stream and all its records",
+        steps=("let every reader of the stream catch up, and then stop it.", _APPROVE),
+    ),
+    Erasure(
+        "ddls",
+        "shortens change streams",
+        "the change stream's records that are older than the new retention period",
+        steps=("check that no reader of the stream is further behind than the new period.", _APPROVE),
+    ),
     Erasure(
         "ddls",
         "expires rows",

@@ -64,6 +64,9 @@ class Erasure(NamedTuple):
         "starts cleaning",
         "drops tables",
         "drops columns",
+        "drops queues",
+        "drops change streams",
+        "shortens change streams",
         "expires rows",
     ]
     """A number or a list can shrink. `plan/diff/store_erasures.py` explains those from "restores" on."""

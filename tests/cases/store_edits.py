@@ -30,8 +30,8 @@ def backups(count):
     return sql(settings={"tier": "db-f1-micro", "backupConfiguration": kept})
 
 
-def spanner(*ddls):
-    return store("spanner/database:Database", {"instance": "orders"})(ddls=list(ddls))
+def spanner(*ddls, **fields):
+    return store("spanner/database:Database", {"instance": "orders"})(ddls=list(ddls), **fields)
 
 
 def appended(*ddls, to=(TABLE,)):
@@ -122,6 +122,20 @@ EDITS = {
     "a new table has a policy": (*appended(*EXPIRING, to=()), SAFE),
     "a shorter TTL": (*appended("ALTER TABLE orders ALTER TTL INTERVAL '7 days' ON at", to=POSTGRES), ROWS),
     "a longer TTL": (*appended("ALTER TABLE orders ALTER TTL INTERVAL '90 days' ON at", to=POSTGRES), SAFE),
+    "a queue is dropped": (*appended("DROP QUEUE Jobs"), "every message in it"),
+    "a change stream is dropped": (*appended("DROP CHANGE STREAM Feed"), "all its records"),
+    "a change stream keeps less": (
+        *appended(
+            "ALTER CHANGE STREAM Feed SET OPTIONS (retention_period = '2d')",
+            to=("CREATE CHANGE STREAM Feed FOR ALL OPTIONS (retention_period = '7d')",),
+        ),
+        "older than the new retention period",
+    ),
+    "the database's dialect decides what is a comment": (
+        spanner(*POSTGRES, databaseDialect="POSTGRESQL"),
+        spanner(*POSTGRES, "/* a /* b */ c */ DROP TABLE orders", databaseDialect="POSTGRESQL"),
+        "the table and all its rows",
+    ),
     "partitions start to expire": (partitions(None), partitions(1000), "every partition"),
     "partitions expire sooner": (partitions(2000), partitions(1000), "every partition"),
     "partitions expire later": (partitions(1000), partitions(2000), SAFE),

@@ -54,14 +54,15 @@ _EDITS = {
     "starts cleaning": "Is turned off or left out",
     "drops tables": "`DROP TABLE` is appended",
     "drops columns": "`DROP COLUMN` is appended",
+    "drops queues": "`DROP QUEUE` is appended",
+    "drops change streams": "`DROP CHANGE STREAM` is appended",
+    "shortens change streams": "A shorter `retention_period` is appended",
     "expires rows": "A new or tighter row deletion policy or TTL is appended",
 }
 _NOT_REPORTED = """\
 Rules and policies are compared by what they select, so one that is relaxed, removed, reordered or respelt is silent.
-So is a drop of a Spanner table or column that the same update creates.
 
-An edit is a doubt if a value that decides it is not known yet. So is a switch from a secret's `expireTime` to a `ttl`,
-and the replacement of a row deletion policy that `ddls` does not show.
+An edit is a doubt if a value that decides it is not known yet. So is a switch from a secret's `expireTime` to a `ttl`.
 
 The pack never decrypts the state, so it cannot compare a value that was secret and still is. It takes that for
 unedited, unless the engine's steps show that the store is updated. Keep rules, expiries and `ddls` out of secrets.
@@ -74,9 +75,34 @@ These are not reported:
 | Cloud SQL's `clone` and `pointInTimeRestoreContext` | The provider reads them only when it creates the instance |
 | A smaller Redis instance or cluster | Scaling keeps the data, or fails if it does not fit |
 | Turning a bucket's versioning off | The versions that exist stay |
-| A shorter window for recovery, time travel, soft delete or a change stream | It deletes no current data |
+| A shorter window for recovery, time travel or soft delete | It deletes no current data |
 | A shorter backup retention for AlloyDB, Bigtable or Memorystore | Its effect on existing backups is not confirmed |
 | A `bigtable.GCPolicy`, or a `firestore.Field` with a TTL | Those types are not guarded stores |
+"""
+_SPANNER = """\
+## Spanner's statements
+
+The pack replays the deployed `ddls`, in the database's dialect, and follows each table through its renames. A table or
+a column that `ddls` does not show is taken to hold data. The grammar is read in Google's DDL references for GoogleSQL
+and PostgreSQL, and in the source of Google's emulator. No statement has been run on Spanner.
+
+| Appended statement | Verdict | Why |
+|---|---|---|
+| A drop of, or a limit on, what the same update creates | Silent | It held nothing before |
+| A drop of what the same update creates with `IF NOT EXISTS` | Reported | It may have been there already |
+| A drop of a generated column | Silent | Its values come from other columns. An identity column is reported |
+| A deletion policy on a column that the same update adds | Silent | The column is `NULL` in every row |
+| The same, if the column is added with `IF NOT EXISTS` | Doubt | It may have been there already |
+| The same, if the column has a `DEFAULT` or is generated | Reported | Spanner fills it in for the rows that are there |
+| A replacement of a policy or a `retention_period` that `ddls` does not show | Doubt | It may be longer or shorter |
+| A new expression for the generated column that a policy reads | Doubt | It may make rows older |
+| A TTL in months or years, in place of another | Doubt | The pack reads units up to weeks |
+| A `retention_period` of one day, on a stream that had the default | Reported | The default is seven days |
+| The same, with between one day and seven | Doubt | Older documentation gives a default of one day |
+| `DROP FOR ALL` or `SET FOR` on a change stream | Silent | It changes what is recorded from then on |
+| A drop of an index, view, constraint, synonym, sequence, role, model or graph | Silent | It holds no rows of its own |
+| A drop of a schema, locality group or proto bundle | Silent | Spanner refuses while it is in use |
+| A new type or default for a column, or `ON DELETE CASCADE` | Silent | It deletes no value that is there |
 """
 _FIELDS = """\
 ## What replaces each
@@ -181,7 +207,7 @@ def _entry(path: str, conditions: tuple[str, ...]) -> str:
 
 def generated() -> dict[str, str]:
     lines = [NOTICE, "", _INTRODUCTION, *map(_row, STORES), "", _ORDER]
-    lines += [*(row for store in STORES for row in _erasures(store)), "", _NOT_REPORTED, _FIELDS]
+    lines += [*(row for store in STORES for row in _erasures(store)), "", _NOT_REPORTED, _SPANNER, _FIELDS]
     lines += [f"- **{store.noun[0].upper()}{store.noun[1:]}:** {', '.join(_replacing(store))}" for store in STORES]
     missing = without_verdict(kind_of(store.token) for store in STORES)
     return {"docs/data-stores.md": "\n".join([*lines, "", _OWN_LOGIC, *(f"  {line}" for line in missing), ""])}

@@ -1,32 +1,42 @@
-"""Which statements destroy data when they are appended to a Spanner database's `ddls`, in either dialect."""
+"""Which statements destroy data when they are appended to a Spanner database's `ddls`, in either dialect.
+
+The deployed statements are replayed to learn the schema. They need not show all of it, as migrations often run outside
+Pulumi, so a table or a column that they do not mention is taken to exist and to hold data.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import NamedTuple
 
-_COMMENT_OR_TEXT = re.compile(
-    r"""('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`)|--[^\n]*|\#[^\n]*|/\*.*?\*/""", re.DOTALL
-)
-_NAME = r"([\w.]+)"
-_ALTER = rf"alter table (?:if exists )?(?:only )?{_NAME} "
-_CREATE_TABLE = re.compile(rf"create table (if not exists )?{_NAME}")
-_DROP_TABLE = re.compile(rf"drop table (?:if exists )?{_NAME}")
-_RENAME = re.compile(rf"rename table |{_ALTER}rename ")
-_ADD_COLUMN = re.compile(rf"{_ALTER}add (?:column )?(?!if not exists |column ){_NAME}")
-_DROP_POLICY = re.compile(rf"{_ALTER}drop (?:row deletion policy|ttl)$")
-# The word COLUMN is optional.
-_DROP_COLUMN = re.compile(
-    rf"{_ALTER}drop (?!constraint |synonym |row deletion |ttl$)(?:column )?(?:if exists )?{_NAME}"
-)
-_SET_POLICY = re.compile(rf"{_ALTER}(add|replace|alter) (?:row deletion policy|ttl interval)")
-_GOOGLE_POLICY = re.compile(rf"row deletion policy ?\( ?older_than ?\( ?{_NAME} ?, ?interval ([0-9]{{1,9}}) day")
-_POSTGRES_POLICY = re.compile(rf"ttl interval ?'([^']*)' ?on {_NAME}")
-_DAYS = re.compile(r" ?([0-9]{1,9}) ?days? ?")
+from ...facts.store_erasures import DEFAULT_STREAM_DAYS, FORMER_DEFAULT_STREAM_DAYS, MAX_STREAM_DAYS
+from .spanner_syntax import NAME, normalise_statement, read_name, read_text, split_list
 
+_DROPS = {"table": "drops tables", "queue": "drops queues", "change stream": "drops change streams"}
+_KIND = f"({'|'.join(_DROPS)})"
+_CREATE = re.compile(rf"create {_KIND} (if not exists )?{NAME}(?: \( )?(.*)")
+_DROP = re.compile(rf"drop {_KIND} (?:if exists )?(.*)")
+_ALTER = re.compile(rf"alter {_KIND} (?:if exists )?(?:only )?(?:\( )?{NAME}(?: [)*])? (.*)")
+_RENAME_TABLES = "rename table "
+_RENAME_PAIR = re.compile(rf"{NAME} to {NAME}")
 
-class _Policy(NamedTuple):
-    column: str
-    days: int | None
+# The actions of ALTER. The word COLUMN is optional in each.
+_RENAME_TO = re.compile(rf"rename (?:with synonym )?to {NAME}")
+_ADD_COLUMN = re.compile(rf"add (?:column |(?!constraint |synonym |check |foreign ))(if not exists )?{NAME} (.*)")
+_DROP_COLUMN = re.compile(rf"drop (?:column )?(?:if exists )?{NAME}(?: cascade| restrict)?$")
+_SET_EXPRESSION = re.compile(rf"alter (?:column )?{NAME} .* as \( ")
+_SET_POLICY = re.compile(r"(add|replace|alter) (?:row deletion policy|ttl interval) ")
+_SET_OPTIONS = ("set options ( ", "set ( ", "reset ( ")
+
+_COLUMN = re.compile(rf"{NAME} (.*)")
+_HAS_A_DEFAULT = re.compile(r" default (?!(?:\( )?null(?: \))?(?:$| options | hidden))")
+_GOOGLE_POLICY = re.compile(rf"row deletion policy \( older_than \( {NAME} , interval (\w+) day")
+_POSTGRES_POLICY = re.compile(rf"ttl interval (\S+) on {NAME}")
+_RETENTION = re.compile(r'[(,] "?retention_period (?:= (?:r )?(\S+)|[,)])')
+_SPAN = re.compile(r"\s*([0-9]{1,9})\s*(w(?:eeks?)?|d(?:ays?)?|h(?:ours?)?|m(?:inutes?)?|s(?:econds?)?)\s*")
+_DAY = 86400
+_SECONDS = {"w": 7 * _DAY, "d": _DAY, "h": 3600, "m": 60, "s": 1}
 
 
 class Destructive(NamedTuple):
@@ -36,58 +46,202 @@ class Destructive(NamedTuple):
     certain: bool = True
 
 
-def destructive(statements: list[str], deployed: int) -> Iterator[Destructive]:
-    """Of those after the first `deployed`. What the same update creates is still empty, and can go."""
-    texts = list(map(_normalised, statements))
-    policies = _policies(texts[:deployed])
-    empty: set[tuple[str, ...]] = set()
-    for position, text in enumerate(texts[deployed:], deployed):
-        if (match := _CREATE_TABLE.match(text)) and not match[1]:
-            empty.add((match[2],))
-        elif _RENAME.match(text):
-            empty.clear()
-        elif match := _SET_POLICY.match(text):
-            was = policies.get(match[1])
-            # To replace a policy that ddls does not show may tighten it or relax it.
-            is_tighter = _is_tighter(was, _policy_in(text)) if was else match[2] == "add" or None
-            if is_tighter is not False and (match[1],) not in empty:
-                yield Destructive(position, "expires rows", bool(is_tighter))
-        elif match := _ADD_COLUMN.match(text):
-            empty.add((match[1], match[2]))
-        elif (match := _DROP_TABLE.match(text)) and (match[1],) not in empty:
-            yield Destructive(position, "drops tables")
-        elif (match := _DROP_COLUMN.match(text)) and empty.isdisjoint({(match[1],), (match[1], match[2])}):
-            yield Destructive(position, "drops columns")
+class _Column(Enum):
+    """What a column holds in the rows that were there before the update."""
+
+    DATA = auto()
+    GENERATED = auto()
+    """Values that are computed from other columns."""
+    NEW_AND_NULL = auto()
+    NEW_AND_FILLED = auto()
+    """A default or a computed value, which Spanner writes into every row."""
+    PERHAPS_NULL = auto()
+    """The update adds it with IF NOT EXISTS, and `ddls` does not show it."""
 
 
-def _normalised(statement: str) -> str:
-    """In lower case, with no comments, single spaces, and no quotes round a name."""
-    text = _COMMENT_OR_TEXT.sub(lambda match: match[1] or " ", statement)
-    text = re.sub(r'[`"]', " ", text).lower()
-    return " ".join(text.split()).replace(" . ", ".").rstrip("; ")
+class _Policy(NamedTuple):
+    column: str
+    seconds: int | None
 
 
-def _policies(texts: list[str]) -> dict[str, _Policy | None]:
-    """table -> the row deletion policy that these statements leave it with"""
-    policies: dict[str, _Policy | None] = {}
-    for text in texts:
-        if match := _CREATE_TABLE.match(text):
-            policies[match[2]] = _policy_in(text)
-        elif match := _SET_POLICY.match(text) or _DROP_POLICY.match(text):
-            policies[match[1]] = _policy_in(text)
-    return policies
+@dataclass
+class _SchemaObject:
+    """A table, a queue or a change stream. Its policy and retention stay as deployed, to compare each new one with."""
+
+    is_described: bool = False
+    """Whether `ddls` shows the statement that creates it."""
+    is_new: bool = False
+    columns: dict[str, _Column] = field(default_factory=dict)
+    policy: _Policy | None = None
+    gains_a_policy: bool = False
+    retention: int | None = None
+    """In seconds. None if `ddls` does not give it."""
 
 
-def _policy_in(text: str) -> _Policy | None:
+_Verdicts = Iterator[tuple[str, bool | None]]
+"""An Erasure's `when`, and whether the statement does that. None if it may."""
+
+
+def find_destructive(statements: Sequence[str], deployed: int, is_postgres: bool) -> Iterator[Destructive]:
+    """Find the statements after the first `deployed` that destroy data which is there before the update."""
+    schema = _Schema(is_postgres)
+    for position, statement in enumerate(statements):
+        schema.is_updating = position >= deployed
+        found: dict[str, bool] = {}
+        for text in normalise_statement(statement, is_postgres).split(";"):
+            for what, answer in schema.run_statement(text.strip()):
+                if schema.is_updating and answer is not False:
+                    found[what] = found.get(what) or bool(answer)
+        yield from (Destructive(position, what, certain) for what, certain in found.items())
+
+
+class _Schema:
+    """Follows a database's objects through its statements, and judges each statement on the way."""
+
+    def __init__(self, is_postgres: bool) -> None:
+        self.is_updating = False
+        self._is_postgres = is_postgres
+        self._objects: dict[str, _SchemaObject] = {}
+
+    def run_statement(self, text: str) -> _Verdicts:
+        """Apply a normalised statement. Several drops or actions in one are all judged, though Spanner refuses most."""
+        if match := _CREATE.match(text):
+            self._create(read_name(match[3]), match[4], may_exist=bool(match[2]))
+        elif match := _DROP.match(text):
+            for name in filter(None, split_list(match[2])):
+                yield _DROPS[match[1]], not self._take(read_name(name.split()[0])).is_new
+        elif text.startswith(_RENAME_TABLES):
+            for old, new in _RENAME_PAIR.findall(text.removeprefix(_RENAME_TABLES)):
+                self._rename(read_name(old), read_name(new))
+        elif _ALTER.match(text):
+            yield from self._alter(text)
+
+    def _create(self, name: str, definition: str, may_exist: bool) -> None:
+        if may_exist and (self.is_updating or name in self._objects):
+            return
+        columns = filter(None, map(_COLUMN.match, split_list(definition)))
+        retention = _RETENTION.search(definition)
+        self._objects[name] = _SchemaObject(
+            is_described=True,
+            is_new=self.is_updating,
+            columns={read_name(column[1]): _classify_deployed_column(column[2]) for column in columns},
+            policy=_read_policy(definition),
+            retention=_read_retention(retention[1]) if retention else None,
+        )
+
+    def _take(self, name: str) -> _SchemaObject:
+        return self._objects.pop(name, _SchemaObject())
+
+    def _rename(self, old: str, new: str) -> None:
+        # The new name does not inherit the old one's schema, in either dialect of Google's emulator.
+        self._objects[new] = self._take(old)
+
+    def _alter(self, text: str) -> _Verdicts:
+        name, target = "", _SchemaObject()
+        for action in split_list(text):
+            if match := _ALTER.match(action):  # PostgreSQL repeats ALTER TABLE for each rename of a chain.
+                name, action = read_name(match[2]), match[3]
+                target = self._objects.setdefault(name, _SchemaObject())
+            if match := _RENAME_TO.match(action):
+                self._rename(name, read_name(match[1]))
+            elif not target.is_new:
+                yield from self._run_action(target, action)
+
+    def _run_action(self, target: _SchemaObject, action: str) -> _Verdicts:
+        if match := _SET_POLICY.match(action):
+            yield "expires rows", self._set_policy(target, _read_policy(action), is_added=match[1] == "add")
+        elif self._drops_the_policy(target, action):
+            if not self.is_updating:
+                target.policy = None
+        elif match := _ADD_COLUMN.match(action):
+            self._add_column(target, read_name(match[2]), match[3], may_exist=bool(match[1]))
+        elif match := _DROP_COLUMN.match(action):
+            column = target.columns.pop(read_name(match[1]), _Column.DATA)
+            yield "drops columns", column in (_Column.DATA, _Column.PERHAPS_NULL)
+        elif match := _SET_EXPRESSION.match(action):
+            if target.policy and target.policy.column == read_name(match[1]):
+                yield "expires rows", None
+        elif action.startswith(_SET_OPTIONS) and (match := _RETENTION.search(action)):
+            yield "shortens change streams", _is_shorter(target, match[1])
+            if not self.is_updating:
+                target.retention = _read_retention(match[1])
+
+    def _drops_the_policy(self, table: _SchemaObject, action: str) -> bool:
+        if action == "drop ttl":  # GoogleSQL has no such clause, and drops a column of that name.
+            return self._is_postgres or (table.is_described and "ttl" not in table.columns)
+        return action == "drop row deletion policy"
+
+    def _add_column(self, table: _SchemaObject, name: str, definition: str, may_exist: bool) -> None:
+        if may_exist and name in table.columns:
+            return
+        column = _classify_deployed_column(definition)
+        if self.is_updating:
+            is_filled = column is _Column.GENERATED or bool(_HAS_A_DEFAULT.search(definition))
+            if may_exist:
+                column = _Column.DATA if is_filled else _Column.PERHAPS_NULL
+            else:
+                column = _Column.NEW_AND_FILLED if is_filled else _Column.NEW_AND_NULL
+        table.columns[name] = column
+
+    def _set_policy(self, table: _SchemaObject, policy: _Policy | None, is_added: bool) -> bool | None:
+        """Record a policy, and return whether it expires rows that the deployed one keeps."""
+        if not self.is_updating:
+            table.policy = policy
+            return False
+        table.gains_a_policy |= is_added
+        column = table.columns.get(policy.column) if policy else None
+        if column is _Column.NEW_AND_NULL:  # A row whose timestamp is NULL never expires.
+            return False
+        if column is _Column.PERHAPS_NULL:
+            return None
+        if column is _Column.NEW_AND_FILLED:
+            return True
+        if table.policy is None:  # To replace a policy that ddls does not show may tighten it or relax it.
+            return table.gains_a_policy or None
+        return _is_tighter(table.policy, policy)
+
+
+def _classify_deployed_column(definition: str) -> _Column:
+    """Tell a generated column from any other. An identity column has AS IDENTITY, and its values are data."""
+    return _Column.GENERATED if " as ( " in definition else _Column.DATA
+
+
+def _read_policy(text: str) -> _Policy | None:
     if match := _GOOGLE_POLICY.search(text):
-        return _Policy(match[1], int(match[2]))
+        return _Policy(read_name(match[1]), _count_seconds(f"{match[2]} days"))
     if match := _POSTGRES_POLICY.search(text):
-        days = _DAYS.fullmatch(match[1])
-        return _Policy(match[2], int(days[1]) if days else None)
+        return _Policy(read_name(match[2]), _count_seconds(read_text(match[1])))
     return None
 
 
 def _is_tighter(old: _Policy, new: _Policy | None) -> bool | None:
-    if new is None or old.days is None or new.days is None:
+    if new and new.column != old.column:
+        return True
+    if new is None or old.seconds is None or new.seconds is None:
         return None
-    return new.column != old.column or new.days < old.days
+    return new.seconds < old.seconds
+
+
+def _read_retention(token: str | None) -> int | None:
+    return _count_seconds(read_text(token)) if token else None
+
+
+def _is_shorter(stream: _SchemaObject, token: str | None) -> bool | None:
+    """Return whether a change stream keeps its records for less long. RESET has no token, and means the default."""
+    seconds = DEFAULT_STREAM_DAYS * _DAY if token in (None, "null", "default") else _read_retention(token)
+    if seconds is None:
+        return None
+    if stream.retention is not None:
+        return seconds < stream.retention
+    if not stream.is_described:
+        return None if seconds < MAX_STREAM_DAYS * _DAY else False
+    if FORMER_DEFAULT_STREAM_DAYS * _DAY < seconds < DEFAULT_STREAM_DAYS * _DAY:
+        return None  # For a stream that has the former default, this is longer.
+    return seconds < DEFAULT_STREAM_DAYS * _DAY
+
+
+def _count_seconds(span: str) -> int | None:
+    """Read a span such as `36h` or `3 weeks 2 days`. Return None for any other text."""
+    if not span or _SPAN.sub("", span):
+        return None
+    return sum(int(count) * _SECONDS[unit[0]] for count, unit in _SPAN.findall(span))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from ...facts.store_erasures import SPANNER_DATABASE
 from ...facts.traits import Erasure
 from ...model.change import Change
 from ...model.value import Value
@@ -148,20 +149,21 @@ def _starts_cleaning(edit: Edit) -> Iterator[Change]:
 
 def _appends(edit: Edit) -> Iterator[Change]:
     """The provider runs the statements that are appended. Any other edit replaces the database."""
-    from .spanner_ddl import destructive  # Only a Spanner database pays for compiling the grammar.
+    from .spanner_ddl import find_destructive  # Only a Spanner database pays for compiling the grammar.
 
     before, now = edit.sides()
     deployed, statements = len(before.elements()), now.elements()
     if now.unknown or any(statement.unknown for statement in statements[deployed:]):
         yield edit.change(before, now, False)
     texts = [statement.text or "" for statement in statements]
+    is_postgres = any(side["databaseDialect"].text == "POSTGRESQL" for side in (edit.live, edit.new))
     if before.unknown:  # Any one of them may be new.
-        if any(found.what == edit.erasure.when for text in texts for found in destructive([text], 0)):
+        if any(found.what == edit.erasure.when for text in texts for found in find_destructive([text], 0, is_postgres)):
             yield edit.change(before, now, False)
-        return
-    for position, what, certain in destructive(texts, deployed):
-        if what == edit.erasure.when:
-            yield edit.change(before[position], now[position], certain)
+    elif len(texts) > deployed:
+        for position, what, certain in find_destructive(texts, deployed, is_postgres):
+            if what == edit.erasure.when:
+                yield edit.change(before[position], now[position], certain)
 
 
 JUDGES: dict[str, Callable[[Edit], Iterator[Change]]] = {
@@ -171,5 +173,5 @@ JUDGES: dict[str, Callable[[Edit], Iterator[Change]]] = {
     "deletes versions": _deletes_versions,
     "keeps fewer": _keeps_fewer,
     "starts cleaning": _starts_cleaning,
-    **dict.fromkeys(("drops tables", "drops columns", "expires rows"), _appends),
+    **{erasure.when: _appends for erasure in SPANNER_DATABASE},
 }
