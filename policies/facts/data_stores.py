@@ -29,6 +29,8 @@ class Store(NamedTuple):
     """A sentence on what deleting it does, where that is not the obvious."""
     way_back: str = ""
     """How to undo its deletion, where that is not from a backup. A sentence that starts in lower case."""
+    way_back_commands: tuple[str, ...] = ()
+    """They follow `way_back`, and are written as an Erasure's `commands` are."""
     holds_nothing_with: tuple[str, ...] = ()
     """Inputs that make it a view of data that is kept elsewhere."""
     sources: tuple[str, ...] = ()
@@ -47,6 +49,7 @@ _IN_A_LOCATION = ("project", "location")
 _IN_A_REGION = ("project", "region")
 _SNAPSHOT = Protection("createSnapshotBeforeDestroy")
 _OF_A_DISK = ("image", "snapshot", "sourceDisk", "sourceImageEncryptionKey", "sourceSnapshotEncryptionKey")
+_OF_A_KEY = "--key={name:KEY} --keyring={keyRing:KEY_RING} --location={location:LOCATION} --project={project:PROJECT}"
 _OF_A_CACHE = ("gcsSource", "managedBackupSource")
 _PROTECTED = (Protection("deletionProtection"),)
 _PROTECTION_ENABLED = (Protection("deletionProtectionEnabled"),)
@@ -233,9 +236,13 @@ STORES = (
         named_within=("keyRing",),
         when_deleted="Deleting a key schedules all its versions for destruction, so nothing that they encrypt can be "
         "read. Its name stays taken.",
-        way_back="a key has no backup. If this was a mistake, run `gcloud kms keys versions restore` on each version "
-        "before its destroyScheduledDuration ends, which is 30 days by default. Then enable the versions, and import "
-        "the key again.",
+        way_back="a key has no backup. If this was a mistake, restore and enable each version before its "
+        "destroyScheduledDuration ends, which is 30 days by default, and then import the key again:",
+        way_back_commands=(
+            f"gcloud kms keys versions list {_OF_A_KEY}",
+            f"gcloud kms keys versions restore VERSION {_OF_A_KEY}",
+            f"gcloud kms keys versions enable VERSION {_OF_A_KEY}",
+        ),
     ),
     Store(
         "Secret Manager secret",

@@ -11,9 +11,10 @@ _RESTORE = Erasure(
     caveat="deletionProtection does not stop a restore.",
     steps=(
         "if you only need to read the backup, restore it into a second instance, and leave this one as it is.",
-        "otherwise stop what writes to this one, and back it up with `gcloud sql backups create`.",
+        "otherwise stop what writes to this one, and back it up:",
         _APPROVE,
     ),
+    commands=("gcloud sql backups create --instance={name:INSTANCE} --project={project:PROJECT}",),
 )
 SQL_INSTANCE = (
     _RESTORE,
@@ -30,13 +31,18 @@ SQL_INSTANCE = (
 # How long a Spanner change stream keeps its records. Google's older documentation gives the former default.
 DEFAULT_STREAM_DAYS, FORMER_DEFAULT_STREAM_DAYS, MAX_STREAM_DAYS = 7, 1, 30
 
-_BACK_UP_SPANNER = "back the database up with `gcloud spanner backups create`."
+_BACK_UP_SPANNER = "back the database up, under a name of your choice:"
+_SPANNER_BACKUP = (
+    "gcloud spanner backups create BACKUP --database={name:DATABASE} --instance={instance:INSTANCE} "
+    "--retention-period=7d --project={project:PROJECT}",
+)
 _DROP = Erasure(
     "ddls",
     "drops tables",
     "the table and all its rows",
     caveat="The database's deletion protection does not stop a statement.",
     steps=("deploy the code that no longer uses what is dropped.", _BACK_UP_SPANNER, _APPROVE),
+    commands=_SPANNER_BACKUP,
 )
 SPANNER_DATABASE = (
     _DROP,
@@ -62,6 +68,7 @@ SPANNER_DATABASE = (
         "expires rows",
         "every row that is older than the new policy allows, including those that are there now",
         steps=("count the rows that the policy matches with a query.", _BACK_UP_SPANNER, _APPROVE),
+        commands=_SPANNER_BACKUP,
     ),
 )
 
@@ -85,10 +92,11 @@ BUCKET = (
         "deletes objects",
         "every object that the rule matches, including those that are there now",
         steps=(
-            "list what the rule matches with `gcloud storage ls --long --all-versions --recursive`.",
+            "list the objects, and see which of them the rule matches:",
             "copy out what you still need, or narrow the rule with matchesPrefixes.",
             _APPROVE,
         ),
+        commands=("gcloud storage ls --long --all-versions --recursive gs://{name:BUCKET}",),
     ),
 )
 
@@ -99,7 +107,11 @@ REDIS_INSTANCE = (
         "the instance's snapshots, so that its data is only in memory",
         "DISABLED",
         needs="persistenceConfig.persistenceMode",
-        steps=("if you need a copy, make one with `gcloud redis instances export`.", _APPROVE),
+        steps=("if you need a copy, export one to a bucket:", _APPROVE),
+        commands=(
+            "gcloud redis instances export gs://BUCKET/FILE.rdb {name:INSTANCE} --region={region:REGION} "
+            "--project={project:PROJECT}",
+        ),
     ),
 )
 

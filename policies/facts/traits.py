@@ -88,3 +88,5 @@ class Erasure(NamedTuple):
     """A sentence for the finding."""
     steps: tuple[str, ...] = ()
     """How to make the edit safely. Each starts in lower case."""
+    commands: tuple[str, ...] = ()
+    """They follow the step that ends in a colon. `{field:PLACEHOLDER}` is the deployed field, if it can be shown."""

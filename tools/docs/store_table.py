@@ -39,6 +39,9 @@ dataset and a disk it was also measured with pulumi-gcp 9.35 against a fake API.
 
 These are read in the beta provider's source and in Google's documentation. None has been run on GCP.
 
+A `gcloud` command in a finding has every argument that the manual of gcloud 528 requires. A word in capitals is for you
+to fill in: a name of your choice, or one that is secret or is not in the state.
+
 | Store | Field | Edit | What it deletes |
 |---|---|---|---|"""
 _EDITS = {

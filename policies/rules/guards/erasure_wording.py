@@ -7,6 +7,7 @@ from ...model.fix import Fix
 from ...model.loss import Loss
 from ...model.text import listing, quote
 from ...model.urn import label, name_of, type_in
+from .store_commands import add_commands
 from .wording import describe
 
 COPY_FIRST = Fix("{undo:undo the change}, or copy the data out before you approve it.", when="For an edit in place")
@@ -39,7 +40,8 @@ def _word_erasure(loss: Loss, erasure: Erasure) -> Finding:
         problem += f" ({claims})"
     undo = "write the deployed value into the program" if loss.changes[0].drifted else "undo the change"
     if erasure.steps:
-        fix = Fix((f"{undo}. To go ahead instead:", *erasure.steps))
+        steps = (add_commands(step, erasure.commands, loss.cause) for step in erasure.steps)
+        fix = Fix((f"{undo}. To go ahead instead:", *steps))
         return Finding(loss.urn, f"{problem}. {erasure.caveat}".rstrip(), fix, loss=loss)
     if erasure.only_if is None:
         return Finding(loss.urn, f"{problem}.", COPY_FIRST.about(undo=undo), loss=loss)

@@ -5,6 +5,7 @@ from ...model.fix import Fix
 from ...model.loss import Loss, LossKind, Trigger
 from ...model.prior import Deployed
 from ...model.text import listing
+from .store_commands import add_commands
 
 _FROM_ITS_SNAPSHOT = Fix("if this was a mistake, create a disk from the snapshot that the provider took.")
 
@@ -74,7 +75,7 @@ def _way_back(old: Deployed) -> Fix | None:
     store = old.kind.store
     if store and store.snapshot_by and _is_on(old, store.snapshot_by):
         return _FROM_ITS_SNAPSHOT
-    return Fix(store.way_back) if store and store.way_back else None
+    return Fix(add_commands(store.way_back, store.way_back_commands, old)) if store and store.way_back else None
 
 
 def _is_on(old: Deployed, switch: Protection) -> bool:
