@@ -5,7 +5,7 @@ import pytest
 from policies.plan.diff.spanner_ddl import find_destructive
 
 TABLES, COLUMNS, ROWS = "drops tables", "drops columns", "expires rows"
-QUEUES, STREAMS, RECORDS = "drops queues", "drops change streams", "shortens change streams"
+QUEUES, STREAMS, RECORDS = "drops queues", "drops change streams", "shortens retention"
 
 
 def maybe(what):

@@ -59,7 +59,7 @@ SPANNER_DATABASE = (
     ),
     Erasure(
         "ddls",
-        "shortens change streams",
+        "shortens retention",
         "the change stream's records that are older than the new retention period",
         steps=("check that no reader of the stream is further behind than the new period.", _APPROVE),
     ),

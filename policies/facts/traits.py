@@ -66,7 +66,7 @@ class Erasure(NamedTuple):
         "drops columns",
         "drops queues",
         "drops change streams",
-        "shortens change streams",
+        "shortens retention",
         "expires rows",
     ]
     """A number or a list can shrink. `plan/diff/store_erasures.py` explains those from "restores" on."""

@@ -59,7 +59,7 @@ _EDITS = {
     "drops columns": "`DROP COLUMN` is appended",
     "drops queues": "`DROP QUEUE` is appended",
     "drops change streams": "`DROP CHANGE STREAM` is appended",
-    "shortens change streams": "A shorter `retention_period` is appended",
+    "shortens retention": "A shorter `retention_period` is appended",
     "expires rows": "A new or tighter row deletion policy or TTL is appended",
 }
 _NOT_REPORTED = """\

@@ -162,7 +162,7 @@ class _Schema:
             if target.policy and target.policy.column == read_name(match[1]):
                 yield "expires rows", None
         elif action.startswith(_SET_OPTIONS) and (match := _RETENTION.search(action)):
-            yield "shortens change streams", _is_shorter(target, match[1])
+            yield "shortens retention", _is_shorter(target, match[1])
             if not self.is_updating:
                 target.retention = _read_retention(match[1])
 
