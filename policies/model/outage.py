@@ -6,6 +6,7 @@ Pools and workloads are given as a message names them, since an inline pool and 
 from enum import Enum, auto
 from typing import NamedTuple
 
+from ..facts.node_recreation import Start
 from .change import Change
 from .path import Path
 from .value import Value
@@ -26,6 +27,8 @@ class Pace(NamedTuple):
     surge: int = 1
     unavailable: int = 0
     is_blue_green: bool = False
+    may_be_blue_green: bool = False
+    """Its strategy is BLUE_GREEN, but GKE may surge for this edit."""
 
 
 class Recreation(NamedTuple):
@@ -33,8 +36,9 @@ class Recreation(NamedTuple):
 
     urn: str
     nodes: str
-    at_once: tuple[Change, ...]
-    in_a_window: tuple[Change, ...]
+    changes: tuple[Change, ...]
+    start: Start
+    """For the edit that GKE may start on first."""
     paces: tuple[Pace, ...]
     has_new_pace: bool
     """The same update edits upgradeSettings."""

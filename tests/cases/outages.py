@@ -78,6 +78,9 @@ LABELLED = {"resourceLabels": {"team": "data"}}
 HASTY, BLUE_GREEN = {"maxSurge": 0, "maxUnavailable": 3}, {"strategy": "BLUE_GREEN"}
 ON_MAIN = db(nodeSelector={BY_NAME: "main"})
 SIZED = {"diskSizeGb": 50}
+CONTAINERD = {"containerdConfig": {"writableCgroups": {"enabled": True}}}
+MANUAL = {"Management": {"autoUpgrade": False}}
+CLOSED_PORT = {"insecureKubeletReadonlyPortEnabled": "FALSE"}
 DEFAULT_POOL = {"removeDefaultNodePool": None, "nodeConfig": SIZED}
 INLINE = {"removeDefaultNodePool": None, "initialNodeCount": None}
 
@@ -137,6 +140,38 @@ RECREATION = [
         nodes(UpgradeSettings=BLUE_GREEN),
         nodes(UpgradeSettings=BLUE_GREEN, **LABELLED),
         says="one node at a time",
+    ),
+    *(
+        edit(
+            f"blue-green is not promised for {name}",
+            nodes(UpgradeSettings=BLUE_GREEN),
+            nodes(UpgradeSettings=BLUE_GREEN, imageType="UBUNTU_CONTAINERD", **{name: value}),
+            says="or may surge",
+            lacks="second set of nodes",
+        )
+        for name, value in {"machineType": "n2-standard-4", "diskSizeGb": 200, "bootDisk": {"sizeGb": 200}}.items()
+    ),
+    edit("a boot disk", nodes(bootDisk={"sizeGb": 100}), nodes(bootDisk={"sizeGb": 200}), says="bootDisk.sizeGb"),
+    edit("a faster one", nodes(), nodes(bootDisk={"provisionedIops": 4000}), says="bootDisk.provisionedIops"),
+    edit("the same size in its other spelling", nodes(**SIZED), nodes(bootDisk={"sizeGb": 50})),
+    edit("another size in that spelling", nodes(**SIZED), nodes(bootDisk={"sizeGb": 60}), says="bootDisk.sizeGb"),
+    edit("a custom image", nodes(), nodes(nodeImageConfigs=[{"image": "ours"}]), says="nodeImageConfigs"),
+    edit("the logging agent", nodes(), nodes(loggingVariant="MAX_THROUGHPUT"), says="does not document when"),
+    edit("the default logging agent, written down", nodes(), nodes(loggingVariant="DEFAULT")),
+    edit("containerd", nodes(), nodes(**CONTAINERD), says="waits for the next maintenance window"),
+    edit("containerd without auto-upgrade", nodes(**MANUAL), nodes(**MANUAL, **CONTAINERD)),
+    edit("a pool's read-only port", nodes(), nodes(kubeletConfig=CLOSED_PORT), says="ReadonlyPortEnabled"),
+    of_the_cluster("the port of later pools", {}, {"nodePoolDefaults": {"nodeConfigDefaults": CLOSED_PORT}}, nodes()),
+    edit(
+        "cpuCfsQuota is left out, which an older provider takes for false",
+        nodes(Sdk="9.3.0", kubeletConfig=CLOSED_PORT | {"cpuCfsQuota": True}),
+        nodes(Sdk="9.3.0", kubeletConfig=CLOSED_PORT),
+        says="cpuCfsQuota",
+    ),
+    edit(
+        "a later one keeps it",
+        nodes(Sdk="9.4.0", kubeletConfig=CLOSED_PORT | {"cpuCfsQuota": True}),
+        nodes(Sdk="9.4.0", kubeletConfig=CLOSED_PORT),
     ),
     edit("in an update", nodes(), nodes(**LABELLED), says="recreates", **BLIND_UPDATE),
     of_the_cluster(

@@ -21,6 +21,7 @@ OF_THE_NODES = [
     for name in (
         *("machineType", "diskType", "diskSizeGb", "storagePools", "imageType", "resourceLabels", "gcfsConfig.enabled"),
         *("gvnic.enabled", "confidentialNodes.enabled", "kubeletConfig", "linuxNodeConfig"),
+        *("bootDisk", "containerdConfig", "loggingVariant"),
     )
 ]
 FIELDS = {
@@ -28,7 +29,6 @@ FIELDS = {
     "Cluster": [
         *("addonsConfig.dnsCacheConfig", "enableShieldedNodes", "enableIntranodeVisibility", "networkPolicy.enabled"),
         "nodePoolDefaults.nodeConfigDefaults.gcfsConfig",
-        "nodePoolDefaults.nodeConfigDefaults.insecureKubeletReadonlyPortEnabled",
         "nodeVersion",
         *OF_THE_NODES,
     ],

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ...facts import node_recreation as facts
 from ...facts.gcp_fields import load_table, record_at
 from ...facts.kinds import NODE_POOL
-from ...facts.node_recreation import Recreating
+from ...facts.node_recreation import BlueGreen, Recreating, Start
 from ...model.change import Change
 from ...model.outage import Pace, Recreation
 from ...model.path import Path
@@ -54,7 +54,12 @@ def _of(
     label: str,
 ) -> Iterator[Recreation]:
     """`pools` is None for all of the cluster's."""
-    edited = [(field, change) for field in fields for change in _changes(new, field, sides, field.path.split("."))]
+    edited = [
+        (field, change)
+        for field in fields
+        for change in _changes(new, field, sides, field.path.split("."))
+        if _reaches_the_nodes(field, change, sides)
+    ]
     if not edited:
         return
     layout = layout_of(context.prior)
@@ -64,22 +69,35 @@ def _of(
     labels = {pool.label for pool in (everything if pools is None else pools)}
     affected = [pool for pool in everything if pool.label in labels] or pools or []
     stateful = (one for one in workloads_among(context, layout.objects_on(cluster)) if one.is_stateful)
-    can_be_blue_green = all(field.can_be_blue_green for field, _ in edited)
+    strategies, starts = {field.blue_green for field, _ in edited}, {field.start for field, _ in edited}
     yield Recreation(
         new.urn,
         label,
-        at_once=tuple(change for field, change in edited if not field.waits),
-        in_a_window=tuple(change for field, change in edited if field.waits),
-        paces=tuple(dict.fromkeys(_pace(pool, can_be_blue_green) for pool in affected)) or (Pace(),),
+        changes=tuple(change for _, change in edited),
+        start=next(start for start in (Start.AT_ONCE, Start.UNDOCUMENTED, Start.IN_A_WINDOW) if start in starts),
+        paces=tuple(dict.fromkeys(_pace(pool, strategies) for pool in affected)) or (Pace(),),
         has_new_pace=sides[0]["upgradeSettings"].plain() != sides[2]["upgradeSettings"].plain(),
         stateful=tenants_of(affected, [pool for pool in everything if pool.label not in labels], stateful),
     )
 
 
-def _pace(pool: Pool, can_be_blue_green: bool) -> Pace:
+def _reaches_the_nodes(field: Recreating, change: Change, sides: _Sides) -> bool:
+    """Say whether GKE acts on an edit. It does not on another spelling of what it has, or without auto-upgrade."""
+    was, live, new = sides
+    if field.also_spelled and change.old.absent:
+        return all(side.dotted(field.also_spelled).plain() != change.new.plain() for side in (was, live))
+    if field.needs_auto_upgrade:
+        management = new["management"] if new["management"].is_map else live["management"]
+        return management["autoUpgrade"].flag is not False
+    return True
+
+
+def _pace(pool: Pool, strategies: set[BlueGreen]) -> Pace:
     settings = pool.live["upgradeSettings"] if pool.live["upgradeSettings"].is_map else pool.inputs["upgradeSettings"]
     if settings["strategy"].text == "BLUE_GREEN":
-        return Pace(is_blue_green=can_be_blue_green)
+        if BlueGreen.IGNORED in strategies:
+            return Pace()
+        return Pace(may_be_blue_green=True) if BlueGreen.UNCONFIRMED in strategies else Pace(is_blue_green=True)
     surge, unavailable = (int(settings[key].number or 0) for key in ("maxSurge", "maxUnavailable"))
     return Pace(surge, unavailable) if surge or unavailable else Pace()
 
@@ -108,6 +126,8 @@ def _is_left_to_gke(resource: Resource, path: Path) -> bool:
     history = load_table(resource.kind.table).get(".".join(part for part in path if isinstance(part, str)))
     if history is None:  # It is a key of a map. The provider overlooks the labels that GKE adds.
         return str(path[-1]).startswith("goog-gke")
+    if resource.provider_version < facts.KEPT_ONLY_SINCE.get(str(path[-1]), ()):
+        return False
     return path[-1] in facts.KEPT_IF_LEFT_OUT or record_at(history, resource.provider_version).get("drop") == "keep"
 
 

@@ -7,10 +7,16 @@ own settings.
 
 | GKE recreates | When you edit |
 |---|---|
-| A pool's nodes, at once | `version`, `networkConfig.networkPerformanceConfig`, or in `nodeConfig`: `machineType`, `diskType`, `diskSizeGb`, `storagePools`, `imageType`, `resourceLabels`, `gcfsConfig`, `gvnic`, `confidentialNodes`, `kubeletConfig`, `linuxNodeConfig` |
-| The default pool's nodes, at once | The cluster's `nodeVersion`, or those fields of its `nodeConfig` |
-| All of a cluster's nodes, at once | `nodePoolDefaults.nodeConfigDefaults.insecureKubeletReadonlyPortEnabled` |
+| A pool's nodes, at once | `version`, `networkConfig.networkPerformanceConfig`, or in `nodeConfig`: `machineType`, `diskType`, `diskSizeGb`, `bootDisk`, `storagePools`, `imageType`, `nodeImageConfigs`, `resourceLabels`, `gcfsConfig`, `gvnic`, `confidentialNodes`, `kubeletConfig`, `linuxNodeConfig` |
+| A pool's nodes, in the next maintenance window | `nodeConfig.containerdConfig`, unless the pool's auto-upgrade is off |
+| A pool's nodes, at a time that is not documented | `nodeConfig.loggingVariant` |
+| The default pool's nodes, likewise | The cluster's `nodeVersion`, or those fields of its `nodeConfig` |
 | All of a cluster's nodes, in the next maintenance window | `addonsConfig.dnsCacheConfig`, `enableShieldedNodes`, `enableIntranodeVisibility`, `networkPolicy`, `nodePoolDefaults.nodeConfigDefaults.gcfsConfig` |
+
+A `BLUE_GREEN` pool follows that strategy for `version`, `imageType` and `storagePools`. For a new machine or boot disk,
+GKE's [page on strategies](https://cloud.google.com/kubernetes-engine/docs/concepts/node-pool-upgrade-strategies) says
+that it does too, and its [page on disruption](https://cloud.google.com/kubernetes-engine/docs/concepts/managing-clusters)
+says that it surges. The finding then promises neither, as for a custom image. For any other field GKE surges.
 
 An older provider replaces the pool for some of these, which is for [unapproved-replacement](unapproved-replacement.md).
 
@@ -37,11 +43,16 @@ gcp.container.NodePool("workers", cluster=cluster.id, node_config={"spot": True,
 ## Silent on
 
 - A pool that is new or replaced, and an Autopilot cluster.
-- `labels`, `taints`, `tags`, `autoscaling`, `management` and `upgradeSettings`, which recreate nothing.
+- `labels`, `taints`, `taintConfig`, `tags`, `resourceManagerTags`, `autoscaling`, `management` and `upgradeSettings`,
+  which recreate nothing, and `nodeCount` and `nodeLocations`, which only add or remove nodes.
+- A cluster's defaults for the kubelet's read-only port and for `loggingVariant`, which reach only later pools. A pool's
+  own read-only port is in its `kubeletConfig`, and is reported.
+- A cluster's default `containerdConfig`, though GKE recreates the nodes of the pools that have none of their own.
+- A field for which the provider has no request, such as `placementPolicy.type`.
 - An edit that matches what GKE has, or that the provider suppresses, such as another case for `imageType`.
 - A new machine or disk for an inline pool, which the provider does not send.
-- `loggingVariant`, `containerdConfig`, `workloadMetadataConfig`, `fastSocket` and `enablePrivateNodes`. They update in
-  place, but GKE's tables do not say whether they recreate nodes.
+- `workloadMetadataConfig`, `fastSocket`, `windowsNodeConfig`, `enablePrivateNodes` and `nodeDrainConfigs`. They update
+  in place, and whether they recreate nodes is unconfirmed.
 - A value that the preview does not know. The update reports it.
 - Everything, while the guards are disabled and this rule is not mandatory, as it needs the prior state.
 
@@ -49,11 +60,14 @@ gcp.container.NodePool("workers", cluster=cluster.id, node_config={"spot": True,
 
 **What GKE does is read in its documentation,** and has not been observed. The real planner shows, for each field and on
 three versions of the provider, that the edit is an update, and that what the rule passes over is no change. That the
-provider sends `upgradeSettings` last is read in its source.
+provider sends `upgradeSettings` last is read in its source. So is that it sends all of `bootDisk` as a change of machine,
+and `nodeImageConfigs` as a change of image type, which is why they count. A test holds every field of a pool that
+updates in place to one entry in `policies/facts/node_recreation.py`.
 """  # noqa: E501 (a table's row cannot be wrapped)
 
 from collections.abc import Iterator
 
+from ...facts.node_recreation import Start
 from ...model.change_set import ChangeSet
 from ...model.finding import Finding
 from ...model.fix import Fix
@@ -86,6 +100,11 @@ _PREPARE = Fix(
     ),
     when="Otherwise",
 )
+_WHEN = {
+    Start.AT_ONCE: "GKE starts at once, whatever the maintenance window.",
+    Start.IN_A_WINDOW: "GKE waits for the next maintenance window, or starts at once if the cluster has none.",
+    Start.UNDOCUMENTED: "GKE does not document when it starts, so do not count on the maintenance window.",
+}
 _NOT_OTHERS = say_how_far_it_looked(has_seen_the_cluster=False)
 _OR_SWAP = Fix(
     "to choose when each workload moves, add a second pool with the new settings instead, and drain this one."
@@ -94,22 +113,16 @@ _OR_SWAP = Fix(
 
 def check(run: ChangeSet) -> Iterator[Finding]:
     for recreation in run.recreations:
-        changes = (*recreation.at_once, *recreation.in_a_window)
+        changes = recreation.changes
         problem = f"This update recreates every node of {recreation.nodes}: {listing(map(describe, changes))}."
         fix = _SLOW_DOWN if any(pace.unavailable or pace.surge > 1 for pace in recreation.paces) else _PREPARE
         yield Finding(
             recreation.urn,
-            " ".join([problem, _when(recreation), _pace(recreation), *_restarts(recreation), _NOT_OTHERS]),
-            fix if recreation.in_a_window else fix.then(_OR_SWAP),
+            " ".join([problem, _WHEN[recreation.start], _pace(recreation), *_restarts(recreation), _NOT_OTHERS]),
+            fix if recreation.start is Start.IN_A_WINDOW else fix.then(_OR_SWAP),
             fields=tuple(change.public_path for change in changes),
             shared_cause=f"{recreation.urn} recreates {recreation.nodes}",
         )
-
-
-def _when(recreation: Recreation) -> str:
-    if recreation.at_once:
-        return "GKE starts at once, whatever the maintenance window."
-    return "GKE waits for the next maintenance window, or starts at once if the cluster has none."
 
 
 def _pace(recreation: Recreation) -> str:
@@ -123,6 +136,11 @@ def _pace(recreation: Recreation) -> str:
 def _of_one_pool(pace: Pace) -> str:
     if pace.is_blue_green:
         return "creates a second set of nodes, and then drains the old ones in batches (BLUE_GREEN)"
+    if pace.may_be_blue_green:
+        return (
+            "may follow BLUE_GREEN, or may surge and leave no old nodes to roll back to "
+            "(GKE's documentation does not settle which)"
+        )
     count = pace.surge + pace.unavailable
     nodes = "one node" if count == 1 else f"up to {count} nodes"
     return f"drains {nodes} at a time in each zone (maxSurge {pace.surge}, maxUnavailable {pace.unavailable})"
