@@ -110,10 +110,14 @@ def _new_cluster(asked: Json) -> Json:
 
 
 class FakeGke:
-    """A responder for `loopback.serving`. Tests may edit `clusters` to play GKE's part."""
+    """A responder for `loopback.serving`. Tests may edit `clusters` to play GKE's part.
+
+    It records each update in `updates`, and applies none.
+    """
 
     def __init__(self) -> None:
         self.clusters: dict[str, Json] = {}
+        self.updates: list[Json] = []
 
     def pool(self, name: str) -> Json:
         return next(pool for pool in self._all_pools() if pool["name"] == name)
@@ -132,6 +136,9 @@ class FakeGke:
         if route is None:
             return _NOT_FOUND
         name, in_pools, pool_name = route.groups()
+        if method == "PUT" and name in self.clusters:
+            self.updates.append(json.loads(body))
+            return _DONE
         if name is None and method == "POST":
             asked = json.loads(body)["cluster"]
             self.clusters[asked["name"]] = _new_cluster(asked)
