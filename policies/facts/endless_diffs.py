@@ -1,7 +1,7 @@
 """The updates in place that the GCP provider plans again on every run, by pulumi-gcp release."""
 
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from .gcp_fields import load_table, record_at
 from .kinds import Kind
@@ -44,6 +44,14 @@ KNOWN_CASES = (
         (9, 22),
         "takes the two for different settings",
     ),
+    KnownCase(
+        ("dnsConfig", "clusterDnsScope"),
+        "DNS_SCOPE_UNSPECIFIED",
+        "",
+        _READ_FROM,
+        (8, 23),
+        "takes the two for different settings",
+    ),
     *(
         KnownCase(
             ("controlPlaneEndpointsConfig", "dnsEndpointConfig", name),
@@ -54,6 +62,75 @@ KNOWN_CASES = (
             "leaves false out of its request",
         )
         for name in ("allowExternalTraffic", "enableK8sTokensViaDns")
+    ),
+)
+
+GKES_LABELS = "goog-gke"
+"""How the resource labels that GKE adds to a pool start."""
+OVERLOOKS_GKES_LABELS_SINCE = (8, 17)
+READS_IDLE_LIMITS_SINCE = (9, 12)
+"""An older pulumi-gcp reads clusterAutoscaling.resourceLimits back only while auto-provisioning is on."""
+KEEPS_CPU_LIMITS_SINCE = (9, 4)
+"""An older pulumi-gcp sends false for a cpuCfsQuota that a kubeletConfig leaves out."""
+
+
+class Unsendable(NamedTuple):
+    """A field that the provider cannot empty. It plans the update, and its request does not clear the field."""
+
+    inside: Literal["pool", "nodeConfig"]
+    name: str
+    instead: str
+    """The way to what was wanted."""
+    is_kept_if_left_out: bool = False
+    """Only an empty value that is written down makes a diff."""
+    is_block: bool = False
+    """Only leaving it out makes a diff."""
+    is_refused: bool = True
+    """The request holds no setting at all, so it cannot recreate nodes."""
+    overlooks: str = ""
+    """The provider sees no diff if all the deployed keys start with this."""
+    resends: str = ""
+    """The provider keeps the deployed keys that start with this in its request, which is then not empty."""
+    since: Version = _READ_FROM
+    until: Version = _READ_UNTIL
+
+
+_KEEP_ONE = 'keep one entry that nothing relies on, such as {"managed-by": "pulumi"}. That removes all the others.'
+_WRITE_IT_BACK = (
+    "write the block as it is deployed, which changes nothing in GKE. "
+    "To undo one of its settings, give that GKE's default value, which recreates the nodes."
+)
+UNSENDABLE = (
+    Unsendable(
+        "nodeConfig",
+        "labels",
+        f"{_KEEP_ONE} To leave the labels as they are, delete the field from the program.",
+        is_kept_if_left_out=True,
+        overlooks="sandbox.gke.io/",
+    ),
+    Unsendable(
+        "nodeConfig",
+        "resourceLabels",
+        f"{_KEEP_ONE} It also recreates the nodes. To leave the labels as they are, write them into the program.",
+        resends=GKES_LABELS,  # An older provider has an endless diff on those, which is a finding of its own.
+    ),
+    Unsendable(
+        "nodeConfig",
+        "storagePools",
+        "write the deployed list back. To leave the storage pool, add a second node pool, and drain this one.",
+        is_refused=False,
+    ),
+    Unsendable(
+        "pool",
+        "nodeLocations",
+        "list the zones that you want. To leave the nodes where they are, delete the field from the program.",
+        is_kept_if_left_out=True,
+    ),
+    Unsendable("nodeConfig", "kubeletConfig", _WRITE_IT_BACK, is_block=True, until=(8, 6)),
+    Unsendable("nodeConfig", "linuxNodeConfig", _WRITE_IT_BACK, is_block=True, until=(8, 8)),
+    # These releases send an empty block. The provider's changelog says that the diff remains.
+    Unsendable(
+        "nodeConfig", "linuxNodeConfig", _WRITE_IT_BACK, is_block=True, is_refused=False, since=(8, 8), until=(8, 41)
     ),
 )
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..facts.kinds import STACK_TYPE, Kind
 from .finding import Recorded
 from .path import Path
+from .prior import Deployed
 from .resource import Resource
 from .value import Value
 
@@ -78,10 +79,12 @@ class Stack:
         declared: Mapping[str, Resource],
         findings: Mapping[str, list[Recorded]],
         preview: bool,
+        kept: Mapping[str, Deployed],
     ) -> None:
         self.urn = snapshot.urn
         self.members = snapshot.members
         self.preview = preview
+        self._kept = kept
         self.findings = defaultdict(list, {urn: list(found) for urn, found in findings.items()})
         self.declared = declared
         self._by_kind: dict[Kind, list[Resource]] = defaultdict(list)
@@ -94,6 +97,16 @@ class Stack:
 
     def outputs(self, resource: Resource) -> Value:
         return self.members[resource.urn].outputs()
+
+    def deployed(self, resource: Resource) -> Value:
+        """Return what the provider last read of a resource.
+
+        In a preview that comes from the prior state, and is absent for a resource that is not known to stay.
+        """
+        if not self.preview:
+            return self.outputs(resource)
+        old = self._kept.get(resource.urn)
+        return old.outputs if old else Value()
 
     def source_urns(self, resource: Resource, field: str) -> tuple[str, ...]:
         """The resources whose outputs this top-level property takes."""

@@ -142,13 +142,14 @@ class Session:
         for resource_type in {member.type for member in stack.members.values()}:
             self._notice(resource_type)
         self._names.note(stack.members)
-        self._stack_urn, found = stack.urn, []
+        self._stack_urn, found, planned = stack.urn, [], []
         if self._is_guarding:
             found += self._begin(stack.urn, is_too_late_to_preview=True)
-            found += self._run_plan_rules(self._planner.finish(stack), stack.urn)
+            planned = self._planner.finish(stack)
+            found += self._run_plan_rules(planned, stack.urn)
             if self._stack_waivers.rule_of and self._prior_state() is not None:
                 self._history.usage.note_departed(self._policy, [*self._source.deployed_urns, *stack.members])
-        return found + self._checks.of_the_stack(stack)
+        return found + self._checks.of_the_stack(stack, planned)
 
     def _begin(self, urn: str, is_too_late_to_preview: bool = False) -> list[Recorded]:
         """Run the checks that come before the first step. Later calls return nothing."""

@@ -5,9 +5,9 @@ from functools import partial
 from graphlib import TopologicalSorter
 
 from ..facts.kinds import KINDS, kind_of
-from ..model.change_set import ChangeSet
+from ..model.change_set import Answer, ChangeSet
 from ..model.finding import Finding, Recorded
-from ..model.prior import PriorState
+from ..model.prior import Deployed, PriorState
 from ..model.resource import Resource
 from ..model.rule import Guard, PlanRule, ResourceRule, Rule, StackRule, failure, run_rule
 from ..model.stack import Stack, StackSnapshot
@@ -67,13 +67,25 @@ class Checks:
             finding for finding in run_rule(rule.check, resource, resource.urn) if not _is_ignored(finding, resource)
         ]
 
-    def of_the_stack(self, snapshot: StackSnapshot) -> list[Recorded]:
-        stack, found = Stack(snapshot, self.declared, self._findings, self._is_preview), []
+    def of_the_stack(self, snapshot: StackSnapshot, planned: Sequence[ChangeSet]) -> list[Recorded]:
+        kept = self._find_kept(planned)
+        stack, found = Stack(snapshot, self.declared, self._findings, self._is_preview, kept), []
         for rule in self._stack_rules:
             for recorded in self._recorded(rule, run_rule(rule.check, stack, stack.urn)):
                 stack.findings[recorded.finding.urn].append(recorded)
                 found.append(recorded)
         return found
+
+    def _find_kept(self, planned: Sequence[ChangeSet]) -> dict[str, Deployed]:
+        """Return the deployed resources that the run takes up and does not replace, by their URNs in the program."""
+        return {
+            urn: old
+            for changes in planned
+            for urn, resource in self.declared.items()
+            if (old := changes.before.before(resource))
+            and changes.fates.get(old) is Answer.SAFE
+            and not changes.engine.skips(urn)
+        }
 
     def _recorded(self, rule: Rule, findings: Iterable[Finding]) -> list[Recorded]:
         return [Recorded(rule.name, one) for one in findings if not _is_ignored(one, self.declared.get(one.urn))]

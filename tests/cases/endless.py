@@ -1,3 +1,5 @@
+from sandbox.wire import UNKNOWN
+
 from ..builders import bare_cluster, cluster, pool, secret
 from .case import fires, silent
 
@@ -34,7 +36,63 @@ def closed(sdk, returned=True):
     return cluster(**endpoint(False), live=endpoint(returned), sdk=sdk)
 
 
+def edited(old, new, says=None, *, title, sdk="9.24.0", ignore=(), **how):
+    """Preview an edit of a pool's nodeConfig. With nothing that it `says`, it is a safe twin."""
+    before, after = (pool(nodeConfig={"spot": True} | side, sdk=sdk, live={}, ignore=ignore) for side in (old, new))
+    if says:
+        return fires(title, after, says=says, before=[before], **how)
+    return silent(title, after, before=[before], **how)
+
+
+def limited(sdk, enabled=False):
+    limits = [{"resourceType": "cpu", "maximum": 64}]
+    return cluster(clusterAutoscaling={"enabled": enabled, "resourceLimits": limits}, sdk=sdk)
+
+
+def unzoned(location):
+    return cluster(location=location, nodeLocations=[], live={"nodeLocations": ["us-central1-b"]})
+
+
+def inline_labels(labels):
+    return {"nodePools": [{"name": "main", "nodeConfig": {"labels": labels}}]}
+
+
+TEAM, GKES = {"team": "data"}, {"resourceLabels": {"goog-gke-node-pool-provisioning-model": "spot"}}
+STATIC, SYSCTLS = {"cpuManagerPolicy": "static"}, {"linuxNodeConfig": {"sysctls": {"net.core.somaxconn": "4096"}}}
+EDITS = [
+    edited({"labels": TEAM}, {"labels": {}}, ("nodeConfig.labels", "keep one entry"), title="emptied labels"),
+    edited({"labels": secret({"hush": "hush"})}, {"labels": {}}, "[hidden]", title="secret ones"),
+    edited({"labels": TEAM}, {}, title="labels that are left out"),
+    edited({}, {"labels": {}}, title="labels that were always empty"),
+    edited({"labels": TEAM}, {"labels": UNKNOWN}, title="labels that are not known yet"),
+    edited({"labels": TEAM}, {"labels": {}, "spot": False}, title="a pool that is replaced"),
+    edited({"labels": TEAM}, {"labels": {}}, title="one that --target skips", command="preview --target urn:other"),
+    edited({"labels": {"sandbox.gke.io/runtime": "gvisor"}}, {"labels": {}}, title="GKE Sandbox's label"),
+    edited({"resourceLabels": TEAM}, {}, "also recreates the nodes", title="resource labels that are left out"),
+    edited({"resourceLabels": TEAM}, {}, title="ignored ones", ignore=["nodeConfig.resourceLabels.team"]),
+    edited({"storagePools": ["fast"]}, {}, "second node pool", title="no storage pool", lacks="refuse"),
+    edited({"tags": ["web"]}, {"tags": []}, title="emptied tags"),
+    edited({"kubeletConfig": STATIC}, {}, "write the block", title="a removed kubeletConfig", sdk="8.5.0"),
+    edited({"kubeletConfig": STATIC}, {}, title="a provider that keeps it", sdk="8.6.0"),
+    edited(SYSCTLS, {}, "linuxNodeConfig", title="a removed linuxNodeConfig", sdk="8.40.0", lacks="refuse"),
+    edited(SYSCTLS, {}, title="a provider that keeps that", sdk="8.41.0"),
+    edited(GKES, {}, "upgrade pulumi-gcp to 8.17", title="GKE's labels", sdk="8.16.0"),
+    edited(GKES, GKES, title="GKE's labels, copied", sdk="8.16.0"),
+    edited(GKES, {}, title="GKE's labels, once they are overlooked", sdk="8.17.0"),
+    fires("limits without auto-provisioning", limited("9.11.0"), says="upgrade pulumi-gcp to 9.12"),
+    silent("limits, once they are read back", limited("9.12.0")),
+    silent("limits with auto-provisioning", limited("9.11.0", enabled=True)),
+    fires("no cpuCfsQuota", pool(nodeConfig={"kubeletConfig": STATIC}, sdk="9.3.0"), says="CPU limits"),
+    silent("no cpuCfsQuota, once that is harmless", pool(nodeConfig={"kubeletConfig": STATIC}, sdk="9.4.0")),
+    silent("CPU limits off by choice", pool(nodeConfig={"kubeletConfig": {"cpuCfsQuota": False}}, sdk="9.3.0")),
+]
 HAZARDS = [
+    ("no zones for a regional cluster", unzoned("us-central1"), "list the zones"),
+    (
+        "an inline pool's labels",
+        bare_cluster(**inline_labels({}), live=inline_labels(TEAM)),
+        "nodePools[0].nodeConfig.labels",
+    ),
     ("components in another order", monitored(), 'enableComponents as ["SYSTEM_COMPONENTS", "POD"] where'),
     ("on the last release known to order them", monitored(sdk="9.35.0"), "in the order that GKE returned"),
     ("a secret list", monitored(secret(["hush", "a"]), ["a", "hush"]), "as [hidden] where the program has [hidden]"),
@@ -46,6 +104,7 @@ HAZARDS = [
     ("the last that cannot", closed("9.20.0"), "allowExternalTraffic as true where the program has false"),
 ]
 TWINS = [
+    ("no further zones for a zonal cluster", unzoned("us-central1-a")),
     ("the same order", monitored(RETURNED)),
     ("other elements, which one update may settle", monitored(returned=["SYSTEM_COMPONENTS"])),
     ("components that are a set", monitored(sdk="10.2.0")),
@@ -68,5 +127,6 @@ CASES = {
         *(fires(title, resource, says=says, preview=False) for title, resource, says in HAZARDS),
         *(silent(title, resource, preview=False) for title, resource in TWINS),
         silent("a preview, whose outputs are not GKE's", monitored()),
+        *EDITS,
     ]
 }

@@ -91,7 +91,19 @@ RECREATION = [
         nodes(**LABELLED),
         says=("resourceLabels.team", "at once, whatever the maintenance window", "one node at a time"),
     ),
-    edit("one that is removed", nodes(**LABELLED), nodes(), says="resourceLabels.team"),
+    edit(
+        "one that is removed",
+        nodes(resourceLabels={"team": "data", "tier": "db"}),
+        nodes(resourceLabels={"tier": "db"}),
+        says="resourceLabels.team",
+    ),
+    edit("the last one, which the provider cannot remove", nodes(**LABELLED), nodes()),
+    edit(
+        "the last one beside GKE's own, which it can",
+        nodes(**LABELLED, Live={"nodeConfig": {"resourceLabels": {"team": "data", "goog-gke-node": ""}}}),
+        nodes(),
+        says="resourceLabels.team",
+    ),
     edit(
         "several fields",
         nodes(Version="1.31.1-gke.1"),

@@ -93,3 +93,107 @@ def test_the_dns_endpoint_is_reported_only_where_false_is_not_sent(gke):
     gke.provider.apply("Cluster", None, IDENTITIES["Cluster"] | {"name": "closed"} | nested(chain, False))
     sent = gke.fake.clusters["closed"]["controlPlaneEndpointsConfig"]["dnsEndpointConfig"]
     assert verdicts(gke, "Cluster", chain, False, True) == (True, "allowExternalTraffic" not in sent)
+
+
+def test_an_unspecified_dns_scope(gke):
+    chain = chain_to(gke, "dnsConfig.clusterDnsScope")
+    inputs = IDENTITIES["Cluster"] | nested(chain, "DNS_SCOPE_UNSPECIFIED")
+    state = with_value(settled(gke, "Cluster", inputs), chain, "")
+    updates = gke.plan("Cluster", state, inputs).state["dnsConfig"] != state["dnsConfig"]
+    fires = bool(replay(gke.declared("Cluster", inputs, live=state), preview=False).of("endless-diff"))
+    assert updates == fires == (gke.release == "7.38.0")
+
+
+def send(gke, kind, state, inputs):
+    """Apply an update, and return its requests without the pool's name."""
+    gke.fake.updates.clear()
+    gke.provider.apply(kind, state, inputs)
+    return [{key: one[key] for key in one.keys() - {"name", "nodePoolId"}} for one in gke.fake.updates]
+
+
+def preview(gke, kind, old, state, new):
+    """Return what the rule says in a preview."""
+    before, after = (gke.declared(kind, inputs, live=state) for inputs in (old, new))
+    return replay(after, before=[before]).text("endless-diff")
+
+
+def configured(**config):
+    return IDENTITIES["NodePool"] | {"nodeConfig": {"spot": False, **config}}
+
+
+def test_every_map_and_list_of_a_pool_emptied_and_left_out(gke):
+    """A block is sent whole, so only a field of the pool or of its nodeConfig has to be in the request by name."""
+    found = {}
+    for chain in gke.provider.schemas["NodePool"].walk():
+        field = chain[-1]
+        is_direct = dotted(chain) in (field.name, f"nodeConfig.{field.name}")
+        if not (is_direct and field.settable and field.type in ("map", "list", "set")):
+            continue
+        old = configured() | nested(chain, FILLERS[field.type])
+        state = settled(gke, "NodePool", old)
+        for emptied in (type(FILLERS[field.type])(), None):
+            new = configured() | nested(chain, emptied)
+            requests = [] if gke.plan("NodePool", state, new).replaces else send(gke, "NodePool", state, new)
+            is_stuck = any(field.name not in request for request in requests)
+            said = preview(gke, "NodePool", old, state, new)
+            found[dotted(chain), emptied is None] = (is_stuck, {} in requests), (bool(said), "refuse" in said)
+    assert {case: pair for case, pair in found.items() if pair[0] != pair[1]} == {}
+    assert found["nodeConfig.labels", False][0] == (True, True)
+
+
+@pytest.mark.parametrize("name", ["labels", "resourceLabels"])
+def test_one_entry_that_is_kept_replaces_the_others(gke, name):
+    old, new = (configured(**{name: labels}) for labels in ({"team": "data"}, {"managed-by": "pulumi"}))
+    state = settled(gke, "NodePool", old)
+    assert send(gke, "NodePool", state, new) == [{name: {"labels": {"managed-by": "pulumi"}}}]
+    assert not preview(gke, "NodePool", old, state, new)
+
+
+def test_no_zones_for_a_regional_cluster(gke):
+    old, new = (IDENTITIES["Cluster"] | {"nodeLocations": zones} for zones in (["us-central1-a"], []))
+    state = settled(gke, "Cluster", old)
+    assert {"update": {}} in send(gke, "Cluster", state, new)
+    assert "nodeLocations" in preview(gke, "Cluster", old, state, new)
+
+
+@pytest.mark.parametrize(
+    "block", [{"kubeletConfig": {"cpuManagerPolicy": "static"}}, {"linuxNodeConfig": {"sysctls": {"a": "a"}}}]
+)
+def test_a_block_that_is_removed(gke, block):
+    state = settled(gke, "NodePool", configured(**block))
+    is_stuck = send(gke, "NodePool", state, configured()) == [{}]
+    fires = bool(preview(gke, "NodePool", configured(**block), state, configured()))
+    assert is_stuck == fires == (gke.release == "7.38.0")
+
+
+@pytest.mark.parametrize("own", [{}, {"team": "data"}])
+def test_the_labels_that_gke_adds(gke, own):
+    written, copied = (configured(resourceLabels=own | more) for more in ({}, {"goog-gke-node": "a"}))
+    state = settled(gke, "NodePool", copied)
+    updates, fires = (
+        bool(send(gke, "NodePool", state, written)),
+        bool(preview(gke, "NodePool", written, state, written)),
+    )
+    assert updates == fires == (gke.release == "7.38.0")
+    assert not send(gke, "NodePool", state, copied)
+
+
+@pytest.mark.parametrize("enabled", [False, True])
+def test_resource_limits(gke, enabled):
+    limits = [{"resourceType": "cpu", "minimum": 1, "maximum": 64}]
+    autoscaling = {"enabled": enabled, "resourceLimits": limits}
+    inputs = IDENTITIES["Cluster"] | {"name": f"limited-{int(enabled)}", "clusterAutoscaling": autoscaling}
+    state = gke.provider.apply("Cluster", None, inputs)
+    planned = gke.plan("Cluster", state, inputs).state
+    updates = planned["clusterAutoscaling"].get("resourceLimits") != state["clusterAutoscaling"].get("resourceLimits")
+    fires = bool(preview(gke, "Cluster", inputs, state, inputs))
+    assert updates == fires == (not enabled and gke.release != "9.24.0")
+
+
+@pytest.mark.parametrize("quota", [{}, {"cpuCfsQuota": True}])
+def test_cpu_limits(gke, quota):
+    inputs = configured(kubeletConfig={"cpuManagerPolicy": "static", **quota}) | {"name": f"tuned-{len(quota)}"}
+    gke.provider.apply("NodePool", None, inputs)
+    is_off = gke.fake.pool(inputs["name"])["config"]["kubeletConfig"]["cpuCfsQuota"] is False
+    fires = bool(replay(gke.declared("NodePool", inputs)).of("endless-diff"))
+    assert is_off == fires == (not quota and gke.release != "9.24.0")

@@ -8,9 +8,10 @@ from ...facts.kinds import NODE_POOL
 from ...facts.node_recreation import BlueGreen, Recreating, Start
 from ...model.change import Change
 from ...model.outage import Pace, Recreation
-from ...model.path import Path
+from ...model.path import Path, covers
 from ...model.prior import Deployed
 from ...model.resource import Resource
+from ...model.unsendable import find_unsendable
 from ...model.value import Value
 from ..context import PlanContext
 from ..diff.edits import secret_path
@@ -54,11 +55,12 @@ def _of(
     label: str,
 ) -> Iterator[Recreation]:
     """`pools` is None for all of the cluster's."""
+    refused = [change.path for field, change in find_unsendable(new, old.outputs) if field.is_refused]
     edited = [
         (field, change)
         for field in fields
         for change in _changes(new, field, sides, field.path.split("."))
-        if _reaches_the_nodes(field, change, sides)
+        if _reaches_the_nodes(field, change, sides) and not any(covers(path, change.path) for path in refused)
     ]
     if not edited:
         return

@@ -9,6 +9,22 @@ At the end of `pulumi up`, and in `audit`, the rule compares a cluster's or a po
 | Any other ordered list that updates in place, such as `nodeConfig.tags` | The same in another order | 7 to 10 |
 | `databaseEncryption.state: ENCRYPTED` | `ALL_OBJECTS_ENCRYPTION_ENABLED` | 7 to 9.21 |
 | `false` for the DNS endpoint's `allowExternalTraffic` or `enableK8sTokensViaDns` | `true` | 9.4 to 9.20 |
+| `dnsConfig.clusterDnsScope: DNS_SCOPE_UNSPECIFIED`, which was the default | No scope | 7 to 8.21 |
+
+It reports the following in a preview too. Those that compare with what is deployed need the prior state there, which
+is read while a guard is on.
+
+| The program has | The provider | On pulumi-gcp |
+|---|---|---|
+| `labels: {}` in a `nodeConfig` that has some deployed | Sends an update with no setting in it | 7 to 10 |
+| An empty or no `resourceLabels` there, with some deployed and none of GKE's own | The same | 7 to 10 |
+| `nodeLocations: []` on a pool or a regional cluster | The same | 7 to 10 |
+| An empty or no `storagePools`, with some deployed | Leaves the list out of its request | 8.32 to 10 |
+| No `kubeletConfig`, with one deployed | Sends an update with no setting in it | 7 to 8.5 |
+| No `linuxNodeConfig`, with one deployed | The same, or from 8.8 an empty block that leaves the diff | 7 to 8.40 |
+| None of the `goog-gke-*` resource labels that GKE has added | Tries to remove them | 7 to 8.16 |
+| `clusterAutoscaling.resourceLimits`, with auto-provisioning off | Does not read them back | 7 to 9.11 |
+| A `kubeletConfig` with no `cpuCfsQuota` | Sends `false`, which turns CPU limits off. No preview shows that afterwards | 7 to 9.3 |
 
 In `review` it needs no table. It reports any update of a cluster, a node pool or a StatefulSet whose inputs did not
 change. One preview cannot tell whether that is drift, which one update undoes, or a diff that will not end.
@@ -32,6 +48,9 @@ gcp.container.NodePool("workers", cluster=cluster.id, node_config={"tags": ["ssh
 
 - A set, such as `nodeLocations`, which has no order.
 - The order of auto-provisioning's `oauthScopes` when they include `monitoring.write`. The provider suppresses that.
+- Emptied `tags`, `taints`, `resourceManagerTags`, `sysctls` and `allowedUnsafeSysctls`, and a cluster's other lists.
+  The provider sends their block without them. That GKE then clears them is unconfirmed.
+- An update that GKE refuses and that had no preview, as it fails before the rule runs.
 - A field in `ignoreChanges`, and one that another rule has reported.
 - A provider version that is outside the table, or not known.
 - In `review`, an update that may have another cause: a secret input that the preview hides, a change to the provider
@@ -45,22 +64,31 @@ encryption states. The releases in which each case begins and ends, and what the
 the DNS endpoint, are read in its source. There, the major version after pulumi-gcp 9.35 makes sets of both
 `enableComponents`. That GKE reorders them is
 [reported](https://github.com/hashicorp/terraform-provider-google/issues/28688). The rule assumes no order: it compares
-what was returned. Nothing has run on real GKE.
-"""
+what was returned.
+
+The same three planners, against a fake GKE, show the request for each map and list of a pool's own that is emptied, and
+each case of the second table on either side of its last release. The exact releases, and the diff that an empty
+`linuxNodeConfig` leaves, are read in the provider's source and changelog. That GKE refuses an update with no setting is
+[reported](https://github.com/hashicorp/terraform-provider-google/issues/15848). Nothing has run on real GKE.
+"""  # noqa: E501 (a table's row cannot be wrapped)
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from ...facts import endless_diffs as facts
 from ...facts.endless_diffs import KNOWN_CASES, OrderedList, ordered_lists
 from ...facts.kinds import CLUSTER, NATIVE_CLUSTER, NATIVE_POOL, NODE_POOL, STATEFUL_SET
+from ...facts.version import Version
 from ...model.change import Change
 from ...model.finding import Finding
 from ...model.fix import Fix
+from ...model.gke import node_configs
 from ...model.path import Path, covers
 from ...model.resource import Resource
 from ...model.rule import StackRule
 from ...model.stack import Member, PlannedUpdate, Stack
 from ...model.text import listing
+from ...model.unsendable import find_unsendable
 from ...model.value import Value
 from ..wording import EVERY_UPDATE, quoted_paths
 
@@ -72,7 +100,30 @@ _REORDER = Fix("write {lists:the list} in the order that GKE returned. That chan
 _UPGRADE = Fix(
     "upgrade pulumi-gcp to {release:the release with the fix} or later. "
     "If GKE's value is one that you want, you can add {paths:the field} to ignoreChanges until then.",
-    when="For a case in the table",
+    when="For a case in the first table",
+)
+_INSTEAD = Fix(
+    "{instead:keep one entry in a map of labels, and write a list or a block as it is deployed.}",
+    when="For what the provider cannot empty",
+)
+_COPY_LABELS = Fix(
+    "upgrade pulumi-gcp to {release:8.17} or later. Until then, copy GKE's labels into resourceLabels with the values "
+    "that are deployed. Neither changes anything in GKE.",
+    when="For GKE's own labels",
+)
+_READ_LIMITS = Fix(
+    "upgrade pulumi-gcp to {release:9.12} or later. Until then, each update only sends the same limits again. "
+    "Do not turn auto-provisioning on for this: GKE would start to create pools.",
+    when="For resourceLimits",
+)
+_SET_QUOTA = Fix(
+    if_new="set cpuCfsQuota: true, which is GKE's default, or false if you want no CPU limits.",
+    if_deployed=(
+        "set cpuCfsQuota to the value that is deployed, which changes nothing in GKE. To go from false to true, "
+        "pick a good time: it recreates the nodes, and throttles containers that use more than their limits. "
+        "A later provider alone leaves the deployed value as it is."
+    ),
+    when="For cpuCfsQuota",
 )
 _DECIDE = Fix(
     "to keep what is deployed, write it into the program, or add {paths:the field} to ignoreChanges. "
@@ -83,11 +134,87 @@ _DECIDE = Fix(
 
 def check(stack: Stack) -> Iterator[Finding]:
     for resource in stack.of_kind(*_KINDS):
+        is_gke = resource.kind in (CLUSTER, NODE_POOL)
+        foreseen = list(_find_provider_faults(stack, resource)) if is_gke else []
+        yield from foreseen
         if update := stack.members[resource.urn].planned_update:
-            yield from _unasked_update(stack, resource, update)
-        elif not stack.preview and resource.kind in (CLUSTER, NODE_POOL):
+            yield from _unasked_update(stack, resource, update, [path for one in foreseen for path in one.paths])
+        elif is_gke and not stack.preview:
             yield from _reordered(stack, resource)
             yield from _known_cases(stack, resource)
+
+
+def _find_provider_faults(stack: Stack, resource: Resource) -> Iterator[Finding]:
+    """Yield the findings that need no answer from GKE in this run, and so can be made in a preview."""
+    version, deployed = resource.provider_version, stack.deployed(resource)
+    yield from _find_emptied_fields(stack, resource, deployed)
+    if version < facts.OVERLOOKS_GKES_LABELS_SINCE:
+        yield from _find_gkes_labels(stack, resource, deployed)
+    if version < facts.READS_IDLE_LIMITS_SINCE:
+        yield from _find_unread_limits(stack, resource, deployed)
+    if version < facts.KEEPS_CPU_LIMITS_SINCE:
+        yield from _find_unset_quotas(resource)
+
+
+def _find_emptied_fields(stack: Stack, resource: Resource, deployed: Value) -> Iterator[Finding]:
+    for field, change in find_unsendable(resource, deployed):
+        if _still_to_tell(stack, resource, [change]):
+            problem = (
+                f"{EVERY_UPDATE} will try the same update of {resource.label}. It is deployed with "
+                f"{_differences([change])}, and the provider cannot empty that field."
+            )
+            if field.is_refused:
+                problem += " It has no setting to send, and GKE is reported to refuse such an update."
+            yield _finding(resource, problem, _INSTEAD.about(instead=field.instead), [change])
+
+
+def _find_gkes_labels(stack: Stack, resource: Resource, deployed: Value) -> Iterator[Finding]:
+    for config in node_configs(resource):
+        written = config["resourceLabels"]
+        labels = deployed.at(written.path)
+        secret_from = written.path if written.secret or labels.secret else None
+        added = (
+            Change(value, written[key], secret_from=secret_from)
+            for key, value in labels.items()
+            if key.startswith(facts.GKES_LABELS) and written[key].absent
+        )
+        if changes := _still_to_tell(stack, resource, added):
+            problem = (
+                f"{EVERY_UPDATE} will show a change to {resource.label}. It is deployed with {_differences(changes)}. "
+                "GKE adds such labels itself, and this version of the provider tries to remove them."
+            )
+            fix = _COPY_LABELS.about(release=_show_release(facts.OVERLOOKS_GKES_LABELS_SINCE))
+            yield _finding(resource, problem, fix, changes)._replace(fields=(written.path,))
+
+
+def _find_unread_limits(stack: Stack, resource: Resource, deployed: Value) -> Iterator[Finding]:
+    written = resource.inputs["clusterAutoscaling"]
+    limits = written["resourceLimits"]
+    enabled = deployed["clusterAutoscaling"]["enabled"] if written["enabled"].absent else written["enabled"]
+    if not (limits.elements() and enabled.off and resource.inputs["enableAutopilot"].off):
+        return
+    if changes := _still_to_tell(stack, resource, [Change(Value(), limits)]):
+        problem = (
+            f"{EVERY_UPDATE} will show a change to {resource.label}. It sets {limits.where} while auto-provisioning "
+            "is off, and this version of the provider then does not read the limits back."
+        )
+        release = _show_release(facts.READS_IDLE_LIMITS_SINCE)
+        yield _finding(resource, problem, _READ_LIMITS.about(release=release), changes)
+
+
+def _find_unset_quotas(resource: Resource) -> Iterator[Finding]:
+    kubelets = (config["kubeletConfig"] for config in node_configs(resource))
+    if unset := [kubelet["cpuCfsQuota"] for kubelet in kubelets if kubelet.items() and kubelet["cpuCfsQuota"].absent]:
+        problem = (
+            f"The nodes of {resource.label} will not enforce containers' CPU limits. The program leaves out "
+            f"{listing(quota.where for quota in unset)}, and before {_show_release(facts.KEEPS_CPU_LIMITS_SINCE)} "
+            "pulumi-gcp sends false for that."
+        )
+        yield Finding(resource.urn, problem, _SET_QUOTA, paths=tuple(quota.path for quota in unset))
+
+
+def _show_release(version: Version) -> str:
+    return ".".join(map(str, version))
 
 
 def _reordered(stack: Stack, resource: Resource) -> Iterator[Finding]:
@@ -136,18 +263,20 @@ def _known_cases(stack: Stack, resource: Resource) -> Iterator[Finding]:
                 f"{EVERY_UPDATE} will show a change to {resource.label}. "
                 f"GKE returned {_differences([change])}, and this version of the provider {case.why}."
             )
-            fix = _UPGRADE.about(release=".".join(map(str, case.fixed_in)), paths=quoted_paths(case.path))
+            fix = _UPGRADE.about(release=_show_release(case.fixed_in), paths=quoted_paths(case.path))
             yield _finding(resource, problem, fix, [change])
 
 
-def _unasked_update(stack: Stack, resource: Resource, update: PlannedUpdate) -> Iterator[Finding]:
+def _unasked_update(stack: Stack, resource: Resource, update: PlannedUpdate, told: list[Path]) -> Iterator[Finding]:
+    """Report an update whose inputs did not change, less the paths that this rule has `told` of already."""
     if _is_edited(resource.inputs, *update.earlier_inputs):
         return
     paths = (path for path in update.paths if path and path[0] not in _FROM_THE_PROVIDER)
     named = (_change_at(path, update.deployed, resource.inputs) for path in paths)
     # Two hidden secrets look the same, so an edit to one cannot be ruled out.
     narrowed = (part for change in named if change.new.fully_known for part in list(_parts_of(change)) or [change])
-    if changes := _still_to_tell(stack, resource, {change.path: change for change in narrowed}.values()):
+    untold = (one for one in narrowed if not any(covers(path, one.path) or covers(one.path, path) for path in told))
+    if changes := _still_to_tell(stack, resource, {change.path: change for change in untold}.values()):
         problem = (
             f"`pulumi up` will update {resource.label}, although its inputs did not change. "
             f"It is deployed with {_differences(changes)}. That is either drift or a diff that will not end."
@@ -226,7 +355,7 @@ RULE = StackRule(
     description="A program that has not changed should plan no update.",
     severity="medium",
     tags=("gke", "state"),
-    fixes=(_REORDER, _UPGRADE, _DECIDE),
+    fixes=(_REORDER, _UPGRADE, _INSTEAD, _COPY_LABELS, _READ_LIMITS, _SET_QUOTA, _DECIDE),
     kinds=_KINDS,
     check=check,
     speaks_in="updates",

@@ -50,6 +50,7 @@ gcp.container.NodePool("workers", cluster=cluster.id, node_config={"spot": True,
 - A cluster's default `containerdConfig`, though GKE recreates the nodes of the pools that have none of their own.
 - A field for which the provider has no request, such as `placementPolicy.type`.
 - An edit that matches what GKE has, or that the provider suppresses, such as another case for `imageType`.
+- An emptied `resourceLabels`, or a removed block, that the provider cannot send. [endless-diff](endless-diff.md) has those.
 - A new machine or disk for an inline pool, which the provider does not send.
 - `workloadMetadataConfig`, `fastSocket`, `windowsNodeConfig`, `enablePrivateNodes` and `nodeDrainConfigs`. They update
   in place, and whether they recreate nodes is unconfirmed.
