@@ -163,6 +163,14 @@ def test_the_live_uids_say_whether_an_object_on_another_provider_is_in_it(server
     assert (named(outcome), outcome.doubts) == ({("StatefulSet", "cache")} if is_in_it else set(), "")
 
 
+def test_nor_is_it_doubted_once_the_update_has_run(server, gke, runner):
+    name, managed = new_namespace(server, gke)
+    other = kubernetes_provider("other", kubeconfig=None)
+    cache = stateful_set(metadata={"name": "redis", "namespace": name}, provider=other, live={"metadata": {"uid": "a"}})
+    steps = document(step("same", gke, gke), step("same", cache, cache), step("delete", managed))["steps"]
+    assert told(reading(gke, cache, before=[managed, cache], steps=steps, play=runner.update)) == []
+
+
 def test_a_namespace_of_the_same_name_on_another_cluster_blocks_whatever_is_approved(server, gke):
     _, managed = new_namespace(server, gke)
     elsewhere = changed(managed, live={"metadata": {"uid": "of-the-other-cluster"}})

@@ -21,6 +21,8 @@ from .differential.twists import helm_release
 from .differential.verdict import GUARDS, Run, cases_in
 
 MANDATORY = dict.fromkeys(GUARDS, "mandatory")
+MAX_SHARE_BLOCKED = 0.01
+"""Of the healthy programs of each stack. A stack has fewer than a hundred, so none may be blocked."""
 BLOCKING = re.compile(r"- \[mandatory\] .*\n(?:.* needs an approval\.\n)? *(.*)")
 
 
@@ -87,8 +89,10 @@ def play(stage, cli, counts):
             counts[f"{runner.__name__}: healthy programs"] += 1
             if case in blocked:
                 counts[f"{runner.__name__}: healthy programs blocked, as {why(blocked[case])}"] += 1
-                if not any(name.startswith(case.prefix) for name in planned.steps | unguarded.steps):
-                    faults.append(f"{runner.__name__}: a run that destroys nothing was blocked: {blocked[case]}")
+    for name, blocked in blocked_by.items():
+        wrongly = {case.prefix: problem for case, problem in blocked.items() if is_healthy(case, unguarded)}
+        if len(wrongly) > MAX_SHARE_BLOCKED * counts[f"{name}: healthy programs"]:
+            faults.append(f"{name}: too many healthy programs were blocked: {wrongly}")
     for case in cases:
         reasons = {name: blocked.get(case) for name, blocked in blocked_by.items()}
         if any(reasons.values()) and not all(reasons.values()):

@@ -39,20 +39,20 @@ class ContentsFinder:
         for contents in [effect for effect in effects if effect.resource.kind is CONTENTS and effect.certain]:
             effects = [effect for effect in effects if effect is not contents]
             holder = contents.after
-            if holder and not (
-                self._has_run or _goes_with_its_cluster(holder) or self._is_only_rendered(holder.resource)
-            ):
-                effects = self._look_into(loss, contents, holder, effects)
+            if holder is None or _goes_with_its_cluster(holder) or self._is_only_rendered(holder.resource):
+                continue
+            # The state cannot tell whether the unsure ones are in the holder. The cluster can.
+            sure, unsure = _split_off_unsure(effects, holder)
+            if not self._has_run:
+                effects = self._look_into(loss, contents, holder, sure, unsure)
+            elif self._context.progress.has_asked_the_engine or self._context.engine.follows_a_preview:
+                effects = sure  # The holder is gone by now, and a preview has looked into it.
         return effects
 
-    def _look_into(self, loss: Loss, contents: Effect, holder: Effect, effects: list[Effect]) -> list[Effect]:
+    def _look_into(
+        self, loss: Loss, contents: Effect, holder: Effect, sure: list[Effect], unsure: list[Effect]
+    ) -> list[Effect]:
         view = self._ask(loss, holder)
-        # The state cannot tell whether these are in the holder. The cluster can.
-        unsure = [
-            effect for effect in effects if not effect.certain and any(one is holder for one in _causes_of(effect))
-        ]
-        left_out = set(map(id, unsure))
-        sure = [effect for effect in effects if id(effect) not in left_out]
         if view.failure:
             why, detail = view.failure
             settled_by = SettledBy.UPDATE if why is DoubtCause.PROVIDER_AWAITED else SettledBy.NOTHING
@@ -87,6 +87,16 @@ class ContentsFinder:
     def _is_only_rendered(self, holder: Deployed) -> bool:
         provider = self._context.prior.resources.get(holder.provider)
         return provider is not None and not provider.inputs["renderYamlToDirectory"].empty
+
+
+def _split_off_unsure(effects: list[Effect], holder: Effect) -> tuple[list[Effect], list[Effect]]:
+    """Return the other effects, and then those on resources that may or may not be in the holder."""
+    sure: list[Effect] = []
+    unsure: list[Effect] = []
+    for effect in effects:
+        is_unsure = not effect.certain and any(cause is holder for cause in _causes_of(effect))
+        (unsure if is_unsure else sure).append(effect)
+    return sure, unsure
 
 
 def _causes_of(effect: Effect) -> Iterator[Effect]:
