@@ -171,7 +171,7 @@ DEPLOYED = [cluster(live={}), pool(name="workers"), stateful_set(), DISK]
         "plan.outages.swap.swap_of",
         "plan.volumes.claims_of",
         "plan.outages.stranding.strandings",
-        "rules.guards.loss_wording.fix_of_a_rename",
+        "rules.guards.messages.losses.fix_of_a_rename",
     ],
 )
 def test_advice_that_fails_removes_no_loss(advice):

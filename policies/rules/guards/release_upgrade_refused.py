@@ -52,9 +52,9 @@ from ...model.loss import Refusal
 from ...model.rule import PlanRule
 from ...model.text import listing
 from ...model.urn import label
-from .safe_ways import UNDO, second_one
-from .stateful_set_steps import CHANGE_IN_A_RELEASE, GROW_IN_A_RELEASE, steps_for
-from .wording import describe
+from .messages.changes import describe
+from .messages.safe_ways import UNDO, second_one
+from .messages.stateful_set_steps import CHANGE_IN_A_RELEASE, GROW_IN_A_RELEASE, steps_for
 
 _UNFORCE = Fix("remove forceUpdate. Helm then sends only what has changed.", when="For forceUpdate")
 

@@ -53,8 +53,8 @@ from ...model.change_set import ChangeSet
 from ...model.finding import Finding
 from ...model.fix import Fix
 from ...model.rule import Guard
-from .erasure_wording import COPY_FIRST, SWITCH_OFF
-from .loss_wording import PUT_BACK, RESTORE
+from .messages.erasures import COPY_FIRST, SWITCH_OFF
+from .messages.losses import PUT_BACK, RESTORE
 from .views import view
 
 _REPLACED = Fix(

@@ -55,10 +55,10 @@ from collections.abc import Iterator
 from ...model.change_set import ChangeSet
 from ...model.finding import Finding
 from ...model.rule import Guard
-from .loss_wording import BRING_BACK, CALL_OFF, DELETE_IT, FINISH, PUT_BACK, REBIND, RESTORE
-from .pool_swap import SWAP_THE_POOL
-from .rename_wording import ADD_THE_ALIAS, UPGRADE_FIRST
-from .safe_ways import FIND_THE_CAUSE
+from .messages.losses import BRING_BACK, CALL_OFF, DELETE_IT, FINISH, PUT_BACK, REBIND, RESTORE
+from .messages.pool_swap import SWAP_THE_POOL
+from .messages.renames import ADD_THE_ALIAS, UPGRADE_FIRST
+from .messages.safe_ways import FIND_THE_CAUSE
 from .views import view
 
 

@@ -64,10 +64,10 @@ from collections.abc import Iterator
 from ...model.change_set import ChangeSet
 from ...model.finding import Finding
 from ...model.rule import Guard
-from .loss_wording import KEEP_THE_NAME, LET_GO, RETIRE_THE_POOL, UNHOOK
-from .rename_wording import SOURCE_MAY_BE_RENAMED
-from .safe_ways import SAFE_WAYS
-from .state_faults import STATE_FIXES
+from .messages.losses import KEEP_THE_NAME, LET_GO, RETIRE_THE_POOL, UNHOOK
+from .messages.renames import SOURCE_MAY_BE_RENAMED
+from .messages.safe_ways import SAFE_WAYS
+from .messages.state_faults import STATE_FIXES
 from .views import view
 
 

@@ -71,7 +71,7 @@ from collections.abc import Iterator
 from ...model.change_set import ChangeSet
 from ...model.finding import Finding
 from ...model.rule import PlanRule
-from .doubt_wording import WAYS_OUT_OF_A_DOUBT, finding_of_a_doubt
+from .messages.doubts import WAYS_OUT_OF_A_DOUBT, finding_of_a_doubt
 from .views import guards_of_a_doubt
 
 

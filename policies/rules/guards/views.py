@@ -6,9 +6,9 @@ from ...model.change_set import ChangeSet, Fault, FaultKind
 from ...model.finding import Finding
 from ...model.loss import NO_PREVIEW, REPLACEMENTS, Doubt, DoubtCause, Loss, LossKind
 from ...model.settings import DATA_LOSS, DELETION, REPLACEMENT
-from .doubt_wording import finding_of_a_doubt
-from .loss_wording import finding_of
-from .state_faults import state_fault
+from .messages.doubts import finding_of_a_doubt
+from .messages.losses import finding_of
+from .messages.state_faults import state_fault
 
 _OF_A_DELETION = (DoubtCause.UNRENDERED, DoubtCause.STILL_UNRENDERED, DoubtCause.MOVED)
 _UNCHECKED = "unchecked"

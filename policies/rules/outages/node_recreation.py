@@ -75,8 +75,8 @@ from ...model.fix import Fix
 from ...model.outage import Pace, Recreation
 from ...model.rule import PlanRule
 from ...model.text import listing
-from ..guards.pool_swap import say_how_far_it_looked
-from ..guards.wording import describe
+from ..guards.messages.changes import describe
+from ..guards.messages.pool_swap import say_how_far_it_looked
 
 _BUDGETS = "give each workload that must stay up a PodDisruptionBudget. GKE respects it for up to an hour on each node."
 _THEN = "make this edit again, at a time that suits you, and accept this finding."

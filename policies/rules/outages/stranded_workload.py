@@ -86,10 +86,10 @@ from ...model.settings import GUARDS
 from ...model.text import MAX_LISTED, inert, listing, quote, shorten
 from ...model.urn import label
 from ...model.value import HIDDEN, Value
-from ..guards.doubt_causes import DOUBTS
-from ..guards.doubt_wording import finding_of_a_doubt
-from ..guards.pool_swap import say_how_far_it_looked
-from ..guards.wording import MAX_NAMED
+from ..guards.messages.changes import MAX_NAMED
+from ..guards.messages.doubt_causes import DOUBTS
+from ..guards.messages.doubts import finding_of_a_doubt
+from ..guards.messages.pool_swap import say_how_far_it_looked
 
 _MAX_OBSTACLES = 4
 _OPERATORS = {"In": "=", "NotIn": " other than ", "Gt": " above ", "Lt": " below "}

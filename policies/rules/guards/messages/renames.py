@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from itertools import accumulate, islice
 from typing import NamedTuple
 
-from ...facts.engine import ALIASES_REACH_BUILT_CHILDREN
-from ...facts.kinds import NAMED_BY_LOGICAL_NAME, WARN_IF_UNRENDERED, kind_of
-from ...model.change_set import ChangeSet
-from ...model.fix import Fix
-from ...model.loss import Loss
-from ...model.rename import Alias, Likeness, Rename
-from ...model.text import PASTE, as_line, inert, listing, quote, shorten
-from ...model.urn import ancestry, label, lineage, name_of, type_in
-from .wording import MAX_NAMED
+from ....facts.engine import ALIASES_REACH_BUILT_CHILDREN
+from ....facts.kinds import NAMED_BY_LOGICAL_NAME, WARN_IF_UNRENDERED, kind_of
+from ....model.change_set import ChangeSet
+from ....model.fix import Fix
+from ....model.loss import Loss
+from ....model.rename import Alias, Likeness, Rename
+from ....model.text import PASTE, as_line, inert, listing, quote, shorten
+from ....model.urn import ancestry, label, lineage, name_of, type_in
+from .changes import MAX_NAMED
 
 MAX_ALIAS_CHARS = 2500
 """Of one finding's. A longer fix would be cut short in the middle of a line to paste."""

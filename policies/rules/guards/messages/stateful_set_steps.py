@@ -4,12 +4,12 @@ import json
 import shlex
 from collections.abc import Iterator
 
-from ...model.fix import Fix
-from ...model.loss import StatefulSetEdit
-from ...model.prior import Deployed
-from ...model.resource import generated_kubernetes_name
-from ...model.text import PASTE, inert
-from ...model.value import Value
+from ....model.fix import Fix
+from ....model.loss import StatefulSetEdit
+from ....model.prior import Deployed
+from ....model.resource import generated_kubernetes_name
+from ....model.text import PASTE, inert
+from ....model.value import Value
 
 MAX_CLAIMS, MAX_PODS_LISTED = 30, 7
 _STATES = ("create", "condition=Ready")

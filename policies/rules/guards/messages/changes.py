@@ -1,13 +1,13 @@
 """What the guards say alike."""
 
-from ...model.change import Change
-from ...model.difference import describe_differences
-from ...model.loss import Doubt, Loss
-from ...model.path import show_path
-from ...model.prior import Deployed
-from ...model.text import listing
-from ...model.urn import label
-from .data_wording import what_is_lost
+from ....model.change import Change
+from ....model.difference import describe_differences
+from ....model.loss import Doubt, Loss
+from ....model.path import show_path
+from ....model.prior import Deployed
+from ....model.text import listing
+from ....model.urn import label
+from .claims import what_is_lost
 from .pool_swap import who_runs_there
 
 MAX_NAMED = 20

@@ -2,8 +2,8 @@
 
 import re
 
-from ...model.prior import Deployed
-from ...model.text import PASTE
+from ....model.prior import Deployed
+from ....model.text import PASTE
 
 _BLANK = re.compile(r"\{(\w+):([A-Z_]+)\}")
 # GCP's names fit this. Any other text could be read as a flag, a wildcard or shell syntax, so it is not shown.

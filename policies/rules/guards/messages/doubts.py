@@ -1,14 +1,14 @@
 """A doubt as a finding, whichever rule reports it."""
 
-from ...facts.kinds import DEFINITION, KUBERNETES_PROVIDER, NAMESPACE
-from ...model.change_set import ChangeSet
-from ...model.finding import Finding
-from ...model.fix import Fix
-from ...model.loss import NO_PREVIEW, Doubt, DoubtCause, SettledBy
-from ...model.text import MAX_LISTED, listing
+from ....facts.kinds import DEFINITION, KUBERNETES_PROVIDER, NAMESPACE
+from ....model.change_set import ChangeSet
+from ....model.finding import Finding
+from ....model.fix import Fix
+from ....model.loss import NO_PREVIEW, Doubt, DoubtCause, SettledBy
+from ....model.text import MAX_LISTED, listing
+from .changes import MAX_NAMED, cause_of, fields_of, named
 from .doubt_causes import CHECK_THE_ANNOTATION, DOUBTS
 from .safe_ways import plain_name
-from .wording import MAX_NAMED, cause_of, fields_of, named
 
 _READ_THE_PLAN = Fix(
     "read the plan. If it replaces or deletes nothing that you need, accept this finding.", when="In a preview"

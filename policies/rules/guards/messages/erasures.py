@@ -1,14 +1,14 @@
 """What unapproved-data-loss says of an edit in place that destroys data."""
 
-from ...facts.traits import Erasure
-from ...model.change_set import ChangeSet
-from ...model.finding import Finding
-from ...model.fix import Fix
-from ...model.loss import Loss
-from ...model.text import listing, quote
-from ...model.urn import label, name_of, type_in
+from ....facts.traits import Erasure
+from ....model.change_set import ChangeSet
+from ....model.finding import Finding
+from ....model.fix import Fix
+from ....model.loss import Loss
+from ....model.text import listing, quote
+from ....model.urn import label, name_of, type_in
+from .changes import describe
 from .store_commands import add_commands
-from .wording import describe
 
 COPY_FIRST = Fix("{undo:undo the change}, or copy the data out before you approve it.", when="For an edit in place")
 SWITCH_OFF = Fix(

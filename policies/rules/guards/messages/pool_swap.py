@@ -2,11 +2,11 @@
 
 import shlex
 
-from ...facts.node_labels import POOL
-from ...model.fix import Fix
-from ...model.outage import Swap
-from ...model.prior import Deployed
-from ...model.text import inert, listing, quote
+from ....facts.node_labels import POOL
+from ....model.fix import Fix
+from ....model.outage import Swap
+from ....model.prior import Deployed
+from ....model.text import inert, listing, quote
 
 _SELECT_A_LABEL = (
     f"{{selectors:if a workload selects it}} by its name, with {POOL}, add a label of your own to the pool's "

@@ -2,26 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 
-from ...facts.data_stores import Store
-from ...facts.families import OBJECT
-from ...facts.kinds import (
-    CLAIM,
-    CLUSTER,
-    KUBERNETES_PROVIDER,
-    NODE_POOL,
-    STORAGE_CLASS,
-    VOLUME,
-    Kind,
-)
-from ...model.change import Change
-from ...model.fix import Fix
-from ...model.loss import Doubt, DoubtCause, Loss, LossKind, Trigger
-from ...model.path import Path, covers, format_path
-from ...model.prior import Deployed
-from ...model.resource import was_defaulted
-from ...model.text import listing
-from ...model.value import HIDDEN
-from ..wording import quoted_paths
+from ....facts.data_stores import Store
+from ....facts.families import OBJECT
+from ....facts.kinds import CLAIM, CLUSTER, KUBERNETES_PROVIDER, NODE_POOL, STORAGE_CLASS, VOLUME, Kind
+from ....model.change import Change
+from ....model.fix import Fix
+from ....model.loss import Doubt, DoubtCause, Loss, LossKind, Trigger
+from ....model.path import Path, covers, format_path
+from ....model.prior import Deployed
+from ....model.resource import was_defaulted
+from ....model.text import listing
+from ....model.value import HIDDEN
+from ...wording import quoted_paths
 from .pool_swap import SWAP_THE_POOL, steps_of_a_swap
 from .stateful_set_steps import ADD_A_TEMPLATE, CHANGE_IN_A_PROGRAM, GROW_IN_A_PROGRAM, steps_for
 

@@ -3,9 +3,9 @@
 import shlex
 from collections import defaultdict
 
-from ...facts.kinds import CLAIM, NATIVE_POOL, NODE_POOL
-from ...model.loss import DataFate, Loss, Volumes
-from ...model.text import MAX_LISTED, PASTE, inert, listing, quote
+from ....facts.kinds import CLAIM, NATIVE_POOL, NODE_POOL
+from ....model.loss import DataFate, Loss, Volumes
+from ....model.text import MAX_LISTED, PASTE, inert, listing, quote
 
 MAX_CLAIMS_IN_A_COMMAND = 12
 _SENTENCES = {

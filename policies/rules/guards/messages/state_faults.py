@@ -1,10 +1,10 @@
 """What a guard says when it cannot have the prior state, or trust it."""
 
-from ...model.change_set import ChangeSet, Fault, FaultKind
-from ...model.finding import Finding
-from ...model.fix import Fix
-from ...model.rule import failure
-from ...model.urn import label
+from ....model.change_set import ChangeSet, Fault, FaultKind
+from ....model.finding import Finding
+from ....model.fix import Fix
+from ....model.rule import failure
+from ....model.urn import label
 
 _REFRESH_APART = "run `pulumi refresh` as a step of its own, and then update with --refresh=false."
 _PREVIEW_IT = Fix(

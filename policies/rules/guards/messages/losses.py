@@ -1,21 +1,21 @@
 """What a guard says of each kind of loss."""
 
-from ...facts.kinds import CLUSTER, CLUSTERS, NATIVE_POOL, NODE_POOL
-from ...model.change_set import ChangeSet
-from ...model.finding import Finding
-from ...model.fix import Fix, Way
-from ...model.loss import REPLACEMENTS, Advice, DataFate, DoubtCause, Loss, LossKind, Trigger
-from ...model.release import has_failed
-from ...model.text import listing
-from ...model.urn import label
-from ..wording import protection_warning
-from .data_wording import commands_to_remove_claims, loses_data, what_is_lost
-from .erasure_wording import erased
+from ....facts.kinds import CLUSTER, CLUSTERS, NATIVE_POOL, NODE_POOL
+from ....model.change_set import ChangeSet
+from ....model.finding import Finding
+from ....model.fix import Fix, Way
+from ....model.loss import REPLACEMENTS, Advice, DataFate, DoubtCause, Loss, LossKind, Trigger
+from ....model.release import has_failed
+from ....model.text import listing
+from ....model.urn import label
+from ...wording import protection_warning
+from .changes import describe, fields_of, origin_of, takes_with_it, victims_of
+from .claims import commands_to_remove_claims, loses_data, what_is_lost
+from .data_stores import collision, protection_of_a_store, way_back
+from .erasures import erased
 from .pool_swap import steps_of_a_swap
-from .rename_wording import cause_of_a_rename, fix_of_a_rename, if_its_source_was_renamed, successor_of
+from .renames import cause_of_a_rename, fix_of_a_rename, if_its_source_was_renamed, successor_of
 from .safe_ways import FIND_THE_CAUSE, safe_way, way_round_a_doubt
-from .store_wording import collision, protection_of_a_store, way_back
-from .wording import describe, fields_of, origin_of, takes_with_it, victims_of
 
 _REFRESH_BY_ITSELF = "run `pulumi refresh`, and then this command without --refresh"
 _TRIGGERS = {

@@ -1,10 +1,10 @@
 """What the provider does with a data store that is replaced or deleted."""
 
-from ...facts.traits import Protection
-from ...model.fix import Fix
-from ...model.loss import Loss, LossKind, Trigger
-from ...model.prior import Deployed
-from ...model.text import listing
+from ....facts.traits import Protection
+from ....model.fix import Fix
+from ....model.loss import Loss, LossKind, Trigger
+from ....model.prior import Deployed
+from ....model.text import listing
 from .store_commands import add_commands
 
 _FROM_ITS_SNAPSHOT = Fix("if this was a mistake, create a disk from the snapshot that the provider took.")
