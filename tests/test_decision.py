@@ -11,13 +11,15 @@ from policies.decision.history import History
 from policies.decision.waiver_index import WaiverIndex
 from policies.decision.waiver_policy import WaiverPolicy
 from policies.facts.kinds import NODE_POOL
+from policies.model.approvable import Approvable
 from policies.model.change import Change
 from policies.model.change_set import ChangeSet
 from policies.model.decision import Entry
+from policies.model.doubt import Doubt, DoubtCause
 from policies.model.engine import Engine
 from policies.model.finding import Finding
 from policies.model.invocation import Invocation
-from policies.model.loss import Approvable, Doubt, DoubtCause, Loss, LossKind, Refusal, Trigger, Victim
+from policies.model.loss import Loss, LossKind, Refusal, Trigger, Victim
 from policies.model.prior import Deployed
 from policies.model.settings import Settings
 from policies.model.value import Value

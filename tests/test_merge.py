@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from policies.model.change_set import Answer
-from policies.model.loss import Doubt, DoubtCause, Loss, LossKind
+from policies.model.doubt import Doubt, DoubtCause
+from policies.model.loss import Loss, LossKind
 from policies.plan.merge import ALL_FIELDS, NO_FIELDS, Evidence, Fields, all_fields_but, in_doubt, lost, merge
 
 SAFE, LOST, UNKNOWN = Answer.SAFE, Answer.LOST, Answer.UNKNOWN

@@ -14,13 +14,15 @@ from policies.inputs.configuration.keys import read_settings
 from policies.inputs.state.export import read_export
 from policies.inputs.state.reading import SavedSource, StateReadResult
 from policies.model import loss as model
+from policies.model.advice import Advice, DataFate, StatefulSetEdit, Volumes
+from policies.model.approvable import Approvable
 from policies.model.change import Change
 from policies.model.change_set import ChangeSet, Fault, FaultKind
 from policies.model.cluster import ReadFailure, UnseenTenants
+from policies.model.doubt import Doubt, DoubtCause
 from policies.model.engine import Engine
 from policies.model.guarded_types import GuardedTypes
 from policies.model.invocation import Invocation
-from policies.model.loss import DataFate, Volumes
 from policies.model.outage import Obstacle, ObstacleKind, Offering, Stranding
 from policies.model.prior import Deployed, pack
 from policies.model.resource import Options, Resource
@@ -210,14 +212,14 @@ def _plans():
         "READ_ONCE": "--policy-pack-config",
         "STALE_PREVIEW": "this update has another state",
     }
-    for why in model.DoubtCause:
-        cause = space if why is model.DoubtCause.UNCHANGED_NOT_SHOWN else release
-        at_risk = claim if why in (model.DoubtCause.LEFT_TO_THE_CLUSTER, model.DoubtCause.FORCED_CLAIM) else db
-        doubt = model.Doubt(cause, cause.urn, why, (), (at_risk,), details.get(why.name, ""))
-        if why is model.DoubtCause.PLANNED_ON_AN_UNKNOWN:
-            doubt = model.Doubt(workers, workers.urn, why, (("nodeConfig",),), (workers,))
+    for why in DoubtCause:
+        cause = space if why is DoubtCause.UNCHANGED_NOT_SHOWN else release
+        at_risk = claim if why in (DoubtCause.LEFT_TO_THE_CLUSTER, DoubtCause.FORCED_CLAIM) else db
+        doubt = Doubt(cause, cause.urn, why, (), (at_risk,), details.get(why.name, ""))
+        if why is DoubtCause.PLANNED_ON_AN_UNKNOWN:
+            doubt = Doubt(workers, workers.urn, why, (("nodeConfig",),), (workers,))
         yield why.name, _changes(PREVIEW, doubts=(doubt,))
-    doubt = model.Doubt(workers, workers.urn, model.DoubtCause.ENCRYPTED, (("nodeConfig",),), (workers,))
+    doubt = Doubt(workers, workers.urn, DoubtCause.ENCRYPTED, (("nodeConfig",),), (workers,))
     yield "where no preview can be had", _changes(Engine(previews_first=True), doubts=(doubt,))
     yield "with no checkpoints", _changes(Engine(previews_first=True, skips_checkpoints=True), doubts=(doubt,))
     for fault in FaultKind:
@@ -233,7 +235,7 @@ def _plans():
         (volume, "spec.nfs.path", ("/a", "/b")),
     ):
         growth = ((Value(values[1]), ("data-db-0",)),) * path.endswith("storage")
-        edit = model.StatefulSetEdit(Value("db"), Value("shop"), frozenset([path.split(".")[1]]), growth)
+        edit = StatefulSetEdit(Value("db"), Value("shop"), frozenset([path.split(".")[1]]), growth)
         refusal = model.Refusal(release.urn, old, (_change(path, *values),), set_edit=edit if old is db else None)
         yield path, _changes(PREVIEW, refusals=(refusal,))
     yield "forceUpdate", _changes(PREVIEW, refusals=(model.Refusal(release.urn, claim, (), is_forced=True),))
@@ -246,17 +248,15 @@ def _plans():
     hooked = dropped._replace(how=model.LossKind.HOOK_RECREATED, victims=(model.Victim(claim),))
     yield "a hook", _changes(PREVIEW, (hooked,))
     for fate in (DataFate.MOUNTS_CLAIMS, DataFate.NO_VOLUME):
-        loss = dropped._replace(victims=(model.Victim(db),), advice=model.Advice((Volumes(db, fate, ("files",)),)))
+        loss = dropped._replace(victims=(model.Victim(db),), advice=Advice((Volumes(db, fate, ("files",)),)))
         yield fate.name, _changes(PREVIEW, (loss,))
     retained = (Volumes(claim, DataFate.VOLUME_RETAINED, ("disk",)),)
-    loss = model.Loss(
-        release, release.urn, model.LossKind.DELETED, (model.Victim(claim),), advice=model.Advice(retained)
-    )
+    loss = model.Loss(release, release.urn, model.LossKind.DELETED, (model.Victim(claim),), advice=Advice(retained))
     yield "a volume that is retained", _changes(UPDATE, (loss,), stack_urn=ROOT_STACK.urn)
 
     replaced = model.Loss(workers, workers.urn, model.LossKind.REPLACED)
     imported = replaced._replace(changes=(_change("cluster", "prod", "projects/acme/prod"),), is_import=True)
-    source = model.Approvable(build.random_id({}).urn, (("keepers",),))
+    source = Approvable(build.random_id({}).urn, (("keepers",),))
     fed = replaced._replace(changes=(_change("name", "a", build.ENCRYPTED),), fed_by=(source,))
     unexplained = replaced._replace(triggers=(model.Trigger.UNEXPLAINED,))
     for title, loss in (("an import", imported), ("a new suffix", fed), ("no reason", unexplained)):
@@ -281,8 +281,8 @@ def _plans():
         Offering(ObstacleKind.DISK, value=Value("pd-ssd")),
     )
     for offerings, failure in (
-        (taken, ReadFailure(model.DoubtCause.NO_ROUTE, "it could not be reached")),
-        ((), ReadFailure(model.DoubtCause.PROVIDER_AWAITED)),
+        (taken, ReadFailure(DoubtCause.NO_ROUTE, "it could not be reached")),
+        ((), ReadFailure(DoubtCause.PROVIDER_AWAITED)),
     ):
         yield (
             "a cluster that cannot be read",

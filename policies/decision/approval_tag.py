@@ -5,7 +5,7 @@ import json
 import re
 from datetime import date
 
-from ..model.loss import Approvable
+from ..model.approvable import Approvable
 from ..model.urn import name_of
 from ..model.waiver import Origin, Waiver, parse_date
 

@@ -5,8 +5,9 @@ from collections.abc import Hashable, Mapping, Sequence
 
 from ..model.change_set import ChangeSet
 from ..model.decision import Entry
+from ..model.doubt import SettledBy
 from ..model.finding import Finding
-from ..model.loss import Loss, LossKind, SettledBy
+from ..model.loss import Loss, LossKind
 from ..model.path import Path, covers
 from ..model.settings import Settings
 from .history import History

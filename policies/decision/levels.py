@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from ..model.decision import Entry
+from ..model.doubt import Doubt, SettledBy
 from ..model.engine import Engine
-from ..model.loss import Doubt, SettledBy
 from ..model.rule import Guard, PlanRule
 from .waiver_policy import WaiverPolicy
 

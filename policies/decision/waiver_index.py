@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from ..model.loss import DELETE, Approvable
+from ..model.approvable import DELETE, Approvable
 from ..model.path import Path, covers
 from ..model.urn import name_of
 from ..model.waiver import Waiver

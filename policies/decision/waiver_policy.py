@@ -5,11 +5,13 @@ from datetime import date, timedelta
 from functools import partial
 
 from ..facts.engine import SELF_MANAGED_TAGS, TAGS_REACH_POLICIES
+from ..model.approvable import Approvable
 from ..model.decision import Offer, Verdict
+from ..model.doubt import Doubt
 from ..model.engine import Engine
 from ..model.finding import Finding
 from ..model.invocation import Invocation
-from ..model.loss import REPLACEMENTS, Approvable, Doubt, Loss, Victim
+from ..model.loss import REPLACEMENTS, Loss, Victim
 from ..model.rule import Guard, Rule, WaiverRule, self_service_days
 from ..model.settings import Settings
 from ..model.waiver import Flawed, Origin, StackWaivers, Waiver

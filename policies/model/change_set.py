@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from .change import Change
 from .cluster import UnseenTenants
+from .doubt import Doubt, SettledBy
 from .engine import Engine
-from .loss import Doubt, Loss, Refusal, SettledBy
+from .loss import Loss, Refusal
 from .outage import Recreation, Stranding, ZoneGivenUp
 from .prior import Deployed, PriorState
 from .resource import Resource

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from .loss import DoubtCause
+from .doubt import DoubtCause
 from .prior import Deployed
 from .release import Address
 from .value import Value

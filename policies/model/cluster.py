@@ -3,7 +3,7 @@
 import json
 from typing import NamedTuple
 
-from .loss import DoubtCause
+from .doubt import DoubtCause
 from .outage import Offering
 from .prior import Deployed
 from .value import Value

@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+from .approvable import Approvable
 from .change_set import Fault
+from .doubt import Doubt, SettledBy
 from .fix import Fix
-from .loss import Approvable, Doubt, Loss, SettledBy
+from .loss import Loss
 from .path import Path
 from .urn import stack_urn_of
 

@@ -6,58 +6,15 @@ from typing import NamedTuple
 
 from ..facts.kinds import DEFINITION, NAMESPACE
 from ..facts.traits import Erasure
+from .advice import Advice, StatefulSetEdit
+from .approvable import DELETE, Approvable
 from .change import Change
-from .outage import Swap
-from .path import Path, covers
+from .doubt import Doubt, SettledBy
+from .path import Path
 from .prior import Deployed
 from .release import address_of, namespace_of_release
-from .rename import Rename
 from .resource import Resource
 from .urn import name_of
-from .value import Value
-
-
-class DataFate(Enum):
-    CLAIMS_DELETED = auto()
-    CLAIMS_FOUND = auto()
-    """They stay, and the new StatefulSet finds them."""
-    CLAIMS_ORPHANED = auto()
-    """They stay, but the new StatefulSet looks for others."""
-    CLAIMS_STAY = auto()
-    """No successor is known."""
-    MOUNTS_CLAIMS = auto()
-    """It has none of its own."""
-    NO_VOLUME = auto()
-    VOLUME_RETAINED = auto()
-    UNKNOWN = auto()
-
-
-class Volumes(NamedTuple):
-    """What a loss means for the data of one StatefulSet or claim."""
-
-    owner: Deployed
-    fate: DataFate
-    names: tuple[str, ...] = ()
-    """Of its claims, or of its volume. Empty if they are secret."""
-
-    @property
-    def survive(self) -> bool:
-        return self.fate not in (DataFate.CLAIMS_DELETED, DataFate.UNKNOWN)
-
-
-class StatefulSetEdit(NamedTuple):
-    """An edit that needs a new StatefulSet, which can take over the old one's pods and claims."""
-
-    name: Value
-    namespace: Value
-    fields: frozenset[str]
-    """Those of its spec that change."""
-    growth: tuple[tuple[Value, tuple[str, ...]], ...]
-    """For each claim template that grows: its new size, and its claims."""
-    pods: tuple[str, ...] = ()
-    """In the order of their ordinals. Empty if they are secret."""
-    adds_a_template: bool = False
-    removes_a_template: bool = False
 
 
 class LossKind(Enum):
@@ -94,79 +51,6 @@ class Trigger(Enum):
     UNEXPLAINED = "unexplained"
 
 
-class DoubtCause(Enum):
-    """Why the pack cannot tell whether a resource is replaced."""
-
-    ENCRYPTED = auto()
-    UNKNOWN_VALUE = auto()
-    PLANNED_ON_AN_UNKNOWN = auto()
-    UNKNOWN_SWITCH = auto()
-    MAY_ERASE = auto()
-    KUBECONFIG_FILE = auto()
-    UNLISTED_TYPE = auto()
-    UNLISTED_FIELD = auto()
-    UNCERTAIN_CHAIN = auto()
-    HIDDEN_TRIGGER = auto()
-    NO_UID = auto()
-    UNRENDERED = auto()
-    STILL_UNRENDERED = auto()
-    MOVED = auto()
-    UNCHANGED_NOT_SHOWN = auto()
-    # Why the pack does not know what is in a Namespace or a definition.
-    NO_KUBECTL = auto()
-    NO_KUBECONFIG = auto()
-    NO_ROUTE = auto()
-    NO_PERMISSION = auto()
-    PROVIDER_GONE = auto()
-    PROVIDER_AWAITED = auto()
-    # Why an update has no preview.
-    INLINE_PROGRAM = auto()
-    STALE_PREVIEW = auto()
-    OTHER_COMMAND = auto()
-    READ_ONCE = auto()
-    SECRETS_PROVIDER = auto()
-    NO_PROCESS = auto()
-    PREVIEW_FAILED = auto()
-    PROGRAM_FAILED = auto()
-    # The rest are of a Release's upgrade.
-    RENDER_FAILED = auto()
-    HIDDEN_INPUTS = auto()
-    HIDDEN_VALUE = auto()
-    PLACEHOLDERS_REFUSED = auto()
-    HIDDEN_FIELD = auto()
-    OLD_CHART_MISSING = auto()
-    MAY_BE_KEPT = auto()
-    REUSED_DEFAULTS = auto()
-    REUSED_NULL = auto()
-    NOT_REPRODUCED = auto()
-    POST_RENDERED = auto()
-    LOOKS_ITSELF_UP = auto()
-    LEFT_TO_THE_CLUSTER = auto()
-    FORCED_CLAIM = auto()
-
-
-class SettledBy(Enum):
-    """What would show whether a loss happens."""
-
-    UPDATE = auto()
-    """It has the values that this preview lacks, and checks them before anything is lost."""
-    PREVIEW = auto()
-    """The engine's steps would, and the pack has not asked for them."""
-    NOTHING = auto()
-
-
-_OF_A_FAILURE = (
-    DoubtCause.HIDDEN_FIELD,
-    DoubtCause.OLD_CHART_MISSING,
-    DoubtCause.LEFT_TO_THE_CLUSTER,
-    DoubtCause.FORCED_CLAIM,
-)
-DELETE: Path = ("delete",)
-"""Stands in an approval's paths for a deletion, which no field brings about."""
-NO_PREVIEW: Path = ("previewFirst",)
-"""The field of a doubt about a whole update."""
-
-
 class Victim(NamedTuple):
     resource: Deployed
     through: Deployed | None = None
@@ -175,38 +59,6 @@ class Victim(NamedTuple):
     """No other guarded resource is on that chain."""
     rename: Change | None = None
     """For a Release's object, the name that the upgrade gives its successor."""
-
-
-class Approvable(NamedTuple):
-    """A loss that an approval can match: a resource, and the fields that bring it about."""
-
-    urn: str
-    paths: tuple[Path, ...] = ()
-    lost: tuple[Path, ...] = ()
-    """What is lost, by name. Each is beneath one of the paths, or beneath `delete`."""
-
-    @property
-    def needed(self) -> tuple[Path, ...]:
-        """What an approval with paths has to cover. One of a field covers whatever is lost beneath it."""
-        return (*self.lost, *(path for path in self.paths if not any(covers(path, one) for one in self.lost)))
-
-
-class Doubt(NamedTuple):
-    cause: Deployed
-    urn: str
-    """The cause's URN in the program, or its last one."""
-    why: DoubtCause
-    paths: tuple[Path, ...] = ()
-    at_risk: tuple[Deployed, ...] = ()
-    detail: str = ""
-    has_left: bool = False
-    """The cause is no longer in the program."""
-    settled_by: SettledBy = SettledBy.NOTHING
-
-    @property
-    def risks_a_loss(self) -> bool:
-        """False where an upgrade may fail, but would lose nothing."""
-        return self.why not in _OF_A_FAILURE
 
 
 class Refusal(NamedTuple):
@@ -218,19 +70,6 @@ class Refusal(NamedTuple):
     is_forced: bool = False
     """forceUpdate sends a claim whole, and so without what the cluster has filled in."""
     set_edit: StatefulSetEdit | None = None
-
-
-class Advice(NamedTuple):
-    """What helps a reader to deal with a loss. The loss stands without any of it."""
-
-    volumes: tuple[Volumes, ...] = ()
-    set_edit: StatefulSetEdit | None = None
-    swap: Swap | None = None
-    """For a NodePool."""
-    rename: Rename | None = None
-    """The program has the deleted resource under another URN."""
-    may_be_made_in_apply: bool = False
-    """The run changes something else, whose unknown outputs would keep an `apply` from creating the resource."""
 
 
 class Loss(NamedTuple):

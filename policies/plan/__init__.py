@@ -13,6 +13,7 @@ from ..model.prior import Deployed
 from ..model.resource import Resource
 from ..model.settings import RECREATION, STRANDED
 from .advice import explain_deletions
+from .builder import Ledger
 from .context import InputNeededError, PlanContext, PlanStepResult
 from .diff.edits import edited_inputs
 from .evidence.departures import departures
@@ -21,7 +22,6 @@ from .evidence.witness import Observer, Witness
 from .fates import build_fate_table
 from .helm.hooks import find_recreated_hooks
 from .helm.installed import may_be_upgraded
-from .ledger import Ledger
 from .merge import Evidence, merge
 from .patches import can_erase, find_erasures_by_departed_patches, find_erasures_by_patch
 

@@ -4,7 +4,8 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from typing import TypeVar
 
 from ..facts.kinds import NODE_POOL, STACK_TYPE, STATEFUL_SET
-from ..model.loss import REPLACEMENTS, Advice, Loss, LossKind, StatefulSetEdit
+from ..model.advice import Advice, StatefulSetEdit
+from ..model.loss import REPLACEMENTS, Loss, LossKind
 from ..model.outage import Swap
 from ..model.prior import Deployed, PriorState
 from ..model.resource import Resource

@@ -1,6 +1,7 @@
 """Whether an update has deleted a resource already, by the time that its replacement is found."""
 
-from ..model.loss import DoubtCause, Loss
+from ..model.doubt import DoubtCause
+from ..model.loss import Loss
 from ..model.prior import Deployed, PriorState
 from .context import PlanContext, context_at_start
 from .reach.effects import Fate

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from ..model.change_set import Answer, ChangeSet
 from ..model.chart import Rendered, RenderRequest
 from ..model.cluster import ClusterRequest, ClusterView
+from ..model.doubt import Doubt
 from ..model.engine import Engine
-from ..model.loss import Doubt, Loss
+from ..model.loss import Loss
 from ..model.prior import Deployed, PriorState
 from ..model.resource import Resource
 from .merge import Evidence

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator
 
 from ..facts.traits import Erasure
+from ..model.approvable import Approvable
 from ..model.change import Change
 from ..model.change_set import Answer
-from ..model.loss import Approvable, Doubt, DoubtCause, Loss, LossKind, SettledBy
+from ..model.doubt import Doubt, DoubtCause, SettledBy
+from ..model.loss import Loss, LossKind
 from ..model.path import Path, covers
 from ..model.prior import Deployed
 from ..model.resource import Resource

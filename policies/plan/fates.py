@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from ..model.change_set import Answer
-from ..model.loss import Doubt, Loss
+from ..model.doubt import Doubt
+from ..model.loss import Loss
 from ..model.prior import Deployed
 from .context import PlanContext
 from .evidence.witness import Observer

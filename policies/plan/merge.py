@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..model.change_set import Answer
-from ..model.loss import Doubt, Loss
+from ..model.doubt import Doubt
+from ..model.loss import Loss
 from ..model.path import Path
 from .reach.effects import Effect
 

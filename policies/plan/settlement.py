@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ..facts.kinds import DEFINITION, NAMESPACE
-from ..model.loss import Doubt, DoubtCause, SettledBy
+from ..model.doubt import Doubt, DoubtCause, SettledBy
 from ..model.prior import Deployed
 from ..model.resource import Resource
 from .context import PlanContext

@@ -6,8 +6,9 @@ from math import inf
 
 from ..facts.kinds import CLAIM, KUBERNETES_PROVIDER, STATEFUL_SET, VOLUME
 from ..facts.quantity import amount
+from ..model.advice import DataFate, StatefulSetEdit, Volumes
 from ..model.change import Change
-from ..model.loss import DataFate, Loss, LossKind, StatefulSetEdit, Volumes
+from ..model.loss import Loss, LossKind
 from ..model.prior import Deployed
 from ..model.release import address_of
 from ..model.resource import generated_kubernetes_name

@@ -28,9 +28,9 @@ from ..model.rule import Guard, PlanRule, ResourceRule, Rule
 from ..model.settings import Settings, guarded_types, may_stop_on_the_plan, previews_first
 from ..model.stack import StackSnapshot
 from ..model.urn import lineage
-from .checks import Checks
 from .names import Names
 from .planner import RunPlanner
+from .rule_runner import Checks
 
 _NOTHING = Decision()
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from ..inputs.cluster.kubectl import ClusterError, NotThereError, connecting
 from ..inputs.cluster.questions import Questioner
 from ..model.cluster import ClusterRequest, ClusterView, Connection, ReadFailure, connection_of
+from ..model.doubt import DoubtCause
 from ..model.guarded_types import GuardedTypes
-from ..model.loss import DoubtCause
 from ..model.prior import Deployed
 from ..model.resource import Resource
 

@@ -10,9 +10,10 @@ from ..inputs.engine.process import EngineProcess
 from ..inputs.engine.receipts import leave_receipt, take_receipt
 from ..inputs.state.reading import Source
 from ..model.change_set import ChangeSet, Fault, FaultKind
+from ..model.doubt import DoubtCause
 from ..model.engine import Engine
 from ..model.invocation import Invocation
-from ..model.loss import DoubtCause, Loss
+from ..model.loss import Loss
 from ..model.prior import PriorState
 from ..model.receipt import Receipt
 from ..model.resource import Resource

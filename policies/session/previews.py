@@ -8,10 +8,10 @@ from ..inputs.preview.steps import engine_plan, program_in
 from ..inputs.state.reading import StateReadResult
 from ..model.change_set import ChangeSet
 from ..model.cluster import UnseenTenants
+from ..model.doubt import Doubt, DoubtCause, SettledBy
 from ..model.engine import Engine
 from ..model.guarded_types import GuardedTypes
 from ..model.invocation import Invocation
-from ..model.loss import Doubt, DoubtCause, SettledBy
 from ..model.prior import Deployed
 from ..plan.evidence.steps import Steps
 from .clusters import ClusterReader

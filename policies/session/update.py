@@ -8,7 +8,8 @@ from collections.abc import Collection, Mapping
 
 from ..facts.kinds import WARN_IF_UNRENDERED
 from ..model.change_set import ChangeSet
-from ..model.loss import NO_PREVIEW, Doubt, DoubtCause, LossKind, SettledBy
+from ..model.doubt import NO_PREVIEW, Doubt, DoubtCause, SettledBy
+from ..model.loss import LossKind
 from ..model.prior import Deployed
 from ..model.receipt import Receipt, Unrendered
 from ..model.resource import Resource

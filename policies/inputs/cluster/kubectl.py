@@ -11,8 +11,8 @@ from typing import Any
 from urllib.parse import quote as url_quote
 
 from ...model.cluster import Connection, ReadFailure
+from ...model.doubt import DoubtCause
 from ...model.kubeconfig import is_path
-from ...model.loss import DoubtCause
 from ...model.text import quote
 from ...model.value import Value
 from ..program import ProgramError, inherited_environment, running

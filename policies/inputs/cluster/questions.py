@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 from ...facts.kinds import CLAIM, NAMESPACE, kind_of
 from ...model.cluster import ClusterView
+from ...model.doubt import DoubtCause
 from ...model.guarded_types import GuardedTypes
-from ...model.loss import DoubtCause
 from ...model.prior import Deployed, pack
 from ...model.release import type_of
 from ...model.value import Value

@@ -17,7 +17,7 @@ from ...model.chart import (
     RenderRequest,
     ValuesRefusedError,
 )
-from ...model.loss import DoubtCause
+from ...model.doubt import DoubtCause
 from ...model.release import RESOURCE_POLICY, Address
 from .chart_source import local_chart
 from .demands import Demands

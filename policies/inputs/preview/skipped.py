@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ...facts.engine import RUN_INLINE_PROGRAMS_AT_ONCE
+from ...model.doubt import DoubtCause
 from ...model.invocation import Invocation
-from ...model.loss import DoubtCause
 from ...model.prior import StateError
 from ...model.text import quote
 from ..engine.flags import BY_THE_PACK, Argument, CommandLine, variable_of

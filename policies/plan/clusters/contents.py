@@ -6,7 +6,8 @@ from typing import NamedTuple
 from ...facts.kinds import CLUSTERS, CONTENTS, KUBERNETES_PROVIDER
 from ...model.change_set import Fault, FaultKind
 from ...model.cluster import ClusterRequest, ClusterView, ReadFailure
-from ...model.loss import Doubt, DoubtCause, Loss, SettledBy
+from ...model.doubt import Doubt, DoubtCause, SettledBy
+from ...model.loss import Loss
 from ...model.prior import Deployed
 from ...model.release import address, address_of
 from ..context import PlanContext

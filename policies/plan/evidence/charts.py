@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cached_property
 
 from ...model.change_set import ChangeSet
-from ...model.loss import DoubtCause
+from ...model.doubt import DoubtCause
 from ...model.prior import Deployed
 from ...model.receipt import Unrendered
 from ...model.urn import lineage

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ...model.loss import Approvable, Doubt, DoubtCause, Loss, LossKind
+from ...model.approvable import Approvable
+from ...model.doubt import Doubt, DoubtCause
+from ...model.loss import Loss, LossKind
 from ...model.path import Path
 from ...model.prior import Deployed
 from ...model.stack import Member

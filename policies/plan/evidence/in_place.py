@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from ...facts.kinds import CLUSTER
 from ...model.change import Change
-from ...model.loss import Doubt, DoubtCause, Loss, LossKind, Refusal
+from ...model.doubt import Doubt, DoubtCause
+from ...model.loss import Loss, LossKind, Refusal
 from ...model.prior import Deployed
 from ...model.resource import Resource
 from ...model.value import Value

@@ -8,7 +8,7 @@ from ...facts.engine import CASCADE_READS_OPTIONS, STATE_MIGRATIONS
 from ...facts.kinds import KUBERNETES_PROVIDER, kind_of
 from ...facts.version import parse_version
 from ...model.change_set import Answer
-from ...model.loss import Doubt, DoubtCause, SettledBy
+from ...model.doubt import Doubt, DoubtCause, SettledBy
 from ...model.prior import Deployed
 from ...model.resource import Resource
 from ...model.stack import Member, StackSnapshot

@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from ...facts.kinds import KUBERNETES_PROVIDER
+from ...model.approvable import Approvable
 from ...model.change import Change
 from ...model.change_set import Answer
-from ...model.loss import Approvable, Loss, SettledBy
+from ...model.doubt import SettledBy
+from ...model.loss import Loss
 from ...model.prior import Deployed
 from ...model.resource import Resource
 from ..context import PlanContext

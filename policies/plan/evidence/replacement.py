@@ -7,8 +7,9 @@ from ...facts.engine import ASKS_BEFORE_MOVING_PROVIDER
 from ...facts.kinds import JOB, KUBERNETES_PROVIDER
 from ...model.change import Change
 from ...model.change_set import Answer
+from ...model.doubt import Doubt, DoubtCause
 from ...model.kubeconfig import CONNECTION_SETTINGS
-from ...model.loss import Doubt, DoubtCause, Loss, LossKind, Trigger
+from ...model.loss import Loss, LossKind, Trigger
 from ...model.path import Path, covers, valid_paths
 from ...model.prior import Deployed
 from ...model.resource import Resource, is_default_provider, was_defaulted

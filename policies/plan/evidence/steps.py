@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ...facts.kinds import WARN_IF_UNRENDERED
+from ...model.approvable import Approvable
 from ...model.change import Change
 from ...model.change_set import Answer
-from ...model.loss import Approvable, Doubt, DoubtCause, Loss, LossKind
+from ...model.doubt import Doubt, DoubtCause
+from ...model.loss import Loss, LossKind
 from ...model.path import Path
 from ...model.prior import Deployed
 from ...model.resource import Resource

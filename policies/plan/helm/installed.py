@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
 from ...facts.kinds import CLAIM, STATEFUL_SET
+from ...model.approvable import Approvable
 from ...model.change import Change
 from ...model.chart import PLACEHOLDER_MARK, Manifest, OldChart, Rendered, RenderRequest
-from ...model.loss import Approvable, Doubt, DoubtCause, Loss, LossKind, Refusal, Victim
+from ...model.doubt import Doubt, DoubtCause
+from ...model.loss import Loss, LossKind, Refusal, Victim
 from ...model.prior import Deployed
 from ...model.release import Address, address_of, has_failed, listed_objects, namespace_of_release
 from ...model.resource import Resource

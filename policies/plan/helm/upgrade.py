@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ...model.change import Change
 from ...model.chart import ChartInputs
-from ...model.loss import DoubtCause
+from ...model.doubt import DoubtCause
 from ...model.prior import Deployed
 from ...model.release import has_failed, listed_apis, namespace_of_release
 from ...model.resource import Resource

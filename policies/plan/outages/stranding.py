@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ...facts.kinds import CLAIM, RELEASE, VOLUME
 from ...model.cluster import UnseenTenants
-from ...model.loss import DoubtCause
+from ...model.doubt import DoubtCause
 from ...model.outage import Obstacle, ObstacleKind, Stranding, ZoneGivenUp
 from ...model.path import Path
 from ...model.prior import Deployed

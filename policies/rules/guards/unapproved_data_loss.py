@@ -55,7 +55,7 @@ from ...model.fix import Fix
 from ...model.rule import Guard
 from .messages.erasures import COPY_FIRST, SWITCH_OFF
 from .messages.losses import PUT_BACK, RESTORE
-from .views import view
+from .selection import view
 
 _REPLACED = Fix(
     "undo the change. To make it anyway, add a second resource, copy the data to it, and then remove the first.",

@@ -59,7 +59,7 @@ from .messages.losses import BRING_BACK, CALL_OFF, DELETE_IT, FINISH, PUT_BACK, 
 from .messages.pool_swap import SWAP_THE_POOL
 from .messages.renames import ADD_THE_ALIAS, UPGRADE_FIRST
 from .messages.safe_ways import FIND_THE_CAUSE
-from .views import view
+from .selection import view
 
 
 def check(run: ChangeSet) -> Iterator[Finding]:

@@ -68,7 +68,7 @@ from .messages.losses import KEEP_THE_NAME, LET_GO, RETIRE_THE_POOL, UNHOOK
 from .messages.renames import SOURCE_MAY_BE_RENAMED
 from .messages.safe_ways import SAFE_WAYS
 from .messages.state_faults import STATE_FIXES
-from .views import view
+from .selection import view
 
 
 def check(run: ChangeSet) -> Iterator[Finding]:

@@ -72,7 +72,7 @@ from ...model.change_set import ChangeSet
 from ...model.finding import Finding
 from ...model.rule import PlanRule
 from .messages.doubts import WAYS_OUT_OF_A_DOUBT, finding_of_a_doubt
-from .views import guards_of_a_doubt
+from .selection import guards_of_a_doubt
 
 
 def check(run: ChangeSet) -> Iterator[Finding]:

@@ -77,9 +77,9 @@ from ...facts.kinds import NODE_POOL
 from ...facts.node_labels import POOL
 from ...model.change_set import ChangeSet
 from ...model.cluster import UnseenTenants
+from ...model.doubt import NO_PREVIEW
 from ...model.finding import Finding
 from ...model.fix import Fix
-from ...model.loss import NO_PREVIEW
 from ...model.outage import Obstacle, ObstacleKind, Offering, Stranding, ZoneGivenUp
 from ...model.rule import PlanRule
 from ...model.settings import GUARDS

@@ -2,7 +2,8 @@
 
 from ....model.change import Change
 from ....model.difference import describe_differences
-from ....model.loss import Doubt, Loss
+from ....model.doubt import Doubt
+from ....model.loss import Loss
 from ....model.path import show_path
 from ....model.prior import Deployed
 from ....model.text import listing

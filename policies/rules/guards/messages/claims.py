@@ -4,7 +4,8 @@ import shlex
 from collections import defaultdict
 
 from ....facts.kinds import CLAIM, NATIVE_POOL, NODE_POOL
-from ....model.loss import DataFate, Loss, Volumes
+from ....model.advice import DataFate, Volumes
+from ....model.loss import Loss
 from ....model.text import MAX_LISTED, PASTE, inert, listing, quote
 
 MAX_CLAIMS_IN_A_COMMAND = 12

@@ -1,7 +1,7 @@
 """What hides the answer from the pack, for each kind of doubt, and how to get it."""
 
+from ....model.doubt import DoubtCause
 from ....model.fix import Fix
-from ....model.loss import DoubtCause
 
 _MAY_LOSE = "This run may lose {at_risk}. "
 _NOT_PREVIEWED = _MAY_LOSE + "Only a preview shows what an update deletes, and "

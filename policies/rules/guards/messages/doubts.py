@@ -2,9 +2,9 @@
 
 from ....facts.kinds import DEFINITION, KUBERNETES_PROVIDER, NAMESPACE
 from ....model.change_set import ChangeSet
+from ....model.doubt import NO_PREVIEW, Doubt, DoubtCause, SettledBy
 from ....model.finding import Finding
 from ....model.fix import Fix
-from ....model.loss import NO_PREVIEW, Doubt, DoubtCause, SettledBy
 from ....model.text import MAX_LISTED, listing
 from .changes import MAX_NAMED, cause_of, fields_of, named
 from .doubt_causes import CHECK_THE_ANNOTATION, DOUBTS

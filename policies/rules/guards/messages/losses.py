@@ -1,10 +1,12 @@
 """What a guard says of each kind of loss."""
 
 from ....facts.kinds import CLUSTER, CLUSTERS, NATIVE_POOL, NODE_POOL
+from ....model.advice import Advice, DataFate
 from ....model.change_set import ChangeSet
+from ....model.doubt import DoubtCause
 from ....model.finding import Finding
 from ....model.fix import Fix, Way
-from ....model.loss import REPLACEMENTS, Advice, DataFate, DoubtCause, Loss, LossKind, Trigger
+from ....model.loss import REPLACEMENTS, Loss, LossKind, Trigger
 from ....model.release import has_failed
 from ....model.text import listing
 from ....model.urn import label

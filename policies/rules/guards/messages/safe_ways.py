@@ -6,8 +6,9 @@ from ....facts.data_stores import Store
 from ....facts.families import OBJECT
 from ....facts.kinds import CLAIM, CLUSTER, KUBERNETES_PROVIDER, NODE_POOL, STORAGE_CLASS, VOLUME, Kind
 from ....model.change import Change
+from ....model.doubt import Doubt, DoubtCause
 from ....model.fix import Fix
-from ....model.loss import Doubt, DoubtCause, Loss, LossKind, Trigger
+from ....model.loss import Loss, LossKind, Trigger
 from ....model.path import Path, covers, format_path
 from ....model.prior import Deployed
 from ....model.resource import was_defaulted

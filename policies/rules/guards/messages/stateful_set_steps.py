@@ -4,8 +4,8 @@ import json
 import shlex
 from collections.abc import Iterator
 
+from ....model.advice import StatefulSetEdit
 from ....model.fix import Fix
-from ....model.loss import StatefulSetEdit
 from ....model.prior import Deployed
 from ....model.resource import generated_kubernetes_name
 from ....model.text import PASTE, inert

@@ -4,8 +4,10 @@ from collections import ChainMap
 from collections.abc import Iterable
 
 from ..facts.kinds import CLUSTERS, NAMESPACE
+from ..model.approvable import Approvable
 from ..model.change_set import ChangeSet
-from ..model.loss import DELETIONS, OF_CONTENTS, Approvable, Doubt, DoubtCause, Loss, LossKind
+from ..model.doubt import Doubt, DoubtCause
+from ..model.loss import DELETIONS, OF_CONTENTS, Loss, LossKind
 from ..model.prior import Deployed
 from ..model.resource import Resource
 from .advice import Adviser

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from ...model.change_set import ChangeSet, Fault, FaultKind
+from ...model.doubt import NO_PREVIEW, Doubt, DoubtCause
 from ...model.finding import Finding
-from ...model.loss import NO_PREVIEW, REPLACEMENTS, Doubt, DoubtCause, Loss, LossKind
+from ...model.loss import REPLACEMENTS, Loss, LossKind
 from ...model.settings import DATA_LOSS, DELETION, REPLACEMENT
 from .messages.doubts import finding_of_a_doubt
 from .messages.losses import finding_of
