@@ -255,7 +255,7 @@ def test_a_released_configuration_makes_no_new_rule_block():
 def test_the_index_of_waivers_finds_what_the_globs_match(globs, name):
     urn = f"a::b::a::{name}"
     matching = {glob for glob in globs if any(text == glob or fnmatchcase(text, glob) for text in (name, urn))}
-    assert {waiver.resource for waiver in WaiverIndex(map(Waiver, globs)).naming(urn)} == matching
+    assert {waiver.resource for waiver in WaiverIndex(map(Waiver, globs)).find_by_urn(urn)} == matching
 
 
 def test_an_approval_of_a_victim_may_name_the_causes_fields():

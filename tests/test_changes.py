@@ -10,7 +10,7 @@ import pytest
 from policies.model.ignore import IgnoreChanges
 from policies.model.resource import Options, Resource
 from policies.model.value import UNKNOWN, Value
-from policies.plan.diff import possible_changes
+from policies.plan.diff import find_possible_replacements
 
 from .builders import (
     ENCRYPTED,
@@ -41,7 +41,7 @@ def changes(old, new):
             declared.type, declared.urn, lambda: Value(inputs), options, provider and model(provider), generated
         )
 
-    return possible_changes(model(new), Value(old.checked()), Value(old.outputs(deployed=True)))
+    return find_possible_replacements(model(new), Value(old.checked()), Value(old.outputs(deployed=True)))
 
 
 def nodes(**config):

@@ -5,8 +5,8 @@ from datetime import date
 import pytest
 
 from policies.decision import decide
-from policies.decision.approval_tag import fingerprint, tag_entry
-from policies.decision.duplicates import reported_in, without
+from policies.decision.approval_tag import compute_fingerprint, format_tag_entry
+from policies.decision.duplicates import drop_reported, list_reported
 from policies.decision.history import History
 from policies.decision.waiver_index import WaiverIndex
 from policies.decision.waiver_policy import WaiverPolicy
@@ -121,7 +121,7 @@ def erasure(path):
     ],
 )
 def test_an_update_reports_only_what_its_preview_did_not(part, previewed, now, is_new):
-    left = without(ChangeSet(**{part: (now,)}), reported_in(ChangeSet(**{part: (previewed,)})))
+    left = drop_reported(ChangeSet(**{part: (now,)}), list_reported(ChangeSet(**{part: (previewed,)})))
     assert getattr(left, part) == (now,) * is_new
 
 
@@ -158,14 +158,14 @@ def test_a_tag_is_offered_only_where_tags_reach_the_pack(cli, invocation, origin
 
 @pytest.mark.parametrize(("origin", "approves"), [(Origin.TAG, True), (Origin.STACK, False)])
 def test_only_a_tag_names_a_loss_by_its_fingerprint(origin, approves):
-    waiver = Waiver(f"a#{fingerprint(Approvable(WORKERS))}", origin=origin)
-    assert WaiverIndex([waiver]).approving(Approvable(WORKERS), lambda _: True) == [waiver] * approves
+    waiver = Waiver(f"a#{compute_fingerprint(Approvable(WORKERS))}", origin=origin)
+    assert WaiverIndex([waiver]).find_approving(Approvable(WORKERS), lambda _: True) == [waiver] * approves
 
 
 def test_a_tags_entry_has_only_characters_that_a_tag_may_hold():
-    assert tag_entry(Approvable(pool("a, b@c").urn), TODAY).startswith("a__b_c#")
+    assert format_tag_entry(Approvable(pool("a, b@c").urn), TODAY).startswith("a__b_c#")
 
 
 @pytest.mark.parametrize(("glob", "matches"), [("work*ers", True), ("workers*", True), ("worke*kers", False)])
 def test_a_star_may_stand_for_nothing(glob, matches):
-    assert bool(WaiverIndex([Waiver(glob)]).naming(WORKERS)) is matches
+    assert bool(WaiverIndex([Waiver(glob)]).find_by_urn(WORKERS)) is matches

@@ -7,7 +7,16 @@ from hypothesis import strategies as st
 from policies.model.change_set import Answer
 from policies.model.doubt import Doubt, DoubtCause
 from policies.model.loss import Loss, LossKind
-from policies.plan.merge import ALL_FIELDS, NO_FIELDS, Evidence, Fields, all_fields_but, in_doubt, lost, merge
+from policies.plan.merge import (
+    ALL_FIELDS,
+    NO_FIELDS,
+    Evidence,
+    Fields,
+    all_fields_but,
+    evidence_of_a_doubt,
+    evidence_of_a_loss,
+    merge,
+)
 
 SAFE, LOST, UNKNOWN = Answer.SAFE, Answer.LOST, Answer.UNKNOWN
 SETTINGS, COLLATION, TIER, REGION = ("settings",), ("settings", "collation"), ("settings", "tier"), ("region",)
@@ -81,8 +90,8 @@ def test_the_losses_that_stand_keep_their_order():
 
 def test_an_observation_carries_its_account_and_its_effects():
     loss, doubt = Loss(None, "urn", LossKind.DELETED), Doubt(None, "urn", DoubtCause.MOVED)
-    assert lost(loss, iter("ab"))[:4] == (LOST, loss, ("a", "b"), ())
-    assert in_doubt(doubt, iter("ab"))[:4] == (UNKNOWN, doubt, ("a", "b"), ())
+    assert evidence_of_a_loss(loss, iter("ab"))[:4] == (LOST, loss, ("a", "b"), ())
+    assert evidence_of_a_doubt(doubt, iter("ab"))[:4] == (UNKNOWN, doubt, ("a", "b"), ())
 
 
 paths = st.lists(st.sampled_from([(), SETTINGS, COLLATION, TIER, REGION]), max_size=2).map(tuple)

@@ -167,11 +167,11 @@ DEPLOYED = [cluster(live={}), pool(name="workers"), stateful_set(), DISK]
 @pytest.mark.parametrize(
     "advice",
     [
-        "plan.renames.aliases_for",
-        "plan.outages.swap.swap_of",
-        "plan.volumes.claims_of",
-        "plan.outages.stranding.strandings",
-        "rules.guards.messages.losses.fix_of_a_rename",
+        "plan.renames.choose_aliases",
+        "plan.outages.swap.plan_swap",
+        "plan.volumes.list_claim_names",
+        "plan.outages.stranding.find_strandings",
+        "rules.guards.messages.losses.advise_aliases",
     ],
 )
 def test_advice_that_fails_removes_no_loss(advice):
@@ -183,7 +183,8 @@ def test_advice_that_fails_removes_no_loss(advice):
 
 
 @pytest.mark.parametrize(
-    ("part", "rule"), [("stranding.strandings", "stranded-workload"), ("recreation.recreations", "node-recreation")]
+    ("part", "rule"),
+    [("stranding.find_strandings", "stranded-workload"), ("recreation.find_recreations", "node-recreation")],
 )
 def test_an_outage_that_cannot_be_worked_out_fails_only_its_own_rule(part, rule):
     with mock.patch(f"policies.plan.outages.{part}", side_effect=KeyError("hush")):

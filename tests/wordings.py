@@ -311,7 +311,7 @@ def _of_a_plan(changes):
         Invocation(),
         SavedSource(StateReadResult(UPDATE), ()),
     )
-    for rule, entries in session._decided(session._run_plan_rules([changes], "")).by_rule().items():
+    for rule, entries in session._decide_findings(session._run_plan_rules([changes], "")).by_rule().items():
         yield from (Seen(rule.name, "", "", violation.message) for violation in Messages().of(entries, ""))
 
 

@@ -6,8 +6,7 @@ from ..facts.gcp_fields import newest_in_the_tables
 from ..facts.version import NEWEST, Version
 from ..inputs.state.reading import SavedSource, StateReadResult
 from ..inputs.state.source_position import source_of
-from ..inputs.state.stored import Entry as StoredEntry
-from ..inputs.state.stored import Program, StoredMember
+from ..inputs.state.stored import Program, StoredEntry, StoredMember
 from ..model.decision import Entry
 from ..model.engine import Engine
 from ..model.invocation import Invocation

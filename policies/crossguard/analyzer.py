@@ -77,7 +77,7 @@ class Analyzer:
 
     def analyze_stack(self, data: bytes) -> bytes:
         snapshot = StackSnapshot(
-            _Member(message, self._stripped) for message in StackRequest.FromString(data).resources
+            _RequestMember(message, self._stripped) for message in StackRequest.FromString(data).resources
         )
         return self._reply(self._session.finish(snapshot), snapshot.urn)
 
@@ -131,7 +131,7 @@ def configuration_warnings(mistakes: list[str]) -> bytes:
     return reply.SerializeToString()
 
 
-class _Member(Member):
+class _RequestMember(Member):
     __slots__ = ("_message", "_stripped")
 
     def __init__(self, message: Any, stripped: StrippedKeys) -> None:

@@ -111,7 +111,7 @@ class SdkAdapter:
                 self._decided[args.urn] = args.urn, session.resource(_resource(args, self._stripped))
             return self._decided[args.urn]
         if None not in self._decided:
-            snapshot = StackSnapshot(_Member(resource, self._stripped) for resource in args.resources)
+            snapshot = StackSnapshot(_SdkMember(resource, self._stripped) for resource in args.resources)
             self._decided[None] = snapshot.urn, session.finish(snapshot)
         return self._decided[None]
 
@@ -154,7 +154,7 @@ def _options(opts: PolicyResourceOptions) -> Options:
     return Options(opts.protect, IgnoreChanges(opts.ignore_changes), opts.delete_before_replace, tuple(opts.aliases))
 
 
-class _Member(Member):
+class _SdkMember(Member):
     def __init__(self, resource: PolicyResource, stripped: StrippedKeys) -> None:
         self._resource, self._stripped, self.type, self.urn = resource, stripped, resource.resource_type, resource.urn
 

@@ -18,10 +18,10 @@ def decide(found: Sequence[Entry], policy: WaiverPolicy, history: History, engin
     entries = mark_open_doubts(apply_levels(found, policy, engine), found, policy, engine)
     is_about_the_run = engine.destroys or any(entry.finding.is_about_the_run for entry in entries)
     if not (has_run or is_about_the_run or engine.targets):
-        entries = [entry._replace(target_gets_round_it=_target_gets_round(entry)) for entry in entries]
+        entries = [entry._replace(is_avoidable_with_target=_target_gets_round(entry)) for entry in entries]
     waived = [entry for entry in entries if entry.verdict.waivers]
     approved = tuple((entry.finding, entry.verdict.waivers) for entry in waived if _is_an_approval(entry))
-    flawed = tuple(history.flawed_waivers(policy, waived)) if stack_urn else ()
+    flawed = tuple(history.find_flawed_waivers(policy, waived)) if stack_urn else ()
     if approved or flawed:
         outcomes = WaiverOutcomes(approved, flawed, stack_urn)
         rules = (rule for rule in policy.rules.values() if isinstance(rule, WaiverRule))

@@ -26,13 +26,13 @@ def parse_approval_tag(tag: str, value: str) -> list[Waiver] | None:
     return waivers
 
 
-def fingerprint(approvable: Approvable) -> str:
+def compute_fingerprint(approvable: Approvable) -> str:
     """It stands for one URN and one set of fields, which would not fit in a tag's 256 characters."""
     fields = sorted({json.dumps(path) for path in approvable.paths})
     return hashlib.sha256(json.dumps([approvable.urn, fields]).encode()).hexdigest()[:16]
 
 
-def fingerprint_in(waiver: Waiver) -> str | None:
+def read_fingerprint(waiver: Waiver) -> str | None:
     match = re.fullmatch(_WITH_FINGERPRINT, waiver.resource) if waiver.origin is Origin.TAG else None
     return match[1] if match else None
 
@@ -43,10 +43,10 @@ def names_all_that_is_lost(waiver: Waiver, approvable: Approvable) -> bool:
     return not marks or (bool(approvable.lost) and _marks_of(approvable) <= marks)
 
 
-def tag_entry(approvable: Approvable, expires: date) -> str:
+def format_tag_entry(approvable: Approvable, expires: date) -> str:
     """The name in front is only for people to read."""
     name = re.sub(r"[^\w.-]", "_", name_of(approvable.urn), flags=re.ASCII)[:_MAX_NAME_CHARS]
-    return f"{name}#{'.'.join([fingerprint(approvable), *sorted(_marks_of(approvable))])}@{expires}"
+    return f"{name}#{'.'.join([compute_fingerprint(approvable), *sorted(_marks_of(approvable))])}@{expires}"
 
 
 def _marks_of(approvable: Approvable) -> set[str]:

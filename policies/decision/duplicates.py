@@ -72,7 +72,7 @@ def _overlaps(path: Path, finding: Finding) -> bool:
     return any(covers(path, other) or covers(other, path) for other in finding.waivable_paths)
 
 
-def reported_in(preview: ChangeSet) -> frozenset[Hashable]:
+def list_reported(preview: ChangeSet) -> frozenset[Hashable]:
     """The preview's resources are not the objects of the update's state, so they go by URN and id."""
     return frozenset(
         (
@@ -84,7 +84,7 @@ def reported_in(preview: ChangeSet) -> frozenset[Hashable]:
     )
 
 
-def without(changes: ChangeSet, reported: frozenset[Hashable]) -> ChangeSet:
+def drop_reported(changes: ChangeSet, reported: frozenset[Hashable]) -> ChangeSet:
     """An update's changes, less what its preview has reported."""
     return changes._replace(
         losses=tuple(loss for loss in changes.losses if not _is_reported(loss, reported)),

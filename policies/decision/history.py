@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from ..model.decision import Entry
 from ..model.rule import Guard, Rule
-from ..model.waiver import Flaw, Flawed, Waiver
-from .waiver_index import touches
-from .waiver_policy import WaiverPolicy, approvables_of
+from ..model.waiver import Flaw, FlawedWaiver, Waiver
+from .waiver_index import covers_any_path
+from .waiver_policy import WaiverPolicy, list_approvables
 
 REMINDER_DAYS = 7
 
@@ -24,7 +24,7 @@ class StackWaiverUsage:
     """The approvals that name nothing any more."""
 
     def meet(self, policy: WaiverPolicy, urn: str, is_judged_by: Callable[[Rule], bool]) -> None:
-        for waiver, rule in policy.stack_waivers_naming(urn):
+        for waiver, rule in policy.find_stack_waivers(urn):
             self.met.add(waiver)
             if is_judged_by(policy.rules[rule]):
                 self.judged.add(waiver)
@@ -32,31 +32,31 @@ class StackWaiverUsage:
     def use(self, policy: WaiverPolicy, entry: Entry) -> None:
         """Which guard needs an approval can differ between a preview and its update, so either one uses it."""
         name, loss = entry.rule.name, entry.finding.loss
-        for approvable in (*approvables_of(entry.finding), *(loss.follows_from if loss else ())):
-            for waiver, rule in policy.stack_waivers_naming(approvable.urn):
-                if rule in policy.peers(name):
+        for approvable in (*list_approvables(entry.finding), *(loss.follows_from if loss else ())):
+            for waiver, rule in policy.find_stack_waivers(approvable.urn):
+                if rule in policy.list_peers(name):
                     self.met.add(waiver)
-                    if rule != name or touches(waiver, approvable.needed):
+                    if rule != name or covers_any_path(waiver, approvable.needed):
                         self.used.add(waiver)
 
     def note_departed(self, policy: WaiverPolicy, deployed: Iterable[str]) -> None:
         """Find the approvals whose resource is neither in the program nor in the state. Call it after a whole run."""
-        in_the_state = {waiver for urn in deployed for waiver, _ in policy.stack_waivers_naming(urn)}
+        in_the_state = {waiver for urn in deployed for waiver, _ in policy.find_stack_waivers(urn)}
         approvals = (waiver for waiver in policy.stack_waivers.rule_of if waiver.is_approval)
         self.departed = {waiver for waiver in approvals if waiver not in self.met and waiver not in in_the_state}
 
-    def flawed(self, policy: WaiverPolicy) -> Iterator[Flawed]:
+    def flawed(self, policy: WaiverPolicy) -> Iterator[FlawedWaiver]:
         written, phase = policy.stack_waivers, "previews" if policy.is_preview else "updates"
         yield from (flawed for flawed in written.malformed if not flawed.rule or policy.is_on(flawed.rule))
         for waiver, rule in written.rule_of.items():
             if waiver in self.departed and policy.is_on(rule):
-                yield Flawed(waiver, Flaw.SPENT, rule)
+                yield FlawedWaiver(waiver, Flaw.SPENT, rule)
             elif waiver in self.met and policy.is_on(rule):
                 settings, would_speak = policy.settings[rule], policy.rules[rule].speaks_in in ("every run", phase)
                 is_unused = would_speak and waiver in self.judged and waiver not in self.used
                 needless = Flaw.SPENT if waiver.is_approval else Flaw.UNUSED
                 if flaw := settings.flaw_of(waiver, policy.today) or (needless if is_unused else None):
-                    yield Flawed(waiver, flaw, rule, max_days=settings.max_waiver_days)
+                    yield FlawedWaiver(waiver, flaw, rule, max_days=settings.max_waiver_days)
 
 
 @dataclass(eq=False, repr=False)
@@ -84,13 +84,13 @@ class History:
             if finding.shared_cause:
                 self.causes[finding.shared_cause] = entry.blocks or self.causes.get(finding.shared_cause, False)
 
-    def flawed_waivers(self, policy: WaiverPolicy, waived: Iterable[Entry]) -> Iterator[Flawed]:
+    def find_flawed_waivers(self, policy: WaiverPolicy, waived: Iterable[Entry]) -> Iterator[FlawedWaiver]:
         """The stack's own that do nothing, and then a reminder for any in use. `waived` are the last call's entries."""
         yield from self.usage.flawed(policy)
         last = History()
         last.add(waived)
         for waiver, rule in sorted((self.relied_on | last.relied_on).items(), key=lambda item: item[0].place):
             if waiver.lacks_a_reason:
-                yield Flawed(waiver, Flaw.NO_REASON, rule)
+                yield FlawedWaiver(waiver, Flaw.NO_REASON, rule)
             if waiver.expires and (waiver.expires - policy.today).days < REMINDER_DAYS:
-                yield Flawed(waiver, Flaw.ABOUT_TO_EXPIRE, rule)
+                yield FlawedWaiver(waiver, Flaw.ABOUT_TO_EXPIRE, rule)

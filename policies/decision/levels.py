@@ -14,7 +14,7 @@ def apply_levels(found: Iterable[Entry], policy: WaiverPolicy, engine: Engine) -
     """Return the entries that are reported, each with whether it blocks and what the waivers make of it."""
     return [
         entry._replace(
-            blocks=_blocks(entry, policy, engine), verdict=policy.verdict(entry.rule.name, entry.finding, engine)
+            blocks=_blocks(entry, policy, engine), verdict=policy.judge(entry.rule.name, entry.finding, engine)
         )
         for entry in found
         if _is_reported(entry, policy, engine)
@@ -33,7 +33,7 @@ def mark_open_doubts(
         name, doubt = entry.rule.name, entry.finding.doubt
         is_heeded = isinstance(entry.rule, Guard) and policy.is_on(name) and not policy.settings[name].allows_unchecked
         if doubt and is_heeded and _can_block(doubt, engine):
-            of_the_guards[id(doubt)].append(entry._replace(verdict=policy.verdict(name, entry.finding, engine)))
+            of_the_guards[id(doubt)].append(entry._replace(verdict=policy.judge(name, entry.finding, engine)))
     return [one for entry in reported for one in _mark(entry, of_the_guards.get(id(entry.finding.doubt), []))]
 
 

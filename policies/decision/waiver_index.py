@@ -11,7 +11,7 @@ from ..model.approvable import DELETE, Approvable
 from ..model.path import Path, covers
 from ..model.urn import name_of
 from ..model.waiver import Waiver
-from .approval_tag import fingerprint, fingerprint_in, names_all_that_is_lost
+from .approval_tag import compute_fingerprint, names_all_that_is_lost, read_fingerprint
 
 _WILD = re.compile(r"\[.*\]|[*?\[]", re.DOTALL)
 _PIECE_CHARS = 8
@@ -25,7 +25,7 @@ class WaiverIndex:
         self._by_fingerprint: dict[str, list[Waiver]] = defaultdict(list)
         globs = []
         for waiver in waivers:
-            if mark := fingerprint_in(waiver):
+            if mark := read_fingerprint(waiver):
                 self._by_fingerprint[mark].append(waiver)
             self._exact[waiver.resource].append(waiver)
             if _WILD.search(waiver.resource):
@@ -36,7 +36,7 @@ class WaiverIndex:
             self._by_piece[min(pieces, key=lambda piece: (counts[piece], -len(piece)))].append(waiver)
         self._lengths = sorted(set(map(len, self._by_piece)))
 
-    def naming(self, urn: str) -> list[Waiver]:
+    def find_by_urn(self, urn: str) -> list[Waiver]:
         name = name_of(urn)
         pieces = (urn[start : start + length] for length in self._lengths for start in range(len(urn) - length + 1))
         alike = (
@@ -47,27 +47,29 @@ class WaiverIndex:
         matching = (waiver for waiver in alike if _matches(waiver.resource, name) or _matches(waiver.resource, urn))
         return [*self._exact.get(name, ()), *self._exact.get(urn, ()), *matching]
 
-    def bearing_on(self, approvable: Approvable) -> list[Waiver]:
-        exact = self._by_fingerprint.get(fingerprint(approvable), ()) if self._by_fingerprint else ()
-        return [*self.naming(approvable.urn), *(tag for tag in exact if names_all_that_is_lost(tag, approvable))]
+    def find_candidates(self, approvable: Approvable) -> list[Waiver]:
+        exact = self._by_fingerprint.get(compute_fingerprint(approvable), ()) if self._by_fingerprint else ()
+        return [*self.find_by_urn(approvable.urn), *(tag for tag in exact if names_all_that_is_lost(tag, approvable))]
 
-    def approving(self, approvable: Approvable, counts: Callable[[Waiver], bool]) -> list[Waiver]:
+    def find_approving(self, approvable: Approvable, counts: Callable[[Waiver], bool]) -> list[Waiver]:
         """One waiver with no paths is enough. Those with paths have to cover every changed field between them."""
-        holding = list(filter(counts, self.bearing_on(approvable)))
+        holding = list(filter(counts, self.find_candidates(approvable)))
         if whole := [waiver for waiver in holding if waiver.paths is None]:
             return whole[:1]
-        needed = [next((waiver for waiver in holding if touches(waiver, [path])), None) for path in approvable.needed]
+        needed = [
+            next((waiver for waiver in holding if covers_any_path(waiver, [path])), None) for path in approvable.needed
+        ]
         return list(dict.fromkeys(filter(None, needed))) if all(needed) else []
 
 
 def is_written_for(waiver: Waiver, urn: str) -> bool:
     """Say whether a waiver that matches this URN can mean nothing else. A bare name may be another type's too."""
-    if fingerprint_in(waiver) or waiver.resource in (urn, glob.escape(urn)):
+    if read_fingerprint(waiver) or waiver.resource in (urn, glob.escape(urn)):
         return True
     return waiver.paths is not None and waiver.resource in (name_of(urn), glob.escape(name_of(urn)))
 
 
-def touches(waiver: Waiver, paths: Iterable[Path]) -> bool:
+def covers_any_path(waiver: Waiver, paths: Iterable[Path]) -> bool:
     """Say whether the waiver covers any of these paths. A wildcard stands for any field, and never for a deletion."""
     if waiver.paths is None:
         return True

@@ -6,7 +6,7 @@ from functools import partial
 
 from ..facts.engine import SELF_MANAGED_TAGS, TAGS_REACH_POLICIES
 from ..model.approvable import Approvable
-from ..model.decision import Offer, Verdict
+from ..model.decision import Offer, WaiverVerdict
 from ..model.doubt import Doubt
 from ..model.engine import Engine
 from ..model.finding import Finding
@@ -14,8 +14,8 @@ from ..model.invocation import Invocation
 from ..model.loss import REPLACEMENTS, Loss, Victim
 from ..model.rule import Guard, Rule, WaiverRule, self_service_days
 from ..model.settings import Settings
-from ..model.waiver import Flawed, Origin, StackWaivers, Waiver
-from .approval_tag import MAX_MARKS, parse_approval_tag, tag_entry
+from ..model.waiver import FlawedWaiver, Origin, StackWaivers, Waiver
+from .approval_tag import MAX_MARKS, format_tag_entry, parse_approval_tag
 from .waiver_index import WaiverIndex, is_written_for
 
 _DAYS_FOR_A_LOSS, _DAYS_WITHOUT_A_CHECK = 7, 1
@@ -44,15 +44,15 @@ class WaiverPolicy:
     def is_as_strict(self, other: str, rule: str) -> bool:
         return self.is_on(other) and (self.settings[other].blocks or other == rule or not self.settings[rule].may_block)
 
-    def peers(self, rule: str) -> list[str]:
+    def list_peers(self, rule: str) -> list[str]:
         """The guards whose approvals may serve this rule. To approve a scale-down is not to approve a deletion."""
         return self._sharing if rule in self._sharing else [rule]
 
-    def stack_waivers_naming(self, urn: str) -> list[tuple[Waiver, str]]:
+    def find_stack_waivers(self, urn: str) -> list[tuple[Waiver, str]]:
         """Each with its rule."""
-        return [(waiver, self.stack_waivers.rule_of[waiver]) for waiver in self._of_the_stack.naming(urn)]
+        return [(waiver, self.stack_waivers.rule_of[waiver]) for waiver in self._of_the_stack.find_by_urn(urn)]
 
-    def covering(self, rule: str, finding: Finding) -> list[Waiver]:
+    def find_covering(self, rule: str, finding: Finding) -> list[Waiver]:
         if not self._is_waivable(rule, finding):
             return []
         is_guard = isinstance(self.rules[rule], Guard)
@@ -63,17 +63,21 @@ class WaiverPolicy:
             return own or self._of_the_doubted_loss(rule, finding.subject, finding.doubt)
         return own or self._of_a_wider_loss(rule, finding.loss) or self._of_the_other_guard(rule, finding)
 
-    def verdict(self, rule: str, finding: Finding, engine: Engine) -> Verdict:
-        if waivers := self.covering(rule, finding):
-            return Verdict(is_premature=True) if finding.loss and finding.loss.protected else Verdict(tuple(waivers))
+    def judge(self, rule: str, finding: Finding, engine: Engine) -> WaiverVerdict:
+        if waivers := self.find_covering(rule, finding):
+            return (
+                WaiverVerdict(is_premature=True)
+                if finding.loss and finding.loss.protected
+                else WaiverVerdict(tuple(waivers))
+            )
         settings = self.settings[rule]
         near_misses = tuple(
-            Flawed(waiver, flaw, rule, max_days=settings.max_waiver_days)
+            FlawedWaiver(waiver, flaw, rule, max_days=settings.max_waiver_days)
             for waiver in self._own(rule, finding, lambda _: True)
             if (flaw := settings.flaw_of(waiver, self.today))
         )
         malformed_tag = settings.approval_tag if self._tagged(rule) is None else None
-        return Verdict((), near_misses, malformed_tag, self._offer(rule, finding, engine))
+        return WaiverVerdict((), near_misses, malformed_tag, self._offer(rule, finding, engine))
 
     def _is_waivable(self, rule: str, finding: Finding) -> bool:
         """Say whether a waiver can cover the finding. To waive a guard's crash or bad state would approve any loss."""
@@ -108,7 +112,7 @@ class WaiverPolicy:
         return parse_approval_tag(tag, self._invocation.tags.get(tag, "")) if tag else []
 
     def _own(self, rule: str, finding: Finding, counts: Callable[[Waiver], bool]) -> list[Waiver]:
-        return _of_cause_or_victims(finding, lambda approvable: self._index(rule).approving(approvable, counts))
+        return _of_cause_or_victims(finding, lambda approvable: self._index(rule).find_approving(approvable, counts))
 
     def _of_a_wider_loss(self, rule: str, loss: Loss | None) -> list[Waiver]:
         """Under either guard, an approval with no paths covers whatever goes down with its resource."""
@@ -117,7 +121,7 @@ class WaiverPolicy:
                 approvable = approvable._replace(lost=loss.name_what_is_lost(approvable.paths, loss.destroyed))
             # What is claimed of a victim is no wider loss, and crosses only as a preview's approval does.
             is_victim = loss and any(victim.resource.urn == approvable.urn for victim in loss.victims)
-            for guard in [rule] if is_victim else self.peers(rule):
+            for guard in [rule] if is_victim else self.list_peers(rule):
                 if waivers := self._borrowed(guard, rule, approvable):
                     return waivers
         return []
@@ -131,12 +135,14 @@ class WaiverPolicy:
 
     def _borrowed(self, guard: str, rule: str, approvable: Approvable) -> list[Waiver]:
         if self.is_as_strict(guard, rule):
-            return self._index(guard).approving(approvable, partial(self._counts, guard))
+            return self._index(guard).find_approving(approvable, partial(self._counts, guard))
         # What a stack may do to a guard that only warns must not open the one that blocks.
         return self._crossing(guard, rule, approvable)
 
     def _crossing(self, guard: str, rule: str, approvable: Approvable) -> list[Waiver]:
-        return self._index(guard).approving(Approvable(approvable.urn), partial(self._counts_for_both, guard, rule))
+        return self._index(guard).find_approving(
+            Approvable(approvable.urn), partial(self._counts_for_both, guard, rule)
+        )
 
     def _of_the_other_guard(self, rule: str, finding: Finding) -> list[Waiver]:
         """Where the other guard may have asked for the approval of this same loss.
@@ -154,7 +160,7 @@ class WaiverPolicy:
     def _of_any_peer(
         self, look: Callable[[str, str, Approvable], list[Waiver]], rule: str, approvable: Approvable
     ) -> list[Waiver]:
-        return next(filter(None, (look(guard, rule, approvable) for guard in self.peers(rule))), [])
+        return next(filter(None, (look(guard, rule, approvable) for guard in self.list_peers(rule))), [])
 
     def _offer(self, name: str, finding: Finding, engine: Engine) -> Offer | None:
         rule, settings = self.rules[name], self.settings[name]
@@ -169,7 +175,7 @@ class WaiverPolicy:
             return Offer(Origin.STACK, expires)
         approvable = finding.approvable._replace(lost=finding.public_approvable.lost)
         if settings.approval_tag and len(approvable.lost) <= MAX_MARKS and self._tags_arrive(engine):
-            return Offer(Origin.TAG, expires, settings.approval_tag, tag_entry(approvable, expires))
+            return Offer(Origin.TAG, expires, settings.approval_tag, format_tag_entry(approvable, expires))
         return Offer(Origin.POLICY, self.today + timedelta(days) if is_guard else None)
 
     def _tags_arrive(self, engine: Engine) -> bool:
@@ -180,7 +186,7 @@ class WaiverPolicy:
 
 def _of_cause_or_victims(finding: Finding, approving: Callable[[Approvable], list[Waiver]]) -> list[Waiver]:
     """An approval of the cause, or one for each of the guarded resources that an unguarded cause takes."""
-    of_the_subject, *of_each_victim = approvables_of(finding)
+    of_the_subject, *of_each_victim = list_approvables(finding)
     if of_the_cause := approving(of_the_subject):
         return of_the_cause
     found: list[Waiver] = []
@@ -198,7 +204,7 @@ def _nearest_victims(finding: Finding) -> list[Victim]:
     return [victim for victim in loss.victims if victim.is_nearest] if loss and not loss.is_cause_guarded else []
 
 
-def approvables_of(finding: Finding) -> list[Approvable]:
+def list_approvables(finding: Finding) -> list[Approvable]:
     """The resources that a waiver of the finding can name, its cause first."""
     found, paths, loss = [finding.approvable], finding.waivable_paths, finding.loss
     for victim in _nearest_victims(finding):

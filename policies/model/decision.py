@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .finding import Finding
 from .resource import Resource
 from .rule import Rule
-from .waiver import Flawed, Origin, Waiver
+from .waiver import FlawedWaiver, Origin, Waiver
 
 
 class Offer(NamedTuple):
@@ -19,12 +19,12 @@ class Offer(NamedTuple):
     tag_entry: str = ""
 
 
-class Verdict(NamedTuple):
+class WaiverVerdict(NamedTuple):
     """What the waivers made of a finding."""
 
     waivers: tuple[Waiver, ...] = ()
     """Those that cover it between them."""
-    near_misses: tuple[Flawed, ...] = ()
+    near_misses: tuple[FlawedWaiver, ...] = ()
     """It would be covered, but for what is wrong with these."""
     malformed_tag: str | None = None
     offer: Offer | None = None
@@ -43,14 +43,14 @@ class Entry(NamedTuple):
     """The finding's subject does, in its stack."""
     blocks: bool = False
     """Unless it is waived."""
-    verdict: Verdict = Verdict()
+    verdict: WaiverVerdict = WaiverVerdict()
     stands_for: tuple["Entry", ...] = ()
     """The other losses that are left out, as they have the same fix. Each needs an approval of its own."""
     is_open_doubt: bool = False
     """It is a doubt that a guard would block if it were mandatory, and that has no approval."""
     approved_as: tuple["Entry", ...] = ()
     """For such a doubt that only draws a warning today: the guards' findings, whose approvals it offers."""
-    target_gets_round_it: bool = False
+    is_avoidable_with_target: bool = False
     """It blocks, but would not block the same update with a --target that leaves its resource out."""
 
     @property

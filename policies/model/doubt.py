@@ -68,7 +68,7 @@ class SettledBy(Enum):
     NOTHING = auto()
 
 
-_OF_A_FAILURE = (
+_CAUSES_THAT_RISK_NO_LOSS = (
     DoubtCause.HIDDEN_FIELD,
     DoubtCause.OLD_CHART_MISSING,
     DoubtCause.LEFT_TO_THE_CLUSTER,
@@ -95,4 +95,4 @@ class Doubt(NamedTuple):
     @property
     def risks_a_loss(self) -> bool:
         """False where an upgrade may fail, but would lose nothing."""
-        return self.why not in _OF_A_FAILURE
+        return self.why not in _CAUSES_THAT_RISK_NO_LOSS

@@ -91,6 +91,6 @@ class Finding(NamedTuple):
         return self.is_about_the_run or self.doubt is not None
 
 
-class Recorded(NamedTuple):
+class RuleFinding(NamedTuple):
     rule: str
     finding: Finding

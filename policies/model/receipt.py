@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 
-class Unrendered(NamedTuple):
+class UnrenderedCharts(NamedTuple):
     """The charts that a preview could not render, which the update has to settle before it deletes anything."""
 
     at_risk: Mapping[str, Collection[str]] = {}
@@ -21,4 +21,4 @@ class Receipt(NamedTuple):
     salt: str = ""
     digests: Mapping[str, Mapping[str, str]] = {}
     """the URN of a resource that was not in question -> each input that is not as deployed -> a digest of it"""
-    unrendered: Unrendered = Unrendered()
+    unrendered: UnrenderedCharts = UnrenderedCharts()

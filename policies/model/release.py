@@ -37,16 +37,16 @@ def address_of(installed: Deployed) -> Address:
     return address(installed.type, metadata["namespace"].text or "", metadata["name"].text or "")
 
 
-def listed_apis(resource_names: Value) -> Iterator[tuple[str, str, Value]]:
+def read_listed_apis(resource_names: Value) -> Iterator[tuple[str, str, Value]]:
     """(apiVersion, kind, names). A key is `StatefulSet.apps/apps/v1` or `Service/v1`."""
     for key, names in resource_names.items():
         kind_and_group, _, api_version = key.partition("/")
         yield api_version, kind_and_group.partition(".")[0], names
 
 
-def listed_objects(resource_names: Value, own_namespace: str) -> Iterator[tuple[str, Address]]:
+def read_listed_objects(resource_names: Value, own_namespace: str) -> Iterator[tuple[str, Address]]:
     """(type, address). A name has a namespace in front only if its manifest gives one."""
-    for api_version, kind, names in listed_apis(resource_names):
+    for api_version, kind, names in read_listed_apis(resource_names):
         resource_type = type_of(api_version, kind)
         for text in filter(None, (name.text for name in names.elements())):
             namespace, _, name = text.rpartition("/")
@@ -67,14 +67,14 @@ def has_failed(release: Deployed) -> bool:
     return release.failed_to_start or release.outputs["status"]["status"].text not in (None, "deployed")
 
 
-def installed_by(release: Deployed, types: GuardedTypes) -> Iterator[Deployed]:
+def list_installed_objects(release: Deployed, types: GuardedTypes) -> Iterator[Deployed]:
     """Those of its objects that are guarded, or that can hold one that is."""
-    for resource_type, where in listed_objects(release.outputs["resourceNames"], namespace_of_release(release)):
+    for resource_type, where in read_listed_objects(release.outputs["resourceNames"], namespace_of_release(release)):
         if types.guards(resource_type) or kind_of(resource_type).holds_others:
-            yield installed_object(release, resource_type, where, types.lists(resource_type))
+            yield make_installed_object(release, resource_type, where, types.lists(resource_type))
 
 
-def installed_object(release: Deployed, resource_type: str, where: Address, is_listed: bool = False) -> Deployed:
+def make_installed_object(release: Deployed, resource_type: str, where: Address, is_listed: bool = False) -> Deployed:
     """Make the entry that stands for one of a Release's objects, which the state does not have."""
     return Deployed(
         urn=f"{release.urn} {release.id} {'/'.join(where)}",

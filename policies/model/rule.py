@@ -99,11 +99,11 @@ def run_rule(check: Callable[[T], Iterable[Finding]], subject: T, urn: str, is_g
     try:
         found += check(subject)  # What it has yielded by then is kept.
     except Exception as error:
-        found.append(failure(urn, type(error).__name__, is_guard))
+        found.append(report_rule_failure(urn, type(error).__name__, is_guard))
     return found
 
 
-def failure(urn: str, error_type: str, is_of_a_guard: bool = False) -> Finding:
+def report_rule_failure(urn: str, error_type: str, is_of_a_guard: bool = False) -> Finding:
     """Make the finding of a rule that has raised. Only the error's type is shown, as its text could quote a secret."""
     problem = f"This rule failed with {error_type}, so its check is incomplete."
     if is_of_a_guard:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ..facts.kinds import STACK_TYPE, Kind
-from .finding import Recorded
+from .finding import RuleFinding
 from .path import Path
 from .prior import Deployed
 from .resource import Resource
@@ -77,7 +77,7 @@ class Stack:
         self,
         snapshot: StackSnapshot,
         declared: Mapping[str, Resource],
-        findings: Mapping[str, list[Recorded]],
+        findings: Mapping[str, list[RuleFinding]],
         preview: bool,
         kept: Mapping[str, Deployed],
     ) -> None:

@@ -49,7 +49,7 @@ def parse_date(text: object) -> date | None:
         return None
 
 
-def approval(waiver: Waiver) -> str:
+def describe_approval(waiver: Waiver) -> str:
     """Who approved a loss, and why, in a sentence."""
     if waiver.origin is Origin.TAG:
         return f"Approved until {waiver.expires} by {quote(waiver.resource)} in the stack tag {quote(waiver.place)}."
@@ -73,7 +73,7 @@ class Flaw(Enum):
     ABOUT_TO_EXPIRE = auto()
 
 
-class Flawed(NamedTuple):
+class FlawedWaiver(NamedTuple):
     waiver: Waiver
     flaw: Flaw
     rule: str = ""
@@ -86,7 +86,7 @@ class StackWaivers(NamedTuple):
     """Those in a stack's own configuration."""
 
     rule_of: Mapping[Waiver, str]
-    malformed: tuple[Flawed, ...] = ()
+    malformed: tuple[FlawedWaiver, ...] = ()
 
 
 class WaiverOutcomes(NamedTuple):
@@ -94,6 +94,6 @@ class WaiverOutcomes(NamedTuple):
 
     approved: tuple[tuple[Finding, tuple[Waiver, ...]], ...] = ()
     """The losses that were let through."""
-    flawed: tuple[Flawed, ...] = ()
+    flawed: tuple[FlawedWaiver, ...] = ()
     """Only in the stack pass."""
     stack_urn: str = ""

@@ -13,12 +13,12 @@ from ..model.prior import Deployed
 from ..model.resource import Resource
 from ..model.settings import RECREATION, STRANDED
 from .advice import explain_deletions
-from .builder import Ledger
+from .builder import ChangeSetBuilder
 from .context import InputNeededError, PlanContext, PlanStepResult
-from .diff.edits import edited_inputs
-from .evidence.departures import departures
-from .evidence.in_place import losses_in_place
-from .evidence.witness import Observer, Witness
+from .diff.edits import list_edited_inputs
+from .evidence.departures import find_departures
+from .evidence.in_place import find_losses_in_place
+from .evidence.witness import StackWitness, Witness
 from .fates import build_fate_table
 from .helm.hooks import find_recreated_hooks
 from .helm.installed import may_be_upgraded
@@ -36,9 +36,9 @@ def plan_resource(context: PlanContext, witnesses: Sequence[Witness], old: Deplo
         return _judge(context, old, new, evidence, doubts)._replace(open_doubts=doubts)
     # A preview changes nothing, so what is not sure yet can wait for the last witness, at its end.
     loss = losses[0] if losses else None
-    if loss and loss.rests_on and not loss.puts_aside(loss):
+    if loss and loss.rests_on and not loss.overrules(loss):
         return PlanStepResult(waiting=(loss, *doubts))
-    if loss and loss.account:
+    if loss and loss.loss_or_doubt:
         return _judge(context, old, new, evidence)._replace(waiting=doubts or None)
     if doubts or (_is_updated(evidence) is None and may_be_upgraded(context, old, new)):
         return PlanStepResult(waiting=doubts)
@@ -56,13 +56,13 @@ def plan_side_effects(context: PlanContext, new: Resource) -> PlanStepResult:
     if context.engine.skips(new.urn):
         return PlanStepResult()
     if can_erase(new.type):
-        return Ledger(context).enter(find_erasures_by_patch(context, new)).close()
+        return ChangeSetBuilder(context).add_evidence(find_erasures_by_patch(context, new)).build()
     if new.kind.family.installs_objects and (old := context.prior.before(new)):
         return PlanStepResult(ChangeSet(losses=tuple(find_recreated_hooks(context, old, new))))
     return PlanStepResult()
 
 
-def plan_waiting(context: PlanContext, observer: Observer, old: Deployed) -> PlanStepResult:
+def plan_waiting(context: PlanContext, observer: StackWitness, old: Deployed) -> PlanStepResult:
     """Judge a resource that has waited for the end of the preview.
 
     The doubts that still stand are left to `plan_stack`, which knows what is lost for certain.
@@ -72,31 +72,33 @@ def plan_waiting(context: PlanContext, observer: Observer, old: Deployed) -> Pla
     evidence = [*progress.waiting[old], *observer.testify(context, old, new)]
     is_entered = earlier is not None and earlier.cause is old
     result = PlanStepResult() if is_entered else _judge(context, old, new, evidence)
-    return result._replace(open_doubts=tuple(doubt for doubt in merge(evidence).doubts if doubt.account))
+    return result._replace(open_doubts=tuple(doubt for doubt in merge(evidence).doubts if doubt.loss_or_doubt))
 
 
-def plan_stack(context: PlanContext, observer: Observer, program: Mapping[str, Resource]) -> PlanStepResult:
+def plan_stack(context: PlanContext, observer: StackWitness, program: Mapping[str, Resource]) -> PlanStepResult:
     """Find what has left the stack or is created anew, which doubts remain, and what has nowhere left to run."""
-    ledger = Ledger(context, observer=observer)
+    ledger = ChangeSetBuilder(context, observer=observer)
     # The doubts come first, as they may explain why something is created anew. An update has entered them already.
-    ledger.enter(context.progress.open_doubts if context.engine.preview else ())
+    ledger.add_evidence(context.progress.open_doubts if context.engine.preview else ())
     unpatched = list(find_erasures_by_departed_patches(context, observer))
-    for group in (*departures(context, observer), unpatched, observer.further_evidence()):
-        ledger.enter(group)
-    result = ledger.close()
+    for group in (*find_departures(context, observer), unpatched, observer.find_further_evidence()):
+        ledger.add_evidence(group)
+    result = ledger.build()
     changes = result.changes or ChangeSet()
     accounts = (*context.progress.reported, *changes.losses, *changes.doubts)
     changes = changes._replace(fates=build_fate_table(context, observer, accounts))
     if observer.sees_everything and _changes_a_pool(observer):
-        from .outages.stranding import strandings  # Only a run that changes a pool pays for the scheduler's rules.
+        from .outages.stranding import find_strandings  # Only a run that changes a pool pays for the scheduler's rules.
 
-        changes = _add_outages(changes, STRANDED, lambda: ChangeSet(strandings=tuple(strandings(observer, program))))
+        changes = _add_outages(
+            changes, STRANDED, lambda: ChangeSet(strandings=tuple(find_strandings(observer, program)))
+        )
     if context.engine.preview:
         changes = changes._replace(losses=explain_deletions(changes.losses, observer, program))
     return result._replace(changes=changes)
 
 
-def _changes_a_pool(observer: Observer) -> bool:
+def _changes_a_pool(observer: StackWitness) -> bool:
     progress = observer.context.progress
     deployed = (old for old in observer.context.graph.guarded if old.kind in _HAVE_NODES)
     is_changed = (old in progress.edited or old in progress.lost_by or not observer.is_kept(old) for old in deployed)
@@ -111,29 +113,33 @@ def _judge(
     `doubts` are those about its replacement that are to be entered now. Of two accounts of that, the first is kept.
     """
     answer, losses, _ = merge(evidence)
-    if losses and losses[0].account:
-        return Ledger(context, {old: new}).enter([losses[0], *doubts]).close()._replace(answer=answer)
+    if losses and losses[0].loss_or_doubt:
+        return ChangeSetBuilder(context, {old: new}).add_evidence([losses[0], *doubts]).build()._replace(answer=answer)
     if any(one.is_left_alone for one in evidence):
         return PlanStepResult(answer=answer)
-    in_place, refusals = losses_in_place(context, old, new, _is_updated(evidence))
+    in_place, refusals = find_losses_in_place(context, old, new, _is_updated(evidence))
     found = _find_edits(context, old, new)
     if not (in_place or doubts or refusals):
         return PlanStepResult(found, answer)
     merged = merge([*evidence, *in_place])
     standing = set(map(id, (*merged.losses, *merged.doubts)))
-    ledger = Ledger(context, {old: new}).enter([*(one for one in in_place if id(one) in standing), *doubts])
-    return ledger.close((found or ChangeSet())._replace(refusals=refusals))._replace(answer=merged.answer)
+    ledger = ChangeSetBuilder(context, {old: new}).add_evidence(
+        [*(one for one in in_place if id(one) in standing), *doubts]
+    )
+    return ledger.build((found or ChangeSet())._replace(refusals=refusals))._replace(answer=merged.answer)
 
 
 def _find_edits(context: PlanContext, old: Deployed, new: Resource) -> ChangeSet | None:
     """Return the resource's edit, with the nodes that it recreates."""
-    if old in context.progress.lost_by or not (changes := edited_inputs(old.inputs, new.inputs)):
+    if old in context.progress.lost_by or not (changes := list_edited_inputs(old.inputs, new.inputs)):
         return None
     found = ChangeSet(edits=(Edit(old, new, changes),))
     if old.kind in _HAVE_NODES and any(change.path and change.path[0] in TOP_LEVEL_FIELDS for change in changes):
-        from .outages.recreation import recreations
+        from .outages.recreation import find_recreations
 
-        return _add_outages(found, RECREATION, lambda: ChangeSet(recreations=tuple(recreations(context, old, new))))
+        return _add_outages(
+            found, RECREATION, lambda: ChangeSet(recreations=tuple(find_recreations(context, old, new)))
+        )
     return found
 
 

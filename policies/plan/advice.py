@@ -10,9 +10,9 @@ from ..model.outage import Swap
 from ..model.prior import Deployed, PriorState
 from ..model.resource import Resource
 from .context import InputNeededError, PlanContext
-from .diff.edits import edited_inputs
-from .evidence.witness import Observer
-from .volumes import VolumeFinder, stateful_set_edit
+from .diff.edits import list_edited_inputs
+from .evidence.witness import StackWitness
+from .volumes import VolumeFinder, find_stateful_set_edit
 
 T = TypeVar("T")
 
@@ -36,26 +36,29 @@ class Adviser:
     def _find_swap(self, loss: Loss) -> Swap | None:
         if self._has_run or not (loss.cause.kind is NODE_POOL and loss.is_cause_guarded):
             return None
-        from .outages.swap import swap_of  # Only a run that changes a pool pays for the scheduler's rules.
+        from .outages.swap import plan_swap  # Only a run that changes a pool pays for the scheduler's rules.
 
-        return swap_of(self._context, loss.cause, loss.how is LossKind.DELETED)
+        return plan_swap(self._context, loss.cause, loss.how is LossKind.DELETED)
 
 
-def explain_deletions(losses: Sequence[Loss], observer: Observer, program: Mapping[str, Resource]) -> tuple[Loss, ...]:
+def explain_deletions(
+    losses: Sequence[Loss], observer: StackWitness, program: Mapping[str, Resource]
+) -> tuple[Loss, ...]:
     """Return the losses, with what may have taken each deleted resource out of the program by accident."""
     if not any(loss.how is LossKind.DELETED for loss in losses):
         return tuple(losses)
-    from .renames import with_renames
+    from .renames import add_renames
 
     if _unless_it_fails(lambda: _changes_anything(observer.context.prior, program)):
         losses = [loss._replace(advice=loss.advice._replace(may_be_made_in_apply=True)) for loss in losses]
-    return _unless_it_fails(lambda: with_renames(losses, observer, program)) or tuple(losses)
+    return _unless_it_fails(lambda: add_renames(losses, observer, program)) or tuple(losses)
 
 
 def _changes_anything(prior: PriorState, program: Mapping[str, Resource]) -> bool:
     pairs = ((prior.before(new), new) for new in program.values() if new.type != STACK_TYPE and not new.is_provider)
     return any(
-        old is None or any(edit.certain or edit.new.pending_paths for edit in edited_inputs(old.inputs, new.inputs))
+        old is None
+        or any(edit.certain or edit.new.pending_paths for edit in list_edited_inputs(old.inputs, new.inputs))
         for old, new in pairs
     )
 
@@ -64,7 +67,9 @@ def _find_set_edit(loss: Loss) -> StatefulSetEdit | None:
     old = loss.cause
     if not (old.kind is STATEFUL_SET and loss.declared and loss.how in REPLACEMENTS):
         return None
-    return stateful_set_edit(old.stored("metadata"), old.inputs["spec"], loss.declared.inputs["spec"], loss.changes)
+    return find_stateful_set_edit(
+        old.stored("metadata"), old.inputs["spec"], loss.declared.inputs["spec"], loss.changes
+    )
 
 
 def _unless_it_fails(find_advice: Callable[[], T]) -> T | None:

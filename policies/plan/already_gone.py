@@ -3,7 +3,7 @@
 from ..model.doubt import DoubtCause
 from ..model.loss import Loss
 from ..model.prior import Deployed, PriorState
-from .context import PlanContext, context_at_start
+from .context import PlanContext, create_context
 from .reach.effects import Fate
 
 _OF_AN_EDIT = (DoubtCause.UNLISTED_TYPE, DoubtCause.UNLISTED_FIELD, DoubtCause.UNCERTAIN_CHAIN)
@@ -18,7 +18,7 @@ def is_gone(context: PlanContext, loss: Loss, now: PriorState | None) -> bool:
     """`now` is the state with the update's steps so far, if that can be had."""
     if now is None:
         return _is_probably_gone(context, loss)
-    return now.resources.get(loss.cause.urn) in context_at_start(now, context.engine).progress.gone
+    return now.resources.get(loss.cause.urn) in create_context(now, context.engine).progress.gone
 
 
 def _is_probably_gone(context: PlanContext, loss: Loss) -> bool:

@@ -13,21 +13,24 @@ from ..model.resource import Resource
 from .advice import Adviser
 from .clusters.contents import ContentsFinder
 from .context import InputNeededError, PlanContext, PlanStepResult
-from .evidence.witness import Observer
+from .evidence.witness import StackWitness
 from .helm.installed import is_kept_by_helm, require_render
 from .merge import Evidence
-from .reach.effects import Effect, EffectKey, Fate, effects_of, guarded_among
+from .reach.effects import Effect, EffectKey, Fate, follow_effects, list_guarded_victims
 from .reach.graph import Link, LinkKind
 from .settlement import find_settlement
 
 _NOTHING = ChangeSet()
 
 
-class Ledger:
+class ChangeSetBuilder:
     """The entries of one call of the engine. It is given an observer at the end of the run."""
 
     def __init__(
-        self, context: PlanContext, arriving: dict[Deployed, Resource] | None = None, observer: Observer | None = None
+        self,
+        context: PlanContext,
+        arriving: dict[Deployed, Resource] | None = None,
+        observer: StackWitness | None = None,
     ) -> None:
         self._context, self._observer = context, observer
         self._declared = ChainMap(arriving or {}, context.progress.declared)
@@ -43,7 +46,7 @@ class Ledger:
         self._lost_by: dict[Deployed, Loss] = {}
         self._doubt_of: dict[Deployed, Doubt] = {}
 
-    def enter(self, group: Iterable[Evidence]) -> "Ledger":
+    def add_evidence(self, group: Iterable[Evidence]) -> "ChangeSetBuilder":
         """What is entered together shares its effects, each of which is followed once."""
         self._followed, self._named = set(), set()
         for _, account, starts, *_ in group:
@@ -57,7 +60,7 @@ class Ledger:
                 self._enter_doubt(*self._contents.unread.pop(0))
         return self
 
-    def close(self, more: ChangeSet = _NOTHING) -> PlanStepResult:
+    def build(self, more: ChangeSet = _NOTHING) -> PlanStepResult:
         if self._contents.missing:
             raise InputNeededError(*self._contents.missing)
         concerned = (old.owner for loss, _ in self._losses for old in (loss.cause, *loss.destroyed))
@@ -71,7 +74,7 @@ class Ledger:
     def _enter_step(self, loss: Loss, starts: tuple[Effect, ...]) -> None:
         old, was_gone_before = loss.cause, self._context.was_gone_before
         effects, is_itself_lost = self._contents.fill_in(loss, self._follow(old, starts)), loss.how not in OF_CONTENTS
-        victims = [effect for effect in guarded_among(self._graph, effects, True) if effect.resource is not old]
+        victims = [effect for effect in list_guarded_victims(self._graph, effects, True) if effect.resource is not old]
         victims = [victim for victim in victims if not was_gone_before(victim.resource)]
         if earlier := self._earlier.get(old) if is_itself_lost else None:
             victims = [victim for victim in victims if victim.resource not in self._earlier]
@@ -88,7 +91,9 @@ class Ledger:
         if is_inside_another and not old.kind.family.installs_objects:  # A Release's objects can be elsewhere.
             return
         effects = self._contents.fill_in(loss, self._follow(old, starts))
-        victims = [one for one in guarded_among(self._graph, effects[1:], True) if one.resource not in self._named]
+        victims = [
+            one for one in list_guarded_victims(self._graph, effects[1:], True) if one.resource not in self._named
+        ]
         self._named.update(victim.resource for victim in victims)
         if loss.how in DELETIONS:
             loss = self._as_part_of_others(loss, victims)
@@ -135,7 +140,7 @@ class Ledger:
         if doubt.why is DoubtCause.NO_UID and doubt.cause in self._doubt_of:
             return
         self._effects += (effect for effect in effects if not effect.certain)
-        at_risk = tuple(effect.resource for effect in guarded_among(self._graph, effects, certain=False))
+        at_risk = tuple(effect.resource for effect in list_guarded_victims(self._graph, effects, certain=False))
         has_left = self._observer is not None and self._observer.successor(doubt.urn) is None
         doubt = doubt._replace(at_risk=at_risk, has_left=has_left)
         for resource in (doubt.cause, *at_risk):
@@ -156,7 +161,7 @@ class Ledger:
     def _follow(self, cause: Deployed, starts: tuple[Effect, ...]) -> list[Effect]:
         """The end of the run starts afresh, as it tells of a loss again where the other guard is the stricter."""
         earlier = () if self._observer else self._context.progress.followed
-        effects = effects_of(
+        effects = follow_effects(
             self._graph,
             starts,
             is_followed=lambda key: key in self._followed or key in earlier,

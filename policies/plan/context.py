@@ -13,7 +13,7 @@ from ..model.loss import Loss
 from ..model.prior import Deployed, PriorState
 from ..model.resource import Resource
 from .merge import Evidence
-from .reach.effects import Effect, EffectKey, Fate, effects_of
+from .reach.effects import Effect, EffectKey, Fate, follow_effects
 from .reach.graph import Graph, Link, LinkKind
 
 
@@ -70,7 +70,7 @@ class Progress:
 
     @property
     def doubts(self) -> list[Doubt]:
-        return [doubt.account for doubt in self.open_doubts if isinstance(doubt.account, Doubt)]
+        return [doubt.loss_or_doubt for doubt in self.open_doubts if isinstance(doubt.loss_or_doubt, Doubt)]
 
     def may_be_deleted_first(self, resource: Deployed) -> bool:
         return any((resource, Fate.DELETED_FIRST, certain) in self.followed for certain in (True, False))
@@ -96,7 +96,7 @@ class PlanContext(NamedTuple):
         return resource.is_gone or (resource in self.progress.gone and resource not in self.progress.lost_by)
 
 
-def context_at_start(prior: PriorState, engine: Engine) -> PlanContext:
+def create_context(prior: PriorState, engine: Engine) -> PlanContext:
     graph = Graph(prior, engine.version)
-    effects = effects_of(graph, [Effect(entry, Fate.DELETED) for entry in prior.entries if entry.is_gone])
+    effects = follow_effects(graph, [Effect(entry, Fate.DELETED) for entry in prior.entries if entry.is_gone])
     return PlanContext(prior, engine, graph, Progress({effect.resource for effect in effects if effect.certain}))

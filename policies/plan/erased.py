@@ -12,11 +12,11 @@ from ..model.path import Path, covers
 from ..model.prior import Deployed
 from ..model.resource import Resource
 from .context import PlanContext
-from .merge import Evidence, in_doubt, lost
+from .merge import Evidence, evidence_of_a_doubt, evidence_of_a_loss
 from .reach.effects import Effect, Fate
 
 
-def erased(
+def judge_erasures(
     context: PlanContext, old: Deployed, urn: str, new: Resource | None, edits: Iterable[tuple[Erasure, Change]]
 ) -> Iterator[Evidence]:
     """Turn each edit to `old` into a loss or a doubt.
@@ -28,7 +28,7 @@ def erased(
         if change.certain:
             of_any_object = (Approvable(urn, (change.path,)),) if old.release else ()
             loss = Loss(old, urn, LossKind.ERASED, changes=(change,), declared=new, erasure=erasure)
-            yield lost(loss._replace(follows_from=of_any_object))
+            yield evidence_of_a_loss(loss._replace(follows_from=of_any_object))
         elif not any(covers(path, change.public_path) for path in doubted):
             doubted.append(change.public_path)
             yield _doubt_erasure(context, old, urn, erasure, change)
@@ -38,10 +38,10 @@ def _doubt_erasure(context: PlanContext, old: Deployed, urn: str, erasure: Erasu
     doubt = Doubt(old, urn, DoubtCause.MAY_ERASE, (change.public_path,), detail=erasure.deletes)
     effects = [Effect(old, Fate.EMPTIED, certain=False)]
     if old.release or change.old.fully_known:
-        return in_doubt(doubt, effects)
+        return evidence_of_a_doubt(doubt, effects)
     # Only the engine's steps tell an encrypted value from an edited one. A preview that lacks them says nothing, as
     # most such values are unedited. It still does not call the resource safe, so its update asks for the steps.
     if context.engine.preview and not context.progress.has_asked_the_engine:
         return Evidence(Answer.UNKNOWN)
-    evidence = in_doubt(doubt._replace(settled_by=SettledBy.PREVIEW), effects)
+    evidence = evidence_of_a_doubt(doubt._replace(settled_by=SettledBy.PREVIEW), effects)
     return evidence._replace(needs_an_edit_to=(change.public_path,))

@@ -8,13 +8,13 @@ from ..model.doubt import Doubt
 from ..model.loss import Loss
 from ..model.prior import Deployed
 from .context import PlanContext
-from .evidence.witness import Observer
+from .evidence.witness import StackWitness
 from .merge import Evidence, merge
-from .reach.effects import Effect, Fate, effects_of
+from .reach.effects import Effect, Fate, follow_effects
 
 
 def build_fate_table(
-    context: PlanContext, observer: Observer, accounts: Iterable[Loss | Doubt]
+    context: PlanContext, observer: StackWitness, accounts: Iterable[Loss | Doubt]
 ) -> dict[Deployed, Answer]:
     """Merge all that the run has shown. `accounts` are its losses and doubts, of every kind."""
     said: dict[Deployed, list[Evidence]] = defaultdict(list)
@@ -26,7 +26,7 @@ def build_fate_table(
 
     # A resource is safe only when whatever holds it is.
     unsafe = (old for old, answer in fates.items() if old.kind.holds_others and answer is not Answer.SAFE)
-    for effect in effects_of(graph, (Effect(holder, Fate.VANISHES, certain=False) for holder in unsafe)):
+    for effect in follow_effects(graph, (Effect(holder, Fate.VANISHES, certain=False) for holder in unsafe)):
         if fates.get(effect.resource) is Answer.SAFE:
             fates[effect.resource] = Answer.UNKNOWN
     return fates
@@ -41,7 +41,7 @@ def _gather_answers(context: PlanContext, accounts: Iterable[Loss | Doubt]) -> I
             yield from ((old, Answer.UNKNOWN) for old in account.at_risk or (account.cause,))
 
 
-def _observe(context: PlanContext, observer: Observer, old: Deployed) -> list[Answer]:
+def _observe(context: PlanContext, observer: StackWitness, old: Deployed) -> list[Answer]:
     """Return what the end of the run shows of a resource. One that has left is named in a loss or a doubt."""
     if context.was_gone_before(old):
         return [Answer.SAFE]

@@ -8,10 +8,10 @@ from ..model.resource import Resource
 from ..model.stack import StackSnapshot
 from ..model.urn import lineage
 from .context import PlanContext
-from .evidence.outputs import Outputs, is_deployed
+from .evidence.outputs import OutputsWitness, is_deployed
 
 
-def resource_without_state(
+def list_urns_at_a_resource(
     engine: Engine, types: GuardedTypes, resource: Resource, stack_shows_cloud: bool
 ) -> list[str]:
     """Its URN, if the fault is to be reported on it."""
@@ -21,7 +21,7 @@ def resource_without_state(
     return [resource.urn] if types.guards(resource.type) or (is_last_chance and comes_first) else []
 
 
-def stack_without_state(types: GuardedTypes, stack: StackSnapshot, stack_shows_cloud: bool) -> list[str]:
+def list_urns_at_the_end(types: GuardedTypes, stack: StackSnapshot, stack_shows_cloud: bool) -> list[str]:
     """The URNs on which the fault is to be reported."""
     urns = sorted(urn for urn, member in stack.members.items() if types.guards(member.type))
     if urns:
@@ -29,14 +29,14 @@ def stack_without_state(types: GuardedTypes, stack: StackSnapshot, stack_shows_c
     return [stack.urn] if stack_shows_cloud else []
 
 
-def unsaved_refresh(context: PlanContext, urn: str) -> tuple[Fault, ...]:
+def find_unsaved_refresh(context: PlanContext, urn: str) -> tuple[Fault, ...]:
     """For an update with no preview."""
     if not (context.engine.refreshes and context.graph.guarded):
         return ()
     return (Fault(urn, FaultKind.REFRESHED, is_of_data=all(old.is_data for old in context.graph.guarded)),)
 
 
-def contradictions(outputs: Outputs) -> tuple[Fault, ...]:
+def find_contradictions(outputs: OutputsWitness) -> tuple[Fault, ...]:
     """The deployed resources that a preview shows and the state lacks."""
     context = outputs.context
     deployed = [member.urn for member in outputs.newcomers if is_deployed(member)] if context.engine.preview else []

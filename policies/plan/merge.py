@@ -35,7 +35,7 @@ NO_FIELDS, ALL_FIELDS = Fields(), all_fields_but(())
 
 class Evidence(NamedTuple):
     answer: Answer
-    account: Loss | Doubt | None = None
+    loss_or_doubt: Loss | Doubt | None = None
     """How the resource is lost, or why the witness cannot tell. The ledger adds what goes with it."""
     effects: tuple[Effect, ...] = ()
     """The direct ones. Those of a doubt are not certain."""
@@ -52,40 +52,40 @@ class Evidence(NamedTuple):
     is_left_alone: bool = False
     """The engine takes no step on it, whatever its inputs seem to say."""
 
-    def puts_aside(self, claim: "Evidence") -> bool:
+    def overrules(self, claim: "Evidence") -> bool:
         """Say whether this witness knew all that the claim rests on, or saw that the edit behind it is not made."""
         if claim.needs_an_edit_to:
             return all(map(self.untouched.include, claim.needs_an_edit_to))
         return bool(claim.rests_on) and all(map(self.knew.include, claim.rests_on))
 
 
-def lost(loss: Loss, effects: Iterable[Effect] = ()) -> Evidence:
+def evidence_of_a_loss(loss: Loss, effects: Iterable[Effect] = ()) -> Evidence:
     return Evidence(Answer.LOST, loss, tuple(effects))
 
 
-def in_doubt(doubt: Doubt, effects: Iterable[Effect] = ()) -> Evidence:
+def evidence_of_a_doubt(doubt: Doubt, effects: Iterable[Effect] = ()) -> Evidence:
     return Evidence(Answer.UNKNOWN, doubt, tuple(effects))
 
 
-class Merged(NamedTuple):
+class MergeResult(NamedTuple):
     answer: Answer
     losses: tuple[Evidence, ...]
     doubts: tuple[Evidence, ...]
     """A loss can have these too, as it may be unclear whether the resource is deleted first."""
 
 
-def merge(evidence: Sequence[Evidence]) -> Merged:
+def merge(evidence: Sequence[Evidence]) -> MergeResult:
     """Reconcile what has been said of one resource. The losses and doubts that stand keep their order."""
     safe = [one for one in evidence if one.answer is Answer.SAFE]
     losses = [one for one in evidence if one.answer is Answer.LOST and not _is_put_aside(one, safe)]
     doubts = tuple(one for one in evidence if one.answer is Answer.UNKNOWN and not _is_put_aside(one, safe + losses))
     if losses:
-        return Merged(Answer.LOST, tuple(losses), doubts)
-    return Merged(Answer.SAFE if safe and not doubts else Answer.UNKNOWN, (), doubts)
+        return MergeResult(Answer.LOST, tuple(losses), doubts)
+    return MergeResult(Answer.SAFE if safe and not doubts else Answer.UNKNOWN, (), doubts)
 
 
 def _is_put_aside(claim: Evidence, others: Iterable[Evidence]) -> bool:
-    return any(other.puts_aside(claim) for other in others)
+    return any(other.overrules(claim) for other in others)
 
 
 def _is_within(path: Path, parent: Path) -> bool:

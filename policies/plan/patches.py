@@ -15,9 +15,9 @@ from ..model.release import Address, address, address_of
 from ..model.resource import Resource
 from ..model.value import SECRET, SIGNATURE, Value
 from .context import PlanContext
-from .diff.erasures import erasures
-from .erased import erased
-from .evidence.witness import Observer
+from .diff.erasures import find_erasures
+from .erased import judge_erasures
+from .evidence.witness import StackWitness
 from .helm.installed import require_render
 from .merge import Evidence
 from .reach.places import Places
@@ -41,16 +41,16 @@ def find_erasures_by_patch(context: PlanContext, patch: Resource) -> Iterator[Ev
     yield from _find_erasures(context, where, provider, old, patch)
 
 
-def find_erasures_by_departed_patches(context: PlanContext, observer: Observer) -> Iterator[Evidence]:
+def find_erasures_by_departed_patches(context: PlanContext, observer: StackWitness) -> Iterator[Evidence]:
     """Yield the evidence for what is destroyed when a patch leaves the program, and its fields go back to defaults."""
     for old in context.prior.resources.values():
         if can_erase(old.type) and observer.has_left(old) and not old.retained:
             for evidence in _find_erasures(context, _locate_deployed(context, old), old.provider, old, None):
-                if evidence.account and not _leaves_too(observer, evidence.account.cause, old):
+                if evidence.loss_or_doubt and not _leaves_too(observer, evidence.loss_or_doubt.cause, old):
                     yield evidence
 
 
-def _leaves_too(observer: Observer, target: Deployed, patch: Deployed) -> bool:
+def _leaves_too(observer: StackWitness, target: Deployed, patch: Deployed) -> bool:
     return target.urn != patch.urn and observer.has_left(target.owner)
 
 
@@ -70,11 +70,11 @@ def _find_erasures(
         after = _lay_over(_lay_over(kept, _without(declared.inputs, was, Value()) if declared else Value()), now)
         edits = [
             (erasure, change._replace(certain=change.certain and is_certain))
-            for erasure, change in erasures(target.kind, _lay_over(live, was), deployed, after)
+            for erasure, change in find_erasures(target.kind, _lay_over(live, was), deployed, after)
             if not (was.at(change.path).absent and now.at(change.path).absent)
             and not (ignored and ignored.covers_edit(change.path))
         ]
-        yield from erased(context, target, patch.urn, new, edits)
+        yield from judge_erasures(context, target, patch.urn, new, edits)
 
 
 def _find_targets(

@@ -14,7 +14,14 @@ from ..model.release import address_of
 from ..model.resource import generated_kubernetes_name
 from ..model.value import UNKNOWN, Value
 from .context import PlanContext
-from .diff.claims import Claim, claim_of, claims_of, claims_that_go, pods_of, public_names
+from .diff.claims import (
+    Claim,
+    find_claim_of,
+    list_claim_names,
+    list_claims_that_go,
+    list_pod_names,
+    list_printable_names,
+)
 
 _NOT_REPLACED = (LossKind.DELETED, LossKind.LEFTOVER_DELETED, LossKind.DROPPED, LossKind.WAS_DROPPED)
 
@@ -37,17 +44,17 @@ class VolumeFinder:
                 is_emptied = any(holder in destroyed for holder in self._context.graph.holders_of(old))
                 yield self._of_a_set(loss, old, is_emptied)
             elif old.kind is CLAIM and (volume := self._retained_volume(old)) and volume not in destroyed:
-                yield Volumes(old, DataFate.VOLUME_RETAINED, public_names([volume.stored("metadata", "name")]))
+                yield Volumes(old, DataFate.VOLUME_RETAINED, list_printable_names([volume.stored("metadata", "name")]))
 
     def _find_live_volumes(self, destroyed: Container[Deployed]) -> dict[Claim, Deployed] | None:
         """Return the volumes of the claims in the destroyed holders, or None if the pack has looked into none."""
         views = self._context.progress.cluster_views.items()
         read = [view for request, view in views if request.holder in destroyed and view.holder_uid]
-        return {claim_of(volume): volume for view in read for volume in view.volumes} if read else None
+        return {find_claim_of(volume): volume for view in read for volume in view.volumes} if read else None
 
     def _of_a_scale_down(self, old: Deployed, change: Change) -> Volumes:
         name, spec = self._stored(old, "metadata")["name"], self._stored(old, "spec")
-        return Volumes(old, DataFate.CLAIMS_DELETED, claims_that_go(name, spec, change))
+        return Volumes(old, DataFate.CLAIMS_DELETED, list_claims_that_go(name, spec, change))
 
     def _of_a_set(self, loss: Loss, old: Deployed, is_emptied: bool) -> Volumes:
         spec, metadata = self._stored(old, "spec"), self._stored(old, "metadata")
@@ -60,9 +67,9 @@ class VolumeFinder:
             if not (mounted := [name for name in mounted if not name.absent]):
                 return Volumes(old, DataFate.NO_VOLUME)
             return Volumes(
-                old, DataFate.CLAIMS_DELETED if is_emptied else DataFate.MOUNTS_CLAIMS, public_names(mounted)
+                old, DataFate.CLAIMS_DELETED if is_emptied else DataFate.MOUNTS_CLAIMS, list_printable_names(mounted)
             )
-        names = claims_of(metadata["name"], spec)
+        names = list_claim_names(metadata["name"], spec)
         orphans = (metadata["annotations"]["pulumi.com/deletionPropagationPolicy"].text or "").lower() == "orphan"
         if is_emptied or (policy.text == "Delete" and not (orphans and not old.release)):
             return Volumes(old, DataFate.CLAIMS_DELETED, names)
@@ -91,7 +98,9 @@ class VolumeFinder:
         }
 
 
-def stateful_set_edit(metadata: Value, was: Value, now: Value, changes: Sequence[Change]) -> StatefulSetEdit | None:
+def find_stateful_set_edit(
+    metadata: Value, was: Value, now: Value, changes: Sequence[Change]
+) -> StatefulSetEdit | None:
     """`was` and `now` are specs. None if the new StatefulSet would not find the old one's claims."""
     templates = [
         {template["metadata"]["name"].text: template for template in spec["volumeClaimTemplates"].elements()}
@@ -101,7 +110,7 @@ def stateful_set_edit(metadata: Value, was: Value, now: Value, changes: Sequence
     adds, removes = bool(templates[1].keys() - templates[0].keys()), bool(templates[0].keys() - templates[1].keys())
     if not is_in_spec or (adds and removes) or now["volumeClaimTemplates"].unknown:  # A renamed one starts empty.
         return None
-    claims, growth = claims_of(metadata["name"], was), []
+    claims, growth = list_claim_names(metadata["name"], was), []
     for place, (name, template) in enumerate(templates[0].items()):
         old, new = (
             one.dotted("spec.resources.requests.storage") for one in (template, templates[1].get(name, Value()))
@@ -110,7 +119,13 @@ def stateful_set_edit(metadata: Value, was: Value, now: Value, changes: Sequence
             growth.append((new, claims[place :: len(templates[0])]))
     fields = frozenset(str(change.path[1]) for change in changes)
     return StatefulSetEdit(
-        metadata["name"], metadata["namespace"], fields, tuple(growth), pods_of(metadata["name"], was), adds, removes
+        metadata["name"],
+        metadata["namespace"],
+        fields,
+        tuple(growth),
+        list_pod_names(metadata["name"], was),
+        adds,
+        removes,
     )
 
 

@@ -11,7 +11,7 @@ from ..model.path import Path, format_path, valid_paths
 from ..model.rule import Guard
 from ..model.text import PASTE, as_line, inert, quote, shorten
 from ..model.urn import name_of, stack_of
-from ..model.waiver import ASK_WHY, STACK_WAIVERS_KEY, Flaw, Flawed, Origin
+from ..model.waiver import ASK_WHY, STACK_WAIVERS_KEY, Flaw, FlawedWaiver, Origin
 
 MAX_OFFERED = 20
 MAX_SIBLINGS = 200
@@ -85,7 +85,7 @@ def _spelt(path: Path) -> str:
     return text if len(path) == 1 or valid_paths([text]) == [path] else _spelt(path[:-1])
 
 
-def _near_miss(flawed: Flawed) -> str:
+def _near_miss(flawed: FlawedWaiver) -> str:
     waiver = flawed.waiver
     if flawed.flaw is Flaw.EXPIRED:
         return "Its waiver has expired." if waiver.is_secret else f"Its waiver expired on {waiver.expires}."

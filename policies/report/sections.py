@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..model.text import inert, shorten
 from ..model.urn import label, lineage
-from ..model.waiver import approval
+from ..model.waiver import describe_approval
 from .summary import Row, Summary
 
 
@@ -26,7 +26,7 @@ def sections(summary: Summary) -> list[Section]:
 
 
 def _of_one(row: Row, offer: str = "") -> Section:
-    advice = [approval(row.waiver)] if row.waiver else [*_fix(row), *offer.splitlines()]
+    advice = [describe_approval(row.waiver)] if row.waiver else [*_fix(row), *offer.splitlines()]
     return Section(f"{_title(row)}: {_place(row)}", [row.problem, *advice], [])
 
 

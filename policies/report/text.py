@@ -52,7 +52,7 @@ class Messages:
         if isinstance(rule := entry.rule, ResourceRule | StackRule) and rule not in self._explained:
             self._explained.add(rule)
             yield f"{_MORE}gke-drift-guard explain {rule.name}"
-        if entry.target_gets_round_it and not self._has_mentioned_target:
+        if entry.is_avoidable_with_target and not self._has_mentioned_target:
             self._has_mentioned_target = True
             yield _MEANWHILE
 

@@ -9,16 +9,16 @@ from datetime import datetime, timezone
 from functools import partial
 
 from ..decision import decide
-from ..decision.duplicates import reported_in, without
+from ..decision.duplicates import drop_reported, list_reported
 from ..decision.history import History
 from ..decision.waiver_policy import WaiverPolicy
 from ..facts.kinds import STACK_TYPE
 from ..inputs.configuration.stack_waivers import read_stack_waivers
-from ..inputs.state.reading import Source
+from ..inputs.state.reading import StateSource
 from ..model.change_set import ChangeSet
 from ..model.decision import Decision, Entry
 from ..model.engine import Engine
-from ..model.finding import Recorded
+from ..model.finding import RuleFinding
 from ..model.invocation import Invocation
 from ..model.loss import Loss
 from ..model.path import Path
@@ -28,16 +28,16 @@ from ..model.rule import Guard, PlanRule, ResourceRule, Rule
 from ..model.settings import Settings, guarded_types, may_stop_on_the_plan, previews_first
 from ..model.stack import StackSnapshot
 from ..model.urn import lineage
-from .names import Names
+from .names import LogicalNames
 from .planner import RunPlanner
-from .rule_runner import Checks
+from .rule_runner import RuleRunner
 
 _NOTHING = Decision()
 
 
 class Session:
     def __init__(
-        self, rules: Sequence[Rule], settings: Mapping[str, Settings], invocation: Invocation, source: Source
+        self, rules: Sequence[Rule], settings: Mapping[str, Settings], invocation: Invocation, source: StateSource
     ) -> None:
         self.rules = {rule.name: rule for rule in rules}
         self._invocation, self._source = invocation, source
@@ -45,9 +45,9 @@ class Session:
         self._guards = [rule.name for rule in rules if isinstance(rule, Guard) and settings[rule.name].is_on]
         self.configure(settings)
         self._types = guarded_types(settings)
-        self._checks = Checks(rules, invocation.preview)
+        self._checks = RuleRunner(rules, invocation.preview)
         self._planner = RunPlanner(source, settings, invocation)
-        self._history, self._names = History(), Names()
+        self._history, self._names = History(), LogicalNames()
         self._has_begun, self._was_stopped, self._stack_urn = False, False, ""
         self._lock = threading.RLock()  # The SDK calls policies on several threads.
 
@@ -71,11 +71,11 @@ class Session:
 
     def resource(self, resource: Resource) -> Decision:
         with self._lock:
-            return self._kept(self._decision_on(resource))
+            return self._record_decision(self._decide_resource(resource))
 
     def finish(self, stack: StackSnapshot) -> Decision:
         with self._lock:
-            decision = self._kept(self._decided(self._check_stack(stack)))
+            decision = self._record_decision(self._decide_findings(self._check_stack(stack)))
             if self._is_guarding and not self._was_stopped:
                 self._planner.leave_receipt()
             return decision
@@ -83,17 +83,23 @@ class Session:
     def replay(self, resources: Iterable[Resource], stack: StackSnapshot) -> Decision:
         """For a run that has ended, where no step waits for an answer."""
         found = [one for resource in resources for one in self._check_resource(resource)[0]]
-        return self._decided(found + self._check_stack(stack))
+        return self._decide_findings(found + self._check_stack(stack))
 
     def decide_again(self, decision: Decision) -> Decision:
         """With the settings that have arrived since."""
         with self._lock:
-            return self._kept(self._decision(decision.found)) if decision.found or self._stack_urn else decision
+            return (
+                self._record_decision(self._decide_entries(decision.found))
+                if decision.found or self._stack_urn
+                else decision
+            )
 
     def edits(self, rule: ResourceRule, resource: Resource) -> list[tuple[Path, str]]:
         """The rule's remediation, for the findings that are neither ignored nor waived."""
-        findings = self._checks.of_one_rule(rule, resource)
-        return [edit for finding in findings if not self._policy.covering(rule.name, finding) for edit in finding.edits]
+        findings = self._checks.check_with_one_rule(rule, resource)
+        return [
+            edit for finding in findings if not self._policy.find_covering(rule.name, finding) for edit in finding.edits
+        ]
 
     @property
     def _is_guarding(self) -> bool:
@@ -107,18 +113,18 @@ class Session:
             self._planner.stack_shows_cloud = True
             self.start()
 
-    def _decision_on(self, resource: Resource) -> Decision:
+    def _decide_resource(self, resource: Resource) -> Decision:
         found, losses = self._check_resource(resource)
         if not found:
             return _NOTHING
-        decision = self._decided(found)
+        decision = self._decide_findings(found)
         stopped = (entry.finding.loss for entry in decision.entries if entry.stops_the_run and entry.finding.loss)
         if losses and any(stopped) and self._planner.came_too_late(losses[0]):
             # To block now would only stop its re-creation.
-            return self._decided([one for one in found if all(one.finding.loss is not loss for loss in losses)])
+            return self._decide_findings([one for one in found if all(one.finding.loss is not loss for loss in losses)])
         return decision
 
-    def _check_resource(self, resource: Resource) -> tuple[list[Recorded], list[Loss]]:
+    def _check_resource(self, resource: Resource) -> tuple[list[RuleFinding], list[Loss]]:
         """Return a resource's findings, and the losses that its own step brings about.
 
         This waits for the export, so that no step of an update changes the state before it has been read.
@@ -132,13 +138,13 @@ class Session:
             found += self._begin(resource.urn)
             planned = self._planner.plan_resource(resource, may_preview=self._previews_first and self._may_block)
             found += self._run_plan_rules(planned, resource.urn)
-        found += self._checks.of_a_resource(resource, self._is_watched, self._prior_state)
+        found += self._checks.check_resource(resource, self._is_watched, self._prior_state)
         self._checks.keep(resource.urn, found)
         if self._stack_waivers.rule_of:
             self._history.usage.meet(self._policy, resource.urn, partial(self._can_judge, resource))
         return found, [loss for changes in planned if not changes.is_of_an_own_preview for loss in changes.losses]
 
-    def _check_stack(self, stack: StackSnapshot) -> list[Recorded]:
+    def _check_stack(self, stack: StackSnapshot) -> list[RuleFinding]:
         for resource_type in {member.type for member in stack.members.values()}:
             self._notice(resource_type)
         self._names.note(stack.members)
@@ -149,9 +155,9 @@ class Session:
             found += self._run_plan_rules(planned, stack.urn)
             if self._stack_waivers.rule_of and self._prior_state() is not None:
                 self._history.usage.note_departed(self._policy, [*self._source.deployed_urns, *stack.members])
-        return found + self._checks.of_the_stack(stack, planned)
+        return found + self._checks.check_stack(stack, planned)
 
-    def _begin(self, urn: str, is_too_late_to_preview: bool = False) -> list[Recorded]:
+    def _begin(self, urn: str, is_too_late_to_preview: bool = False) -> list[RuleFinding]:
         """Run the checks that come before the first step. Later calls return nothing."""
         if self._has_begun:
             return []
@@ -160,36 +166,36 @@ class Session:
         found = self._run_plan_rules(self._planner.begin(urn), urn)
         return found if is_too_late_to_preview else found + self._preview_first(urn)
 
-    def _preview_first(self, urn: str) -> list[Recorded]:
+    def _preview_first(self, urn: str) -> list[RuleFinding]:
         """Run the preview that an update lacks, if that is asked for or the update would be refused without it."""
         blind = self._run_plan_rules(self._planner.find_unsaved_refresh(urn), urn)
-        if not (self._previews_first or self._decided(blind).stops_the_run):
+        if not (self._previews_first or self._decide_findings(blind).stops_the_run):
             return blind
         found = self._run_plan_rules(self._planner.preview_first(urn), urn)
         for find_reason in (self._planner.find_missing_preview, self._planner.find_unsaved_refresh):
-            if not self._decided(found).stops_the_run:  # One reason to stop is enough.
+            if not self._decide_findings(found).stops_the_run:  # One reason to stop is enough.
                 found += self._run_plan_rules(find_reason(urn), urn)
         return found
 
-    def _run_plan_rules(self, planned: Iterable[ChangeSet], urn: str) -> list[Recorded]:
+    def _run_plan_rules(self, planned: Iterable[ChangeSet], urn: str) -> list[RuleFinding]:
         """Run the rules on each ChangeSet, less what one of the pack's own previews has reported already."""
         found = []
         for changes in planned:
-            found += self._checks.of_changes(without(changes, self._history.previewed), urn)
+            found += self._checks.check_changes(drop_reported(changes, self._history.previewed), urn)
             if changes.is_of_an_own_preview:
-                self._history.previewed |= reported_in(changes)
+                self._history.previewed |= list_reported(changes)
         return found
 
-    def _decided(self, found: list[Recorded]) -> Decision:
+    def _decide_findings(self, found: list[RuleFinding]) -> Decision:
         entries = list(map(self._entry, found))
         for entry in entries if self._stack_waivers.rule_of else ():
             self._history.usage.use(self._policy, entry)
-        return self._decision(entries)
+        return self._decide_entries(entries)
 
-    def _decision(self, entries: Sequence[Entry]) -> Decision:
+    def _decide_entries(self, entries: Sequence[Entry]) -> Decision:
         return decide(entries, self._policy, self._history, self._engine, self._stack_urn)
 
-    def _kept(self, decision: Decision) -> Decision:
+    def _record_decision(self, decision: Decision) -> Decision:
         unwaived = (entry for entry in decision.entries if not entry.verdict.waivers)
         self._was_stopped |= any(one.blocks or not self.settings[one.rule.name].knows_level for one in unwaived)
         self._history.add(
@@ -204,7 +210,7 @@ class Session:
             return self._planner.engine
         return self._source.engine if any(settings.blocks for settings in self.settings.values()) else Engine()
 
-    def _entry(self, recorded: Recorded) -> Entry:
+    def _entry(self, recorded: RuleFinding) -> Entry:
         rule, finding = self.rules[recorded.rule], recorded.finding
         resource = self._checks.declared.get(finding.urn)
         is_deployed = self._source.is_deployed(resource) if resource else None

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..inputs.cluster.kubectl import ClusterError, NotThereError, connecting
-from ..inputs.cluster.questions import Questioner
+from ..inputs.cluster.questions import ClusterQueries
 from ..model.cluster import ClusterRequest, ClusterView, Connection, ReadFailure, connection_of
 from ..model.doubt import DoubtCause
 from ..model.guarded_types import GuardedTypes
@@ -19,7 +19,7 @@ class ClusterReader:
 
     def __init__(self, types: GuardedTypes, program_folder: Path | None) -> None:
         self._types, self._folder = types, program_folder
-        self._questioners: dict[Connection, Questioner] = {}
+        self._questioners: dict[Connection, ClusterQueries] = {}
         self._answers: dict[tuple[Connection, str], ClusterView] = {}
         self._unreachable: dict[Connection, ClusterView] = {}
         self._registered: dict[str, Connection] = {}
@@ -49,7 +49,7 @@ class ClusterReader:
         return self._answers[key]
 
     def _read(self, connection: Connection, holder: Deployed | None) -> ClusterView:
-        questioner = self._questioners.setdefault(connection, Questioner(self._types))
+        questioner = self._questioners.setdefault(connection, ClusterQueries(self._types))
         try:
             with connecting(connection, self._folder) as kubectl:
                 return questioner.read_contents(kubectl, holder) if holder else questioner.read_workloads(kubectl)

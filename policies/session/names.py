@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from ..model.urn import name_of
 
 
-class Names:
+class LogicalNames:
     def __init__(self) -> None:
         self._unread: list[Iterable[str]] = []
         """Most runs offer no waiver."""

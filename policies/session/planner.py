@@ -8,7 +8,7 @@ from ..facts.kinds import KUBERNETES_PROVIDER
 from ..inputs.engine.flags import CommandLine
 from ..inputs.engine.process import EngineProcess
 from ..inputs.engine.receipts import leave_receipt, take_receipt
-from ..inputs.state.reading import Source
+from ..inputs.state.reading import StateSource
 from ..model.change_set import ChangeSet, Fault, FaultKind
 from ..model.doubt import DoubtCause
 from ..model.engine import Engine
@@ -21,19 +21,19 @@ from ..model.settings import Settings, guarded_types, previews_again, previews_f
 from ..model.stack import StackSnapshot
 from ..plan import faults
 from ..plan.already_gone import is_gone, may_be_gone
-from ..plan.evidence.destroy import Destroy
-from ..plan.evidence.outputs import Outputs
+from ..plan.evidence.destroy import DestroyWitness
+from ..plan.evidence.outputs import OutputsWitness
 from .clusters import ClusterReader
 from .previews import PreviewRunner
 from .receipts import is_all_safe, list_conditions, uses_a_receipt, write_receipt
-from .tracker import SavedPreviewTracker, Tracker
+from .tracker import PlanTracker, SavedPreviewTracker
 from .update import UpdateChecker
 
 
 class RunPlanner:
     """Build the ChangeSets for each call of the engine. Its methods block until the prior state has been read."""
 
-    def __init__(self, source: Source, settings: Mapping[str, Settings], invocation: Invocation) -> None:
+    def __init__(self, source: StateSource, settings: Mapping[str, Settings], invocation: Invocation) -> None:
         self._source, self._settings, self._invocation = source, settings, invocation
         self._types = guarded_types(settings)
         self.stack_shows_cloud = self._types.are_configured(invocation.configured_packages) or bool(invocation.waivers)
@@ -63,7 +63,9 @@ class RunPlanner:
         """Return the fault of an update that refreshes and still lacks a preview."""
         if self._prior is None:
             return []
-        return self._if_unpreviewed(urn, lambda: [ChangeSet(faults=faults.unsaved_refresh(self._tracker.context, urn))])
+        return self._if_unpreviewed(
+            urn, lambda: [ChangeSet(faults=faults.find_unsaved_refresh(self._tracker.context, urn))]
+        )
 
     def preview_first(self, urn: str) -> list[ChangeSet]:
         """Run the preview that the update lacks, and return what that plans."""
@@ -79,7 +81,7 @@ class RunPlanner:
         """Work out what becomes of one resource. With `may_preview`, an update can ask the engine again."""
         self._program[resource.urn] = resource
         if self._prior is None:
-            urns = faults.resource_without_state(self.engine, self._types, resource, self._shows_cloud)
+            urns = faults.list_urns_at_a_resource(self.engine, self._types, resource, self._shows_cloud)
             return [self._report_unreadable(urns)] if urns else []
         if self.engine.destroys:
             return []
@@ -90,7 +92,7 @@ class RunPlanner:
         if self._prior is None:
             self._whole_preview = ChangeSet(faults=(Fault(stack.urn, FaultKind.UNREADABLE),))
             return [
-                self._report_unreadable(faults.stack_without_state(self._types, stack, self._shows_cloud), stack.urn)
+                self._report_unreadable(faults.list_urns_at_the_end(self._types, stack, self._shows_cloud), stack.urn)
             ]
         if self.engine.destroys and not self._source.read().plan:
             return []
@@ -128,13 +130,13 @@ class RunPlanner:
         return self._source.read().prior
 
     @cached_property
-    def _tracker(self) -> Tracker:
+    def _tracker(self) -> PlanTracker:
         state = self._source.read()
         if state.plan:
             return SavedPreviewTracker(state.plan, state.engine, state.program_folder)
         # A destroy is judged before its first step, as a preview would be.
         engine = self.engine._replace(preview=True) if self.engine.destroys else self.engine
-        return Tracker(self._prior or PriorState(), engine, state.program_folder, self._clusters)
+        return PlanTracker(self._prior or PriorState(), engine, state.program_folder, self._clusters)
 
     @cached_property
     def _clusters(self) -> ClusterReader:
@@ -179,7 +181,7 @@ class RunPlanner:
         if self._prior is None:
             return []
         self._tracker.context.progress.has_asked_the_engine = True
-        return [self._tracker.finish(Destroy(self._tracker.context), {})._replace(stack_urn=urn)]
+        return [self._tracker.finish(DestroyWitness(self._tracker.context), {})._replace(stack_urn=urn)]
 
     def _take_receipt(self) -> list[ChangeSet]:
         """Use the receipt, if it serves this update. A preview takes it too, so that no earlier one outlives it."""
@@ -205,7 +207,7 @@ class RunPlanner:
         if self._previews.latest is None:
             return [changes._replace(stack_urn=urn)]
         self._prior = changes.before
-        self._tracker = Tracker(changes.before, self.engine, self._source.read().program_folder, self._clusters)
+        self._tracker = PlanTracker(changes.before, self.engine, self._source.read().program_folder, self._clusters)
         return [self._update.use_first_preview(changes, urn)]
 
     def _plan_resource(self, new: Resource, may_preview: bool) -> list[ChangeSet]:
@@ -214,7 +216,7 @@ class RunPlanner:
         provider = new if new.is_provider else new.provider
         if provider and provider.kind is KUBERNETES_PROVIDER and self._clusters.note_provider(provider):
             found += self._update.check_with_the_provider(new)
-        if old := tracker.deployed_as(new):
+        if old := tracker.find_deployed(new):
             found += self._update.check_resource(old, new, may_preview)
         found += filter(None, [tracker.record_side_effects(new)])
         return found + self._update.check_rendered_charts(new) if may_preview else found
@@ -223,8 +225,8 @@ class RunPlanner:
         tracker = self._tracker
         if isinstance(tracker, SavedPreviewTracker):
             return tracker.finish(tracker.steps, self._program)
-        changes = tracker.finish(outputs := Outputs(tracker.context, stack), self._program)
-        contradictions = () if self._source.read().is_trusted else faults.contradictions(outputs)
+        changes = tracker.finish(outputs := OutputsWitness(tracker.context, stack), self._program)
+        contradictions = () if self._source.read().is_trusted else faults.find_contradictions(outputs)
         return changes._replace(faults=(*changes.faults, *contradictions))
 
     def _report_unreadable(self, urns: list[str], stack_urn: str | None = None) -> ChangeSet:

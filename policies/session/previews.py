@@ -13,7 +13,7 @@ from ..model.engine import Engine
 from ..model.guarded_types import GuardedTypes
 from ..model.invocation import Invocation
 from ..model.prior import Deployed
-from ..plan.evidence.steps import Steps
+from ..plan.evidence.steps import StepsWitness
 from .clusters import ClusterReader
 from .tracker import SavedPreviewTracker
 
@@ -31,7 +31,7 @@ class PreviewRunner:
         self._state, self._types, self._invocation, self._needs_the_pack = state, types, invocation, needs_the_pack
         self._clusters = clusters
         self._last: SavedPreviewTracker | None = None
-        self.latest: Steps | None = None
+        self.latest: StepsWitness | None = None
         """Those of the last preview that finished."""
         self.failure: tuple[DoubtCause, str] | None = None
         """Why no preview can be had. The pack does not try twice."""
@@ -83,7 +83,7 @@ class PreviewRunner:
 
 
 def _plan_whole(tracker: SavedPreviewTracker) -> ChangeSet:
-    changes = tracker.whole()
+    changes = tracker.plan_everything()
     doubts = tuple(doubt for doubt in changes.doubts if not _comes_of_a_hidden_secret(doubt, changes))
     strandings = tuple(one for one in changes.strandings if not isinstance(one, UnseenTenants) or not one.is_awaited)
     return changes._replace(doubts=doubts, strandings=strandings, is_of_an_own_preview=True)

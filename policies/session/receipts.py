@@ -18,9 +18,9 @@ from ..model.receipt import Receipt
 from ..model.resource import Resource
 from ..model.settings import GUARDS, Settings
 from ..plan.context import PlanContext
-from ..plan.diff.edits import edited_inputs
-from ..plan.evidence.charts import left_unrendered
-from ..plan.evidence.witness import known_in_a_preview
+from ..plan.diff.edits import list_edited_inputs
+from ..plan.evidence.charts import list_unrendered_charts
+from ..plan.evidence.witness import find_fields_known_in_a_preview
 from ..plan.merge import ALL_FIELDS
 
 MAX_HASHED_SECRETS = 50
@@ -61,7 +61,9 @@ def is_all_safe(context: PlanContext, preview: ChangeSet) -> bool:
     if preview.faults or context.engine.refreshes or context.progress.reported:
         return False
     is_safe = all(answer is Answer.SAFE for answer in preview.fates.values())
-    return is_safe and all(known_in_a_preview(new) == ALL_FIELDS for new in context.progress.declared.values())
+    return is_safe and all(
+        find_fields_known_in_a_preview(new) == ALL_FIELDS for new in context.progress.declared.values()
+    )
 
 
 def write_receipt(context: PlanContext, preview: ChangeSet, conditions: Mapping[str, str]) -> Receipt:
@@ -72,13 +74,13 @@ def write_receipt(context: PlanContext, preview: ChangeSet, conditions: Mapping[
     settled = {
         old: new
         for old, new in progress.declared.items()
-        if old not in in_question and known_in_a_preview(new) == ALL_FIELDS
+        if old not in in_question and find_fields_known_in_a_preview(new) == ALL_FIELDS
     }
     hashed = (new.inputs[field] for old, new in settled.items() for field in _list_new_inputs(old, new))
     if sum(value.holds_secret for value in hashed) > MAX_HASHED_SECRETS:
-        return Receipt(conditions, unrendered=left_unrendered(preview))
+        return Receipt(conditions, unrendered=list_unrendered_charts(preview))
     digests = {new.urn: _digest_inputs(old, new, salt) for old, new in settled.items()}
-    return Receipt(conditions, is_all_safe(context, preview), salt, digests, left_unrendered(preview))
+    return Receipt(conditions, is_all_safe(context, preview), salt, digests, list_unrendered_charts(preview))
 
 
 def find_differences(receipt: Receipt, old: Deployed, new: Resource) -> set[str]:
@@ -89,7 +91,7 @@ def find_differences(receipt: Receipt, old: Deployed, new: Resource) -> set[str]
 
 def _list_new_inputs(old: Deployed, new: Resource) -> set[str]:
     """Return the top-level inputs that cannot be seen to be as they are deployed."""
-    changes = edited_inputs(old.inputs, new.inputs)
+    changes = list_edited_inputs(old.inputs, new.inputs)
     if any(not change.path for change in changes):
         return {*old.inputs.raw_map, *new.inputs.raw_map}
     return {str(change.path[0]) for change in changes}

@@ -6,14 +6,14 @@ from graphlib import TopologicalSorter
 
 from ..facts.kinds import KINDS, kind_of
 from ..model.change_set import Answer, ChangeSet
-from ..model.finding import Finding, Recorded
+from ..model.finding import Finding, RuleFinding
 from ..model.prior import Deployed, PriorState
 from ..model.resource import Resource
-from ..model.rule import Guard, PlanRule, ResourceRule, Rule, StackRule, failure, run_rule
+from ..model.rule import Guard, PlanRule, ResourceRule, Rule, StackRule, report_rule_failure, run_rule
 from ..model.stack import Stack, StackSnapshot
 
 
-class Checks:
+class RuleRunner:
     """Findings are recorded whatever their rule's level and before waivers, so that later rules can build on them."""
 
     def __init__(self, rules: Sequence[Rule], is_preview: bool) -> None:
@@ -24,7 +24,7 @@ class Checks:
         self._stack_rules = _in_order([rule for rule in rules if isinstance(rule, StackRule)])
         self._remembered = {kind for rule in self._stack_rules for kind in rule.kinds}
         self.declared: dict[str, Resource] = {}
-        self._findings: dict[str, list[Recorded]] = {}
+        self._findings: dict[str, list[RuleFinding]] = {}
 
     def reads(self, resource_type: str) -> bool:
         kind = kind_of(resource_type)
@@ -34,23 +34,25 @@ class Checks:
         if resource.kind in self._remembered or resource.kind.guarded:
             self.declared[resource.urn] = resource
 
-    def keep(self, urn: str, found: list[Recorded]) -> None:
+    def keep(self, urn: str, found: list[RuleFinding]) -> None:
         if found:
             self._findings[urn] = found
 
-    def of_changes(self, changes: ChangeSet, urn: str) -> list[Recorded]:
+    def check_changes(self, changes: ChangeSet, urn: str) -> list[RuleFinding]:
         found = []
         for rule in self._plan_rules:
-            failures = [failure(urn, error_type) for name, error_type in changes.failed_rules if name == rule.name]
+            failures = [
+                report_rule_failure(urn, error_type) for name, error_type in changes.failed_rules if name == rule.name
+            ]
             found += self._recorded(rule, [*run_rule(rule.check, changes, urn, isinstance(rule, Guard)), *failures])
         return found
 
-    def of_a_resource(
+    def check_resource(
         self,
         resource: Resource,
         is_watched: Callable[[Resource, str], bool],
         prior_state: Callable[[], PriorState | None],
-    ) -> list[Recorded]:
+    ) -> list[RuleFinding]:
         found = []
         for rule in self._by_kind[resource.kind]:
             if rule.needs_one_of and resource.inputs.raw_map.keys().isdisjoint(rule.needs_one_of):
@@ -62,12 +64,12 @@ class Checks:
                 found += self._recorded(rule, findings)
         return found
 
-    def of_one_rule(self, rule: ResourceRule, resource: Resource) -> list[Finding]:
+    def check_with_one_rule(self, rule: ResourceRule, resource: Resource) -> list[Finding]:
         return [
             finding for finding in run_rule(rule.check, resource, resource.urn) if not _is_ignored(finding, resource)
         ]
 
-    def of_the_stack(self, snapshot: StackSnapshot, planned: Sequence[ChangeSet]) -> list[Recorded]:
+    def check_stack(self, snapshot: StackSnapshot, planned: Sequence[ChangeSet]) -> list[RuleFinding]:
         kept = self._find_kept(planned)
         stack, found = Stack(snapshot, self.declared, self._findings, self._is_preview, kept), []
         for rule in self._stack_rules:
@@ -87,8 +89,8 @@ class Checks:
             and not changes.engine.skips(urn)
         }
 
-    def _recorded(self, rule: Rule, findings: Iterable[Finding]) -> list[Recorded]:
-        return [Recorded(rule.name, one) for one in findings if not _is_ignored(one, self.declared.get(one.urn))]
+    def _recorded(self, rule: Rule, findings: Iterable[Finding]) -> list[RuleFinding]:
+        return [RuleFinding(rule.name, one) for one in findings if not _is_ignored(one, self.declared.get(one.urn))]
 
 
 def _in_order(rules: list[StackRule]) -> list[StackRule]:

@@ -12,21 +12,21 @@ from ..model.prior import Deployed, PriorState
 from ..model.resource import Resource
 from ..model.steps import EnginePlan
 from ..plan import plan_resource, plan_side_effects, plan_stack, plan_waiting
-from ..plan.context import InputNeededError, PlanStepResult, context_at_start
-from ..plan.evidence.prediction import Prediction
-from ..plan.evidence.steps import Steps
-from ..plan.evidence.witness import Observer, Witness
+from ..plan.context import InputNeededError, PlanStepResult, create_context
+from ..plan.evidence.prediction import InputsWitness
+from ..plan.evidence.steps import StepsWitness
+from ..plan.evidence.witness import StackWitness, Witness
 from .clusters import ClusterReader
 
 
-class Tracker:
+class PlanTracker:
     """Of a run that is under way."""
 
     def __init__(
         self, prior: PriorState, engine: Engine, program_folder: Path | None, clusters: ClusterReader | None = None
     ) -> None:
-        self.context = context_at_start(prior, engine)
-        self.witnesses: list[Witness] = [Prediction()]
+        self.context = create_context(prior, engine)
+        self.witnesses: list[Witness] = [InputsWitness()]
         self._program_folder, self._clusters = program_folder, clusters
 
     def note(self, new: Resource) -> None:
@@ -38,7 +38,7 @@ class Tracker:
         if new.kind is NODE_POOL and self.context.prior.before(new) is None:
             progress.new_pools.append(new)
 
-    def deployed_as(self, new: Resource) -> Deployed | None:
+    def find_deployed(self, new: Resource) -> Deployed | None:
         """None for a resource that is new, or that can reach nothing guarded."""
         old = self.context.prior.before(new)
         return old if old in self.context.graph.members else None
@@ -59,7 +59,7 @@ class Tracker:
         """Plan and record what a resource does to others. No receipt covers that, as no output shows it."""
         return self._recorded(self._rendering(plan_side_effects, new))
 
-    def finish(self, observer: Observer, program: Mapping[str, Resource]) -> ChangeSet:
+    def finish(self, observer: StackWitness, program: Mapping[str, Resource]) -> ChangeSet:
         waited = [
             self._recorded(self._rendering(plan_waiting, observer, old), old) for old in self.context.progress.waiting
         ]
@@ -103,14 +103,14 @@ class Tracker:
         return result.changes
 
 
-class SavedPreviewTracker(Tracker):
+class SavedPreviewTracker(PlanTracker):
     """Of a preview that has ended, which shows the engine's steps in place of the outputs."""
 
     def __init__(
         self, plan: EnginePlan, engine: Engine, program_folder: Path | None, clusters: ClusterReader | None = None
     ) -> None:
         super().__init__(plan.prior, engine, program_folder, clusters)
-        self._plan, self.steps = plan, Steps(self.context, plan)
+        self._plan, self.steps = plan, StepsWitness(self.context, plan)
         self.witnesses.insert(0, self.steps)
         self.context.progress.has_asked_the_engine = True
         # Events have no dependencies, so the graph does not know what a replacement can reach.
@@ -122,10 +122,10 @@ class SavedPreviewTracker(Tracker):
         fresh.context.progress.rendered = self.context.progress.rendered
         return fresh
 
-    def whole(self) -> ChangeSet:
+    def plan_everything(self) -> ChangeSet:
         for new in self._plan.program.values():
             self.note(new)
-        pairs = ((old, new) for new in self._plan.program.values() if (old := self.deployed_as(new)))
+        pairs = ((old, new) for new in self._plan.program.values() if (old := self.find_deployed(new)))
         parts = [self.record(old, new, self.plan(old, new)) for old, new in pairs]
         stepped = {step.urn for step in self._plan.steps}
         parts += (self.record_side_effects(new) for new in self._plan.program.values() if new.urn in stepped)

@@ -11,25 +11,25 @@ from ..model.change_set import ChangeSet
 from ..model.doubt import NO_PREVIEW, Doubt, DoubtCause, SettledBy
 from ..model.loss import LossKind
 from ..model.prior import Deployed
-from ..model.receipt import Receipt, Unrendered
+from ..model.receipt import Receipt, UnrenderedCharts
 from ..model.resource import Resource
 from ..model.urn import is_beneath
 from ..plan import plan_kept_resource
 from ..plan.context import PlanStepResult
-from ..plan.evidence.charts import is_rendered, left_unrendered
+from ..plan.evidence.charts import is_rendered, list_unrendered_charts
 from .previews import PreviewRunner
 from .receipts import find_differences
-from .tracker import Tracker
+from .tracker import PlanTracker
 
 _NO_RESOURCE_SHOWS = (DoubtCause.UNCERTAIN_CHAIN, DoubtCause.UNRENDERED)
 """The update will not come upon these doubts at a resource's own step."""
 
 
 class UpdateChecker:
-    def __init__(self, tracker: Tracker, previews: PreviewRunner) -> None:
+    def __init__(self, tracker: PlanTracker, previews: PreviewRunner) -> None:
         self._tracker, self._context, self._previews = tracker, tracker.context, previews
         self._receipt: Receipt | None = None
-        self._unrendered = Unrendered()
+        self._unrendered = UnrenderedCharts()
         self._needs_the_steps = True
         """False only for an inline program that cannot run twice, which stands on its caller's preview."""
         self._has_first_steps = False
@@ -55,7 +55,7 @@ class UpdateChecker:
         self._context.progress.has_asked_the_engine = True
         if steps := self._previews.latest:
             self._tracker.witnesses.append(steps)
-            self._has_first_steps, self._unrendered = True, left_unrendered(changes)
+            self._has_first_steps, self._unrendered = True, list_unrendered_charts(changes)
         return changes._replace(stack_urn=urn)
 
     def doubt_the_update(self, urn: str) -> list[ChangeSet]:
@@ -107,13 +107,13 @@ class UpdateChecker:
         waiting = self._unrendered.at_risk
         changes = self._preview_midway(resource)
         if not self._previews.failure:
-            self._unrendered = left_unrendered(changes)
+            self._unrendered = list_unrendered_charts(changes)
         doubts = [doubt for doubt in changes.doubts if doubt.why is not DoubtCause.UNRENDERED]
         if self._shows_a_render(resource):
             dropped = self._preview_the_chart_alone(resource)
             changes, doubts = changes.following([dropped]), [*doubts, *dropped.doubts]
         if self._shows_a_render(resource):
-            self._unrendered = Unrendered()
+            self._unrendered = UnrenderedCharts()
             doubts += self._doubt_charts(waiting)
         return [changes._replace(doubts=tuple(doubts), is_of_an_own_preview=True, stack_urn=resource.urn)]
 
@@ -168,10 +168,12 @@ class UpdateChecker:
         if len(charts) != 1 or self._previews.failure or engine.skips_checkpoints or engine.targets or engine.excludes:
             return ChangeSet()
         changes = self._previews.run_on_a_chart(engine, self._context.prior.entries, charts[0])
-        if changes is None or charts[0] in left_unrendered(changes).at_risk:
+        if changes is None or charts[0] in list_unrendered_charts(changes).at_risk:
             return ChangeSet()
         others = {chart: urns for chart, urns in at_risk.items() if chart != charts[0]}
-        self._unrendered = Unrendered(others, {*shown, *(urn for urn in changes.after if is_beneath(urn, charts[0]))})
+        self._unrendered = UnrenderedCharts(
+            others, {*shown, *(urn for urn in changes.after if is_beneath(urn, charts[0]))}
+        )
         deletions = tuple(loss for loss in changes.losses if loss.how is LossKind.DELETED)
         doubts = (doubt for doubt in changes.doubts if doubt.has_left and doubt.why is not DoubtCause.UNRENDERED)
         return ChangeSet(deletions, tuple(doubts), faults=changes.faults)

@@ -12,9 +12,9 @@ from policies.model.loss import REPLACEMENTS
 from policies.model.prior import Deployed, PriorState, pack
 from policies.model.resource import Options, Resource
 from policies.model.value import Value
-from policies.plan.diff import possible_changes
-from policies.plan.reach.chains import replaced_when_unknown
-from policies.session.tracker import Tracker
+from policies.plan.diff import find_possible_replacements
+from policies.plan.reach.chains import is_replaced_when_unknown
+from policies.session.tracker import PlanTracker
 from sandbox import loopback, toolchain
 from sandbox.terraform.provider import ProviderError, running
 from sandbox.terraform.resources import TOKENS
@@ -48,9 +48,9 @@ class Judge:
         resource = Resource(TOKENS[kind], urn, lambda: Value(inputs), Options(), provider, False)
         old = Deployed(urn, kind_of(TOKENS[kind]), "it", pack({}), pack(state))
         if kind not in ("Cluster", "NodePool"):  # A network is reported only for the cluster that hangs on it.
-            changes = possible_changes(resource, old.inputs, old.outputs)
+            changes = find_possible_replacements(resource, old.inputs, old.outputs)
             return any(change.certain for change in changes) or (None if changes else False)
-        changes = Tracker(PriorState([old]), Engine(), None).plan(old, resource).changes
+        changes = PlanTracker(PriorState([old]), Engine(), None).plan(old, resource).changes
         return bool(changes) and any(loss.how in REPLACEMENTS for loss in changes.losses)
 
     def compare(self, kind, state, inputs, what):
@@ -287,7 +287,7 @@ def test_each_top_level_property_unknown_as_in_a_delete_first_chain(judge, kind)
             continue
         judge.asked, judge.replacements = judge.asked + 1, judge.replacements + replaces
         old = Deployed("it", kind_of(TOKENS[kind]), "it", pack(inputs), pack(state))
-        answer = replaced_when_unknown(old, field.name, provider, NEWEST)
+        answer = is_replaced_when_unknown(old, field.name, provider, NEWEST)
         if answer is None and kind in STORES:
             judge.doubts.append(field.name)
         elif answer != replaces:

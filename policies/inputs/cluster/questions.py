@@ -43,7 +43,7 @@ _AROUND_THE_NODES = (
 _NEVER_READ = ("Secret", "ConfigMap")
 
 
-class Questioner:
+class ClusterQueries:
     """Asks one cluster, and remembers the answers that several questions share."""
 
     def __init__(self, types: GuardedTypes) -> None:

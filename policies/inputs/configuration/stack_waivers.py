@@ -8,7 +8,7 @@ from ...model.invocation import Invocation
 from ...model.rule import Guard, Rule
 from ...model.text import quote
 from ...model.value import HIDDEN
-from ...model.waiver import STACK_WAIVERS_KEY, Flaw, Flawed, Origin, StackWaivers, Waiver
+from ...model.waiver import STACK_WAIVERS_KEY, Flaw, FlawedWaiver, Origin, StackWaivers, Waiver
 from .stack_file import holds_a_secret
 from .waiver_entry import EntryError, nearest, read_stack_waiver, text_at
 
@@ -27,16 +27,16 @@ def read_stack_waivers(rules: Mapping[str, Rule], invocation: Invocation) -> Sta
         entries = invocation.waivers
     if not isinstance(entries, list) or len(entries) > MAX_ENTRIES:
         cause = f"it must be a list, of at most {MAX_ENTRIES:,} entries"
-        return StackWaivers({}, (Flawed(blank, Flaw.MALFORMED, cause=cause),))
+        return StackWaivers({}, (FlawedWaiver(blank, Flaw.MALFORMED, cause=cause),))
     read = [
         _read_entry(rules, entry, blank._replace(place=f"{STACK_WAIVERS_KEY}[{index}]"))
         for index, entry in enumerate(entries)
     ]
-    malformed = tuple(one for one in read if isinstance(one, Flawed))
-    return StackWaivers(dict(one for one in read if not isinstance(one, Flawed)), malformed)
+    malformed = tuple(one for one in read if isinstance(one, FlawedWaiver))
+    return StackWaivers(dict(one for one in read if not isinstance(one, FlawedWaiver)), malformed)
 
 
-def _read_entry(rules: Mapping[str, Rule], entry: Any, blank: Waiver) -> tuple[Waiver, str] | Flawed:
+def _read_entry(rules: Mapping[str, Rule], entry: Any, blank: Waiver) -> tuple[Waiver, str] | FlawedWaiver:
     """The waiver and its rule, or what is wrong with it."""
     rule, show = "", (lambda _: HIDDEN) if blank.is_secret else quote
     try:
@@ -47,5 +47,5 @@ def _read_entry(rules: Mapping[str, Rule], entry: Any, blank: Waiver) -> tuple[W
         rule = name
         waiver = read_stack_waiver(entry, isinstance(rules[rule], Guard), show)
     except EntryError as error:
-        return Flawed(blank, Flaw.MALFORMED, rule, str(error))
+        return FlawedWaiver(blank, Flaw.MALFORMED, rule, str(error))
     return waiver._replace(origin=blank.origin, place=blank.place, is_secret=blank.is_secret), rule

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...model.invocation import Invocation
-from ...model.receipt import Receipt, Unrendered
+from ...model.receipt import Receipt, UnrenderedCharts
 from .flags import CommandLine
 from .process import EngineProcess
 
@@ -55,7 +55,7 @@ def _has_expired(file: Path) -> bool:
 
 def _parsed(written: bytes) -> Receipt:
     conditions, is_complete, salt, digests, (at_risk, shown) = json.loads(written)
-    return Receipt(conditions, is_complete, salt, digests, Unrendered(at_risk, frozenset(shown)))
+    return Receipt(conditions, is_complete, salt, digests, UnrenderedCharts(at_risk, frozenset(shown)))
 
 
 def _file_of(process: EngineProcess, invocation: Invocation) -> Path:

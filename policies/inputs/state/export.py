@@ -7,7 +7,7 @@ from ...facts.kinds import CONTENTS, DEFINITION, NAMESPACE, kind_of
 from ...facts.version import parse_version
 from ...model.guarded_types import GuardedTypes
 from ...model.prior import Deployed, PriorState, StateError, pack
-from ...model.release import installed_by
+from ...model.release import list_installed_objects
 from ...model.text import quote
 from ...model.urn import stack_of
 from ...model.value import Value
@@ -57,7 +57,9 @@ def is_resource(entry: Any) -> bool:
 
 def with_its_objects(resource: Deployed, types: GuardedTypes) -> list[Deployed]:
     """Return the resource, the objects that it has installed, and an entry for the contents of each holder."""
-    found = [resource, *installed_by(resource, types)] if resource.kind.family.installs_objects else [resource]
+    found = (
+        [resource, *list_installed_objects(resource, types)] if resource.kind.family.installs_objects else [resource]
+    )
     holders = [one for one in found if one.kind in (NAMESPACE, DEFINITION)] if types.with_contents else []
     return [*found, *(_contents_of(holder) for holder in holders if _is_looked_into(holder, types))]
 

@@ -27,7 +27,7 @@ class StateReadResult(NamedTuple):
     """A saved preview has one."""
 
 
-class Source(ABC):
+class StateSource(ABC):
     is_started = False
     is_a_file = False
     """`priorState` names one."""
@@ -56,7 +56,7 @@ class Source(ABC):
     def is_deployed(self, resource: Resource) -> bool | None: ...
 
 
-class SavedSource(Source):
+class SavedSource(StateSource):
     def __init__(self, reading: StateReadResult, deployed: Collection[str]) -> None:
         """`deployed` has the URNs of what is."""
         self._reading, self._deployed, self.is_started = reading, deployed, True

@@ -25,13 +25,13 @@ from ..engine.process import EngineProcess, find_engine
 from ..engine.project import find_project
 from ..engine.run_pulumi import output_of
 from .export import read_export
-from .reading import Source, StateReadResult
+from .reading import StateReadResult, StateSource
 
 SEARCHED_FIRST_BYTES = 16 * 1024 * 1024
 """An export larger than this is parsed only if it names a guarded type."""
 
 
-class LiveSource(Source):
+class LiveSource(StateSource):
     """Of a run that is under way. It reads on a thread of its own, so that the program can start meanwhile."""
 
     def __init__(self, settings: Mapping[str, Settings], invocation: Invocation) -> None:

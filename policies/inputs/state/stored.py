@@ -15,7 +15,7 @@ from ...model.value import WITHHELD, Value
 from ..json_file import parse
 from .export import deployment_in, entries_of, text_in, texts_in
 
-Entry = Mapping[str, Any]
+StoredEntry = Mapping[str, Any]
 _LEFTOVERS, _UPDATE, _ALIAS = "leftovers", "plannedUpdate", "deployedAs"
 """Keys that this module adds to an entry."""
 
@@ -23,7 +23,7 @@ _LEFTOVERS, _UPDATE, _ALIAS = "leftovers", "plannedUpdate", "deployedAs"
 class StoredMember(Member):
     __slots__ = ("entry",)
 
-    def __init__(self, entry: Entry) -> None:
+    def __init__(self, entry: StoredEntry) -> None:
         self.entry, self.type, self.urn = entry, entry["type"], entry["urn"]
 
     @property
@@ -55,10 +55,10 @@ class StoredMember(Member):
         return update if isinstance(update, PlannedUpdate) else None
 
 
-def entry_after(step: Entry, edited: Container[str]) -> Entry:
+def entry_after(step: StoredEntry, edited: Container[str]) -> StoredEntry:
     """A step's new state. It carries the update, unless a new or `edited` provider or a failed start may explain it."""
-    old: Entry = step.get("oldState") or {}
-    new: Entry = step["newState"]
+    old: StoredEntry = step.get("oldState") or {}
+    new: StoredEntry = step["newState"]
     if old.get("urn", new["urn"]) != new["urn"]:
         new = {**new, _ALIAS: [old["urn"]]}
     if step["op"] != "update" or not old or old.get("initErrors"):
@@ -72,20 +72,20 @@ def entry_after(step: Entry, edited: Container[str]) -> Entry:
     return {**new, _UPDATE: update}
 
 
-def _is_provider(entry: Entry) -> bool:
+def _is_provider(entry: StoredEntry) -> bool:
     return bool(entry["type"].startswith("pulumi:providers:"))
 
 
 class Program(NamedTuple):
     """Makes the resources of one stack."""
 
-    entries: dict[str, Entry]
+    entries: dict[str, StoredEntry]
     """By URN."""
     providers: dict[str, Resource]
     default_settings: Callable[[str], Any] = lambda package: {}
     """Those of a default provider that has no entry."""
 
-    def resource(self, entry: Entry) -> Resource:
+    def resource(self, entry: StoredEntry) -> Resource:
         inputs, provider = Value(entry.get("inputs") or {}), text_in(entry.get("provider")).rpartition("::")[0]
         defaults = inputs.raw_map.get("__defaults")
         options = _options(entry.get("protect") is True, texts_in(entry.get("ignoreChanges")))
@@ -116,7 +116,7 @@ def _options(protect: bool, ignored: tuple[str, ...]) -> Options:
     return Options(protect, IgnoreChanges(ignored), False if "name" in ignored else None)
 
 
-def read_stored_stack(content: bytes) -> list[Entry]:
+def read_stored_stack(content: bytes) -> list[StoredEntry]:
     """What the program declared, as of the last update."""
     if is_event_stream(content):
         raise StateError("it holds a preview's events, which are for `gke-drift-guard review`")
@@ -130,7 +130,7 @@ def read_stored_stack(content: bytes) -> list[Entry]:
     return _with_leftovers_folded_in([entry for entry in entries if not entry.get("external")])
 
 
-def _with_leftovers_folded_in(entries: list[dict[str, Any]]) -> list[Entry]:
+def _with_leftovers_folded_in(entries: list[dict[str, Any]]) -> list[StoredEntry]:
     """An old entry that waits for deletion shares its URN with its replacement, and is no part of the program."""
     current = {entry["urn"]: entry for entry in entries if not entry.get("delete")}
     for old in entries:
@@ -145,10 +145,10 @@ def is_event_stream(content: bytes) -> bool:
     return b'{"sequence":' in content[:64].replace(b"\0", b"").replace(b" ", b"")
 
 
-def on_gcp_version(entries: Iterable[Entry], version: str | None) -> list[Entry]:
+def on_gcp_version(entries: Iterable[StoredEntry], version: str | None) -> list[StoredEntry]:
     """The entries, as if each GCP provider had this version."""
 
-    def upgraded(entry: Entry) -> Entry:
+    def upgraded(entry: StoredEntry) -> StoredEntry:
         return {**entry, "inputs": {**(entry.get("inputs") or {}), "version": version}}
 
     return [upgraded(entry) if version and entry["type"] == "pulumi:providers:gcp" else entry for entry in entries]

@@ -41,11 +41,11 @@ def connect_to_a_cluster(context: PlanContext, cluster: Deployed, providers: Ite
         outputs["privateClusterConfig"]["privateEndpoint"],
         outputs["controlPlaneEndpointsConfig"]["dnsEndpointConfig"]["endpoint"],
     )
-    hosts = tuple(filter(None, (endpoint.text for endpoint in endpoints))) or (gcloud_context_of(cluster),)
+    hosts = tuple(filter(None, (endpoint.text for endpoint in endpoints))) or (name_gcloud_context(cluster),)
     return Connection(own_context_for=hosts, awaited_provider=declared[0].urn if declared else "")
 
 
-def gcloud_context_of(cluster: Deployed) -> str:
+def name_gcloud_context(cluster: Deployed) -> str:
     """Return the name that `gcloud container clusters get-credentials` gives the cluster's context."""
     return "_".join(["gke", *cluster.id.split("/")[1::2]])
 

@@ -24,15 +24,15 @@ _DIFFS: dict[families.Family, Diff] = {
 }
 
 
-def diff_of(kind: Kind) -> Diff:
+def choose_diff(kind: Kind) -> Diff:
     return _DIFFS[kind.family]
 
 
-def possible_changes(resource: Resource, old_inputs: Value, old_outputs: Value) -> list[Change]:
+def find_possible_replacements(resource: Resource, old_inputs: Value, old_outputs: Value) -> list[Change]:
     """The changes that force a replacement or may, less what `ignoreChanges` covers."""
-    return diff_of(resource.kind).changes(resource, old_inputs, old_outputs)
+    return choose_diff(resource.kind).changes(resource, old_inputs, old_outputs)
 
 
-def replacing_changes(resource: Resource, old_inputs: Value, old_outputs: Value) -> list[Change]:
+def find_certain_replacements(resource: Resource, old_inputs: Value, old_outputs: Value) -> list[Change]:
     """The changes that are certain to force a replacement."""
-    return [change for change in possible_changes(resource, old_inputs, old_outputs) if change.certain]
+    return [change for change in find_possible_replacements(resource, old_inputs, old_outputs) if change.certain]

@@ -10,7 +10,7 @@ from ...model.path import WILDCARD, Path
 from ...model.prior import Deployed
 from ...model.resource import Resource
 from ...model.value import Value
-from .edits import edits
+from .edits import find_edits
 
 
 class Diff:
@@ -30,15 +30,15 @@ class Diff:
 
     def compare(self, resource: Resource, old: Value, live: Value, new: Value) -> Iterable[Change]:
         """The differences at one of the record's paths."""
-        return edits(old, new)
+        return find_edits(old, new)
 
     def unjudged_edits(self, resource: Resource, old: Value) -> Iterable[Change]:
         """The edits of which the pack does not know whether they replace."""
-        return edits(old, resource.inputs)
+        return find_edits(old, resource.inputs)
 
     def replaced_when_unknown(self, old: Deployed, field: str, settings: Value) -> bool | None:
         """Would its provider replace it if this whole top-level property were unknown? None if that is not known."""
-        return paths_under(field, old, settings).get((field,)) or None
+        return list_paths_under(field, old, settings).get((field,)) or None
 
 
 class CompleteDiff(Diff):
@@ -48,7 +48,7 @@ class CompleteDiff(Diff):
         return ()
 
     def replaced_when_unknown(self, old: Deployed, field: str, settings: Value) -> bool | None:
-        return super().replaced_when_unknown(old, field, settings) if paths_under(field, old, settings) else False
+        return super().replaced_when_unknown(old, field, settings) if list_paths_under(field, old, settings) else False
 
 
 def data_replaces(resource: Resource) -> bool | None:
@@ -56,7 +56,7 @@ def data_replaces(resource: Resource) -> bool | None:
     return _is_fixed(resource.kind, resource.inputs, resource.settings, resource.provider_version)
 
 
-def paths_under(field: str, old: Deployed, settings: Value) -> dict[Path, bool]:
+def list_paths_under(field: str, old: Deployed, settings: Value) -> dict[Path, bool]:
     """The record's replacing paths in one top-level property, and whether each is certain to replace."""
     paths = _paths(old.kind, old.inputs, settings, parse_version(settings["version"].text))
     return {path: certain for path, certain in paths if path[0] == field}

@@ -12,35 +12,37 @@ Claim = tuple[str | None, str | None]
 """(namespace, name)"""
 
 
-def claim_of(volume: Deployed) -> Claim:
+def find_claim_of(volume: Deployed) -> Claim:
     """Return the claim that a PersistentVolume is bound to."""
     reference = volume.stored("spec", "claimRef")
     return reference["namespace"].text, reference["name"].text
 
 
-def pods_of(name: Value, spec: Value, edited: Mapping[Path, Value] | None = None) -> tuple[str, ...]:
+def list_pod_names(name: Value, spec: Value, edited: Mapping[Path, Value] | None = None) -> tuple[str, ...]:
     """Return the names of a StatefulSet's pods, or nothing if they cannot be printed."""
     start, replicas = ((edited or {}).get(value.path, value) for value in (spec["ordinals"]["start"], spec["replicas"]))
-    if not public_names([name]) or any(value.unknown or value.secret for value in (start, replicas)):
+    if not list_printable_names([name]) or any(value.unknown or value.secret for value in (start, replicas)):
         return ()
     first, count = int(start.number or 0), 1 if replicas.number is None else int(min(replicas.number, MAX_PODS))
     return tuple(f"{name.text}-{ordinal}" for ordinal in range(first, first + count))
 
 
-def claims_of(name: Value, spec: Value, edited: Mapping[Path, Value] | None = None) -> tuple[str, ...]:
+def list_claim_names(name: Value, spec: Value, edited: Mapping[Path, Value] | None = None) -> tuple[str, ...]:
     """Return the names of the claims of a StatefulSet's pods, or nothing if they cannot be printed."""
-    templates = public_names([template["metadata"]["name"] for template in spec["volumeClaimTemplates"].elements()])
-    return tuple(f"{template}-{pod}" for pod in pods_of(name, spec, edited) for template in templates)
+    templates = list_printable_names(
+        [template["metadata"]["name"] for template in spec["volumeClaimTemplates"].elements()]
+    )
+    return tuple(f"{template}-{pod}" for pod in list_pod_names(name, spec, edited) for template in templates)
 
 
-def claims_that_go(name: Value, spec: Value, change: Change) -> tuple[str, ...]:
+def list_claims_that_go(name: Value, spec: Value, change: Change) -> tuple[str, ...]:
     """Return the claims that are left with no pod by a change to the replicas or the first ordinal."""
-    before, after = (claims_of(name, spec, {change.path: side}) for side in (change.old, change.new))
+    before, after = (list_claim_names(name, spec, {change.path: side}) for side in (change.old, change.new))
     staying = set(after)
     return tuple(claim for claim in before if claim not in staying)
 
 
-def public_names(names: list[Value]) -> tuple[str, ...]:
+def list_printable_names(names: list[Value]) -> tuple[str, ...]:
     """Nothing, if any of them cannot be printed."""
     texts = tuple(name.text for name in names if name.text and not name.secret)
     return texts if len(texts) == len(names) else ()

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 
 from ...model.value import Value
-from .times import magnitude
+from .times import read_magnitude
 
 Condition = Mapping[str, Value]
 """The tests that something has to pass, all of them. With none, everything does."""
@@ -45,7 +45,7 @@ _UNREADABLE = "?"
 _MAX_PARTS = 1000
 
 
-def of_a_lifecycle_rule(rule: Value) -> Condition:
+def read_lifecycle_condition(rule: Value) -> Condition:
     block = rule["condition"]
     if block.unknown:
         return {_UNREADABLE: block}
@@ -61,12 +61,12 @@ def of_a_lifecycle_rule(rule: Value) -> Condition:
     return tests | {"withState": _states(block["withState"], states)}
 
 
-def of_a_cleanup_policy(policy: Value) -> Condition:
+def read_cleanup_condition(policy: Value) -> Condition:
     blocks = (policy["condition"], policy["mostRecentVersions"])
     if unreadable := [block for block in blocks if block.unknown]:
         return {_UNREADABLE: unreadable[0]}
     tests = {name: value for block in blocks for name, value in block.items() if not value.empty}
-    if magnitude(policy["condition"]["olderThan"]) == 0:
+    if read_magnitude(policy["condition"]["olderThan"]) == 0:
         tests.pop("olderThan", None)
     states = ["TAGGED"] if "tagPrefixes" in tests else ["TAGGED", "UNTAGGED"]
     return tests | {"tagState": _states(policy["condition"]["tagState"], states)}
@@ -91,7 +91,7 @@ def overlap(one: Condition, other: Condition) -> bool | None:
         if ours and theirs and not any(a.startswith(b) or b.startswith(a) for a in ours for b in theirs):
             return False
     for first, second in ((one, other), (other, one)):
-        older, newer = magnitude(first.get("olderThan", Value())), magnitude(second.get("newerThan", Value()))
+        older, newer = read_magnitude(first.get("olderThan", Value())), read_magnitude(second.get("newerThan", Value()))
         if older is not None and newer is not None and newer <= older:
             return False
     return True if all(value.fully_known for side in (one, other) for value in side.values()) else None
@@ -133,7 +133,7 @@ def _implies(name: str, narrow: Value | None, wide: Value) -> bool | None:
         return True
     if name in _LISTS:
         return all(any(_LISTS[name](ours, theirs) for theirs in _texts(wide)) for ours in _texts(narrow))
-    ours, theirs = magnitude(narrow), magnitude(wide)
+    ours, theirs = read_magnitude(narrow), read_magnitude(wide)
     if ours is None or theirs is None or name not in (*_LOWER_BOUNDS, *_UPPER_BOUNDS):
         return None
     return ours >= theirs if name in _LOWER_BOUNDS else ours <= theirs

@@ -8,8 +8,8 @@ from ...facts.traits import Erasure
 from ...model.change import Change
 from ...model.path import Path
 from ...model.value import Value
-from .claims import MAX_PODS, claims_that_go
-from .store_erasures import JUDGES, Edit
+from .claims import MAX_PODS, list_claims_that_go
+from .store_erasures import JUDGES, StoreEdit
 from .table_schemas import drops_a_column, list_dropped_columns
 
 _MAX_NAME_CHARS = 100
@@ -17,7 +17,7 @@ _Sides = tuple[Value, Value, Value]
 """(the old input, what is deployed, the new input)"""
 
 
-def erasures(kind: Kind, old: Value, live: Value, new: Value) -> Iterator[tuple[Erasure, Change]]:
+def find_erasures(kind: Kind, old: Value, live: Value, new: Value) -> Iterator[tuple[Erasure, Change]]:
     """A change that is not certain may destroy nothing."""
     if kind.store and any(not old[name].absent for name in kind.store.holds_nothing_with):
         return
@@ -25,7 +25,7 @@ def erasures(kind: Kind, old: Value, live: Value, new: Value) -> Iterator[tuple[
         if erasure.needs and old.dotted(erasure.needs).empty:
             continue
         if judge := JUDGES.get(erasure.when):
-            yield from ((erasure, _name_by_its_value(change)) for change in judge(Edit(erasure, old, live, new)))
+            yield from ((erasure, _name_by_its_value(change)) for change in judge(StoreEdit(erasure, old, live, new)))
             continue
         for was, deployed, now in _at(erasure.path.split("."), (old, live, new)):
             before = was if deployed.absent or deployed.unknown else deployed
@@ -38,7 +38,9 @@ def erasures(kind: Kind, old: Value, live: Value, new: Value) -> Iterator[tuple[
                     certain = certain and bool(applies) and not _mentions(new, erasure.doubtful_with)
                     change = Change(before, now, certain, drifted=certain and was.plain() == now.plain())
                     claims = (
-                        claims_that_go(old["metadata"]["name"], old["spec"], change) if kind is STATEFUL_SET else ()
+                        list_claims_that_go(old["metadata"]["name"], old["spec"], change)
+                        if kind is STATEFUL_SET
+                        else ()
                     )
                     yield erasure, change._replace(lost=claims or _name_what_goes(erasure, change, holder))
 

@@ -10,8 +10,8 @@ from ...model.prior import Deployed
 from ...model.resource import Options, Resource, was_defaulted
 from ...model.value import Value
 from .base import Diff
-from .edits import edits, is_unedited
-from .gcp_planner import gcp_changes
+from .edits import find_edits, is_unedited
+from .gcp_planner import find_gcp_replacements
 from .gcp_stores import has_exception
 
 
@@ -46,7 +46,7 @@ def _outside_the_table(known: dict[str, Any], old: Value, new: Value) -> Iterato
     had, asked = old.raw_map, new.raw_map
     for name in sorted(name for name in had.keys() | asked.keys() if had.get(name) != asked.get(name)):
         if name not in known:
-            yield from () if name.startswith("__") else edits(old[name], new[name])
+            yield from () if name.startswith("__") else find_edits(old[name], new[name])
         elif known[name] is not None:
             before, after = old[name], new[name]
             count = max(len(before.elements()), len(after.elements()))
@@ -55,11 +55,11 @@ def _outside_the_table(known: dict[str, Any], old: Value, new: Value) -> Iterato
 
 
 def _of_the_table(resource: Resource, old_inputs: Value, state: Value) -> list[Change]:
-    changes = [change for change in gcp_changes(resource, state) if _counts(change, resource, old_inputs)]
+    changes = [change for change in find_gcp_replacements(resource, state) if _counts(change, resource, old_inputs)]
     if not changes:
         return []
     unedited = Resource(resource.type, resource.urn, lambda: old_inputs, Options(), resource.provider)
-    rewritten = {change.path for change in gcp_changes(unedited, state) if change.certain}
+    rewritten = {change.path for change in find_gcp_replacements(unedited, state) if change.certain}
     # A wildcard brings back the old input, which helps unless GKE had already rewritten that.
     return [
         change._replace(drifted=change.path in rewritten or _is_unedited(change, old_inputs))
@@ -79,6 +79,6 @@ def _counts(change: Change, resource: Resource, old_inputs: Value) -> bool:
         # The provider keeps a name that it generated.
         return not was_defaulted(old_inputs, name_field)
     is_encrypted = not change.certain and change.new.fully_known and not change.old.fully_known
-    if is_encrypted and not any(edits(old_inputs.at(change.path), change.new)):
+    if is_encrypted and not any(find_edits(old_inputs.at(change.path), change.new)):
         return False  # Only the output is encrypted, and the input is as it was.
     return not resource.options.ignore_changes.covers_rewrite(change.path)

@@ -10,7 +10,7 @@ from ...facts.kinds import CLUSTER
 from ...model.change import Change
 from ...model.resource import Resource
 from ...model.value import Value
-from .gcp_stores import corrected
+from .gcp_stores import apply_exceptions
 
 _PROVISIONING_SCOPES = ("clusterAutoscaling", "autoProvisioningDefaults", "oauthScopes")
 _ADDRESS_DEFAULTS = {"addressType": "EXTERNAL", "ipVersion": "IPV4"}
@@ -19,10 +19,10 @@ _AUTOPILOT_DNS_DOMAIN = ("dnsConfig", "additiveVpcScopeDnsDomain")
 _FROM_THE_PROVIDER = {"Cluster": (), "Bucket": (), "RedisCluster": ("project", "region")}
 
 
-def gcp_changes(resource: Resource, state: Value) -> Iterator[Change]:
+def find_gcp_replacements(resource: Resource, state: Value) -> Iterator[Change]:
     inputs = resource.inputs
     changes = _within(replacing_fields(resource.kind, resource.provider_version), state, inputs)
-    for change in corrected(changes, resource, state) if resource.kind.store else changes:
+    for change in apply_exceptions(changes, resource, state) if resource.kind.store else changes:
         if not _suppressed(change, state, resource):
             yield change
     if resource.kind is CLUSTER and inputs["enableAutopilot"].flag:

@@ -128,7 +128,7 @@ _EXCEPTIONS: dict[tuple[str, str], Callable[[_Edit], bool | None]] = {
 _PRIVATE_NETWORK = ("settings", "ipConfiguration", "privateNetwork")
 
 
-def corrected(changes: Iterable[Change], resource: Resource, state: Value) -> Iterator[Change]:
+def apply_exceptions(changes: Iterable[Change], resource: Resource, state: Value) -> Iterator[Change]:
     """The table's changes, less the provider's exceptions and with its additions."""
     table, inputs = resource.kind.table, resource.inputs
     for change in changes:

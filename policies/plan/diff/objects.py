@@ -11,8 +11,8 @@ from ...model.path import Path
 from ...model.prior import Deployed
 from ...model.resource import Resource, generated_kubernetes_name
 from ...model.value import Value
-from .base import CompleteDiff, data_replaces, paths_under
-from .edits import children, secret_path
+from .base import CompleteDiff, data_replaces, list_paths_under
+from .edits import find_secret_path, pair_children
 
 
 class ObjectDiff(CompleteDiff):
@@ -28,11 +28,13 @@ class ObjectDiff(CompleteDiff):
             yield from (change if replaces else change._replace(certain=False) for change in changes)
 
     def compare(self, resource: Resource, old: Value, live: Value, new: Value) -> Iterable[Change]:
-        return () if resource.kind is SECRET and new.path in SECRET.data_paths else differences(old, live, new)
+        return (
+            () if resource.kind is SECRET and new.path in SECRET.data_paths else find_object_differences(old, live, new)
+        )
 
     def replaced_when_unknown(self, old: Deployed, field: str, settings: Value) -> bool | None:
         """The provider reads an unknown property as the removal of everything that was in it."""
-        paths = paths_under(field, old, settings).items()
+        paths = list_paths_under(field, old, settings).items()
         # The API server requires one of these paths of each guarded kind.
         found = [certain for path, certain in paths if old.kind.guarded or not old.inputs.at(path[:2]).absent]
         return field == "metadata" or any(found) or (None if found else False)
@@ -72,16 +74,16 @@ def _says_nothing(value: Value) -> bool:
     return value.absent or (value.empty and value.number is None and value.path[-1] != "storageClassName")
 
 
-def differences(old: Value, live: Value, new: Value, secret_from: Path | None = None) -> Iterator[Change]:
+def find_object_differences(old: Value, live: Value, new: Value, secret_from: Path | None = None) -> Iterator[Change]:
     """The provider cuts the live object down to the shape of the old inputs, and compares with that."""
     if old.unknown or new.unknown:
         yield Change(old, new, certain=False, secret_from=secret_from)
     elif (old.is_plainly(new) and (live.absent or live.is_plainly(new))) or (_says_nothing(old) and _says_nothing(new)):
         return
-    elif pairs := children(old, new):
-        inside = secret_from or secret_path(old, new)
+    elif pairs := pair_children(old, new):
+        inside = secret_from or find_secret_path(old, new)
         for before, after in pairs:
-            yield from differences(before, live[after.path[-1]], after, inside)
+            yield from find_object_differences(before, live[after.path[-1]], after, inside)
     else:
         deployed = old
         if old.text is not None and live.text is not None:

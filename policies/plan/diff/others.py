@@ -7,7 +7,7 @@ from ...model.prior import Deployed
 from ...model.resource import Resource
 from ...model.value import Value
 from .base import CompleteDiff, Diff
-from .edits import edits
+from .edits import find_edits
 
 
 class NativeDiff(Diff):
@@ -15,7 +15,7 @@ class NativeDiff(Diff):
 
     def compare(self, resource: Resource, old: Value, live: Value, new: Value) -> Iterable[Change]:
         """A part of an address that is left out is the provider's, which may be the same."""
-        return () if old.absent or new.absent else edits(old, new)
+        return () if old.absent or new.absent else find_edits(old, new)
 
 
 class RandomDiff(CompleteDiff):
@@ -23,7 +23,7 @@ class RandomDiff(CompleteDiff):
 
     def changes(self, resource: Resource, old: Value, live: Value) -> list[Change]:
         ignored = resource.options.ignore_changes
-        return [edit for edit in edits(old, resource.inputs) if not ignored.covers_edit(edit.path)]
+        return [edit for edit in find_edits(old, resource.inputs) if not ignored.covers_edit(edit.path)]
 
     def replaced_when_unknown(self, old: Deployed, field: str, settings: Value) -> bool | None:
         return True

@@ -8,7 +8,7 @@ from ...model.prior import Deployed
 from ...model.resource import Resource
 from ...model.value import Value
 from .base import CompleteDiff
-from .edits import edits
+from .edits import find_edits
 
 
 class ClusterProviderDiff(CompleteDiff):
@@ -25,14 +25,14 @@ def _moves(provider: Resource, old: Value) -> Iterator[Change]:
     new = provider.inputs
     before, after = old["clusterIdentifier"], new["clusterIdentifier"]
     if not before.absent and not after.absent and provider.provider_version >= (4, 16, 0):
-        yield from edits(before, after)
+        yield from find_edits(before, after)
         return
     directories = old["renderYamlToDirectory"], new["renderYamlToDirectory"]
     if not all(directory.empty for directory in directories):
-        yield from edits(*directories)
+        yield from find_edits(*directories)
 
     settings = [(old[name], new[name]) for name in CONNECTION_SETTINGS]
-    edited = [_whole(before, after) for before, after in settings if any(edits(before, after))]
+    edited = [_whole(before, after) for before, after in settings if any(find_edits(before, after))]
     if not edited:
         return
     if unreadable := [change for change in edited if not (change.old.fully_known and change.new.fully_known)]:

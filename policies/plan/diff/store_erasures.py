@@ -7,13 +7,13 @@ from ...facts.store_erasures import SPANNER_DATABASE
 from ...facts.traits import Erasure
 from ...model.change import Change
 from ...model.value import Value
-from .conditions import Condition, all_of, any_of, is_covered, of_a_cleanup_policy, of_a_lifecycle_rule, overlap
-from .times import magnitude
+from .conditions import Condition, all_of, any_of, is_covered, overlap, read_cleanup_condition, read_lifecycle_condition
+from .times import read_magnitude
 
 _POLICIES, _DRY_RUN = "cleanupPolicies", "cleanupPolicyDryRun"
 
 
-class Edit(NamedTuple):
+class StoreEdit(NamedTuple):
     """A whole resource's old inputs, outputs and new inputs, and the erasure to look for."""
 
     erasure: Erasure
@@ -32,7 +32,7 @@ class Edit(NamedTuple):
         return Change(before, now, bool(certain), drifted=bool(certain) and was.plain() == asked.plain())
 
 
-def _restores(edit: Edit) -> Iterator[Change]:
+def _restores(edit: StoreEdit) -> Iterator[Change]:
     """The provider restores whenever the field is there and has changed. It looks at the rival first."""
     before, now = edit.sides()
     is_overruled = bool(edit.erasure.rival) and edit.new.dotted(edit.erasure.rival).is_map
@@ -50,10 +50,10 @@ def _without_blanks(value: Value) -> Any:
     return {name: part.plain() for name, part in value.items() if not part.empty} if value.is_map else value.plain()
 
 
-def _expires_sooner(edit: Edit) -> Iterator[Change]:
+def _expires_sooner(edit: StoreEdit) -> Iterator[Change]:
     """A lifetime or a deadline is new, or lower. Zero stands for never."""
     before, now = edit.sides()
-    old, new = magnitude(before), magnitude(now)
+    old, new = read_magnitude(before), read_magnitude(now)
     if now.empty or (new is not None and new <= 0) or (now.fully_known and before.plain() == now.plain()):
         return
     if before.empty or (old is not None and old <= 0):
@@ -82,7 +82,7 @@ def _rules(items: Value, action_path: str, action: str, read: Callable[[Value], 
 
 
 def _policies(items: Value, action: str) -> list[_Rule]:
-    return _rules(items, "action", action, of_a_cleanup_policy)
+    return _rules(items, "action", action, read_cleanup_condition)
 
 
 def _selects_more(rule: _Rule, others: list[_Rule]) -> bool | None:
@@ -92,10 +92,10 @@ def _selects_more(rule: _Rule, others: list[_Rule]) -> bool | None:
     return True if rule.certain and is_covered(rule.condition, [one.condition for one in others]) is False else None
 
 
-def _deletes_objects(edit: Edit) -> Iterator[Change]:
+def _deletes_objects(edit: StoreEdit) -> Iterator[Change]:
     """A lifecycle rule deletes something that no deployed rule does."""
     before, now = edit.sides()
-    deployed, asked = (_rules(side, "action.type", "DELETE", of_a_lifecycle_rule) for side in (before, now))
+    deployed, asked = (_rules(side, "action.type", "DELETE", read_lifecycle_condition) for side in (before, now))
     for rule in asked:
         if (answer := _selects_more(rule, deployed)) is not False:
             # The state's copy of a rule is padded with zeros, so the program's reads better.
@@ -104,7 +104,7 @@ def _deletes_objects(edit: Edit) -> Iterator[Change]:
             yield edit.change(shown if answer else before, rule.value, answer)
 
 
-def _was_and_is_cleaning(edit: Edit) -> bool | None:
+def _was_and_is_cleaning(edit: StoreEdit) -> bool | None:
     """If the dry run ends in this update, `_starts_cleaning` speaks for all the policies."""
     return all_of(None if side.unknown else side.off for side in edit.sides(_DRY_RUN))
 
@@ -114,7 +114,7 @@ def _with_the_id_of(policy: Value, policies: Value) -> Value:
     return next(same, Value(None, policy.path))
 
 
-def _deletes_versions(edit: Edit) -> Iterator[Change]:
+def _deletes_versions(edit: StoreEdit) -> Iterator[Change]:
     """A DELETE policy selects something that no deployed one does, and that is not kept."""
     before, now = edit.sides()
     harmless = [*_policies(before, "DELETE"), *_policies(now, "KEEP")]
@@ -123,7 +123,7 @@ def _deletes_versions(edit: Edit) -> Iterator[Change]:
             yield edit.change(_with_the_id_of(rule.value, before) if answer else before, rule.value, answer)
 
 
-def _keeps_fewer(edit: Edit) -> Iterator[Change]:
+def _keeps_fewer(edit: StoreEdit) -> Iterator[Change]:
     """A KEEP policy goes or narrows, where a DELETE policy can reach what it kept."""
     before, now = edit.sides()
     kept, deleting = _policies(now, "KEEP"), _policies(now, "DELETE")
@@ -137,7 +137,7 @@ def _keeps_fewer(edit: Edit) -> Iterator[Change]:
             )
 
 
-def _starts_cleaning(edit: Edit) -> Iterator[Change]:
+def _starts_cleaning(edit: StoreEdit) -> Iterator[Change]:
     """The dry run ends, and there is a policy that deletes."""
     before, now = edit.sides()
     policies = edit.new[_POLICIES]
@@ -147,7 +147,7 @@ def _starts_cleaning(edit: Edit) -> Iterator[Change]:
         yield edit.change(before, now, answer)
 
 
-def _appends(edit: Edit) -> Iterator[Change]:
+def _appends(edit: StoreEdit) -> Iterator[Change]:
     """The provider runs the statements that are appended. Any other edit replaces the database."""
     from .spanner_ddl import find_destructive  # Only a Spanner database pays for compiling the grammar.
 
@@ -166,7 +166,7 @@ def _appends(edit: Edit) -> Iterator[Change]:
                 yield edit.change(before[position], now[position], certain)
 
 
-JUDGES: dict[str, Callable[[Edit], Iterator[Change]]] = {
+JUDGES: dict[str, Callable[[StoreEdit], Iterator[Change]]] = {
     "restores": _restores,
     "expires sooner": _expires_sooner,
     "deletes objects": _deletes_objects,

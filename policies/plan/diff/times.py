@@ -13,7 +13,7 @@ _MOMENT = re.compile(
 )
 
 
-def magnitude(value: Value) -> float | None:
+def read_magnitude(value: Value) -> float | None:
     """A number as it is, a duration in seconds, or a date or time in seconds since year 1. None for anything else."""
     if value.text is None:
         return value.number

@@ -6,16 +6,16 @@ from functools import cached_property
 from ...model.change_set import ChangeSet
 from ...model.doubt import DoubtCause
 from ...model.prior import Deployed
-from ...model.receipt import Unrendered
+from ...model.receipt import UnrenderedCharts
 from ...model.urn import lineage
-from .witness import Observer
+from .witness import StackWitness
 
 
 class Charts:
-    def __init__(self, observer: Observer) -> None:
+    def __init__(self, observer: StackWitness) -> None:
         self._observer, self._context = observer, observer.context
 
-    def unrendered_parent(self, old: Deployed) -> str | None:
+    def find_unrendered_parent(self, old: Deployed) -> str | None:
         """The URN of the missing object's chart, if its provider's settings or its values are not known yet."""
         deployed = self._context.prior.resources
         if not self._context.engine.preview or not is_rendered(old.urn):
@@ -42,10 +42,10 @@ class Charts:
         return Counter(old.parent for old in self._context.prior.resources.values())
 
 
-def left_unrendered(preview: ChangeSet) -> Unrendered:
+def list_unrendered_charts(preview: ChangeSet) -> UnrenderedCharts:
     doubts = (doubt for doubt in preview.doubts if doubt.why is DoubtCause.UNRENDERED)
     at_risk = {doubt.urn: [old.urn for old in doubt.at_risk] for doubt in doubts}
-    return Unrendered(at_risk, frozenset(filter(is_rendered, preview.after if at_risk else ())))
+    return UnrenderedCharts(at_risk, frozenset(filter(is_rendered, preview.after if at_risk else ())))
 
 
 def is_rendered(urn: str) -> bool:

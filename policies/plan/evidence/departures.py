@@ -10,14 +10,14 @@ from ...model.path import Path
 from ...model.prior import Deployed
 from ...model.stack import Member
 from ..context import PlanContext
-from ..merge import Evidence, in_doubt, lost
+from ..merge import Evidence, evidence_of_a_doubt, evidence_of_a_loss
 from ..reach.effects import Effect, Fate
 from .charts import Charts
-from .prediction import replacement_of
-from .witness import Observer
+from .prediction import find_unfinished_replacement
+from .witness import StackWitness
 
 
-def departures(context: PlanContext, observer: Observer) -> tuple[list[Evidence], ...]:
+def find_departures(context: PlanContext, observer: StackWitness) -> tuple[list[Evidence], ...]:
     """In three groups: what is created anew, what is deleted, and what only seems to be."""
     watched = _destructible(context)
     missing = [old for old in watched if observer.has_left(old) and not old.retained]
@@ -52,11 +52,11 @@ def _destructible(context: PlanContext) -> list[Deployed]:
 def _deletion(context: PlanContext, old: Deployed) -> Evidence:
     loss = Loss(old, old.urn, LossKind.DELETED)
     if old.is_leftover:
-        loss = loss._replace(how=LossKind.LEFTOVER_DELETED, follows_from=(replacement_of(context, old),))
-    return lost(loss, [Effect(old, Fate.DELETED)])
+        loss = loss._replace(how=LossKind.LEFTOVER_DELETED, follows_from=(find_unfinished_replacement(context, old),))
+    return evidence_of_a_loss(loss, [Effect(old, Fate.DELETED)])
 
 
-def _created_anew(context: PlanContext, observer: Observer, watched: list[Deployed]) -> Iterator[Evidence]:
+def _created_anew(context: PlanContext, observer: StackWitness, watched: list[Deployed]) -> Iterator[Evidence]:
     engine, progress = context.engine, context.progress
     # After a refresh, an update may have made again what someone had deleted by hand.
     is_telling = engine.preview or not engine.refreshes
@@ -74,7 +74,7 @@ def _created_anew(context: PlanContext, observer: Observer, watched: list[Deploy
                 is_repeat=bool(told),
                 fed_by=_fed_by(context, successor, unknown.get(old, ())) if successor else (),
             )
-            yield lost(loss, [Effect(old, Fate.DELETED)])
+            yield evidence_of_a_loss(loss, [Effect(old, Fate.DELETED)])
 
 
 def _fed_by(context: PlanContext, member: Member, unknown: tuple[Path, ...]) -> tuple[Approvable, ...]:
@@ -85,12 +85,14 @@ def _fed_by(context: PlanContext, member: Member, unknown: tuple[Path, ...]) -> 
     return tuple(Approvable(loss.urn, tuple(change.public_path for change in loss.changes)) for loss in losses)
 
 
-def _may_not_be_deleted(observer: Observer, missing: list[Deployed]) -> list[Evidence]:
+def _may_not_be_deleted(observer: StackWitness, missing: list[Deployed]) -> list[Evidence]:
     charts = Charts(observer)
     groups: dict[tuple[str, DoubtCause], list[Effect]] = defaultdict(list)
     for old in (old for old in missing if not old.is_leftover):
-        if chart := charts.unrendered_parent(old):
+        if chart := charts.find_unrendered_parent(old):
             groups[chart, DoubtCause.UNRENDERED].append(Effect(old, Fate.DELETED, certain=False))
         elif successor := observer.moved_to(old):
             groups[successor.urn, DoubtCause.MOVED].append(Effect(old, Fate.DELETED, certain=False))
-    return [in_doubt(Doubt(effects[0].resource, urn, why), effects) for (urn, why), effects in groups.items()]
+    return [
+        evidence_of_a_doubt(Doubt(effects[0].resource, urn, why), effects) for (urn, why), effects in groups.items()
+    ]

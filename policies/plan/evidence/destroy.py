@@ -7,10 +7,10 @@ from ...model.resource import Resource
 from ...model.stack import StackSnapshot
 from ..context import PlanContext
 from ..merge import Evidence
-from .witness import Observer
+from .witness import StackWitness
 
 
-class Destroy(Observer):
+class DestroyWitness(StackWitness):
     def __init__(self, context: PlanContext) -> None:
         super().__init__(context, StackSnapshot(()))
 
@@ -26,5 +26,5 @@ class Destroy(Observer):
     def rendered(self, chart: str) -> bool | None:
         return True
 
-    def further_evidence(self) -> Sequence[Evidence]:
+    def find_further_evidence(self) -> Sequence[Evidence]:
         return []

@@ -10,22 +10,22 @@ from ...model.prior import Deployed
 from ...model.resource import Resource
 from ...model.value import Value
 from ..context import PlanContext
-from ..diff.erasures import erasures
-from ..erased import erased
-from ..helm.installed import losses_in_an_upgrade
-from ..merge import Evidence, in_doubt, lost
-from ..reach.effects import Effect, Fate, inside
+from ..diff.erasures import find_erasures
+from ..erased import judge_erasures
+from ..helm.installed import find_losses_in_an_upgrade
+from ..merge import Evidence, evidence_of_a_doubt, evidence_of_a_loss
+from ..reach.effects import Effect, Fate, list_effects_on_contents
 from ..reach.graph import LinkKind
 
 _DEFAULT_POOL = "default-pool"
 
 
-def losses_in_place(
+def find_losses_in_place(
     context: PlanContext, old: Deployed, new: Resource, is_updated: bool | None
 ) -> tuple[list[Evidence], tuple[Refusal, ...]]:
     """`is_updated` is the other witnesses' word on whether the engine updates the resource at all."""
     if old.kind.family.installs_objects:
-        return losses_in_an_upgrade(context, old, new, is_updated)
+        return find_losses_in_an_upgrade(context, old, new, is_updated)
     if old in context.progress.lost_by:
         return [], ()
     found = list(_default_pool_removal(context, old, new)) if old.kind is CLUSTER else []
@@ -33,9 +33,9 @@ def losses_in_place(
         # Before pulumi-kubernetes 4, what has drifted is left as it is.
         live = old.outputs if new.provider_version >= (4,) else Value()
         ignored = new.options.ignore_changes
-        edits = erasures(old.kind, old.inputs, live, new.inputs)
+        edits = find_erasures(old.kind, old.inputs, live, new.inputs)
         heeded = (pair for pair in edits if not ignored.covers_edit(pair[1].path))
-        found += erased(context, old, new.urn, new, heeded)
+        found += judge_erasures(context, old, new.urn, new, heeded)
     return found, ()
 
 
@@ -51,7 +51,7 @@ def _default_pool_removal(context: PlanContext, old: Deployed, cluster: Resource
     has_pool = bool(managed) or any(name.text == _DEFAULT_POOL for name in names)
     if has_pool and was.off:
         loss = Loss(old, cluster.urn, LossKind.DEFAULT_POOL_REMOVED, changes=(Change(was, new),))
-        yield lost(loss, inside(old, managed))
+        yield evidence_of_a_loss(loss, list_effects_on_contents(old, managed))
     elif has_pool or any(value.unknown for value in (listed, *names)):
         doubt = Doubt(old, cluster.urn, DoubtCause.ENCRYPTED, (listed.path, new.path))
-        yield in_doubt(doubt, [Effect(old, Fate.EMPTIED, certain=False)])
+        yield evidence_of_a_doubt(doubt, [Effect(old, Fate.EMPTIED, certain=False)])

@@ -14,15 +14,15 @@ from ...model.resource import Resource
 from ...model.stack import Member, StackSnapshot
 from ...model.value import Value
 from ..context import PlanContext
-from ..diff.edits import edits
-from ..helm.installed import dropped_in_the_update
-from ..merge import Evidence, in_doubt
+from ..diff.edits import find_edits
+from ..helm.installed import find_objects_dropped_in_the_update
+from ..merge import Evidence, evidence_of_a_doubt
 from ..reach.effects import Effect, Fate
-from .unknown_blocks import blocks_left_for_the_update
-from .witness import Observer, known_in_a_preview
+from .unknown_blocks import find_blocks_left_for_the_update
+from .witness import StackWitness, find_fields_known_in_a_preview
 
 
-class Outputs(Observer):
+class OutputsWitness(StackWitness):
     def __init__(self, context: PlanContext, stack: StackSnapshot) -> None:
         super().__init__(context, stack)
         self._kept: dict[Deployed, bool | None] = {}
@@ -30,7 +30,7 @@ class Outputs(Observer):
     def testify(self, context: PlanContext, old: Deployed, new: Resource) -> Sequence[Evidence]:
         is_kept, is_updated = self.is_kept(old), self.is_updated(old)
         if is_kept:
-            return [Evidence(Answer.SAFE, knew=known_in_a_preview(new), is_updated=is_updated)]
+            return [Evidence(Answer.SAFE, knew=find_fields_known_in_a_preview(new), is_updated=is_updated)]
         # A new id does not say which field brought it about.
         return [Evidence(Answer.UNKNOWN if is_kept is None else Answer.LOST, is_updated=is_updated)]
 
@@ -41,7 +41,7 @@ class Outputs(Observer):
     def has_left(self, old: Deployed) -> bool:
         return (old.is_leftover or not self.successor(old.urn)) and not self.context.engine.skips(old.urn)
 
-    def further_evidence(self) -> Sequence[Evidence]:
+    def find_further_evidence(self) -> Sequence[Evidence]:
         return list(self._without_uid() if self.context.engine.preview else self._dropped())
 
     def _without_uid(self) -> Iterator[Evidence]:
@@ -56,12 +56,12 @@ class Outputs(Observer):
             if old.guarded and old not in progress.gone and self._has_lost_its_uid(old, declared):
                 doubt = Doubt(old, declared.urn, DoubtCause.NO_UID)
                 doubt = doubt if hides_options else doubt._replace(settled_by=SettledBy.UPDATE)
-                yield in_doubt(doubt, [Effect(old, Fate.DELETED, certain=False)])
+                yield evidence_of_a_doubt(doubt, [Effect(old, Fate.DELETED, certain=False)])
 
     def _dropped(self) -> Iterator[Evidence]:
         for old in self.context.prior.resources.values():
             if old.kind.family.installs_objects and (member := self.successor(old.urn)):
-                yield from dropped_in_the_update(self.context, old, member)
+                yield from find_objects_dropped_in_the_update(self.context, old, member)
 
     def is_kept(self, old: Deployed) -> bool | None:
         old = old.owner
@@ -72,7 +72,7 @@ class Outputs(Observer):
 
     def _awaits_a_block(self, old: Deployed) -> bool:
         declared = self.context.progress.declared.get(old)
-        return declared is not None and bool(blocks_left_for_the_update(self.context, old, declared))
+        return declared is not None and bool(find_blocks_left_for_the_update(self.context, old, declared))
 
     def _has_lost_its_uid(self, old: Deployed, declared: Resource) -> bool:
         would_have_one = not declared.unchecked and declared.inputs.fully_known and _previews_on_server(declared)
@@ -161,7 +161,7 @@ def is_deployed(member: Member) -> bool:
 
 def _needs_no_update(old: Deployed, declared: Resource) -> bool:
     inputs = old.inputs
-    if old.failed_to_start or any(edits(inputs, declared.inputs)):
+    if old.failed_to_start or any(find_edits(inputs, declared.inputs)):
         return False
     live = old.outputs
     leaves = (leaf for leaf in inputs.walk() if not leaf.is_map and not leaf.is_list and not leaf.empty)

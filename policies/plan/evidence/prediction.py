@@ -12,36 +12,38 @@ from ...model.loss import Loss
 from ...model.prior import Deployed
 from ...model.resource import Resource
 from ..context import PlanContext
-from ..diff import replacing_changes
+from ..diff import find_certain_replacements
 from ..merge import NO_FIELDS, Evidence
-from .replacement import PROVIDER, replacement_and_doubt
+from .replacement import PROVIDER, predict_replacement
 from .witness import Witness
 
 _NOT_REPLACED = (Evidence(Answer.SAFE),)
 _LEFT_ALONE = (Evidence(Answer.SAFE, is_updated=False, is_left_alone=True),)
 
 
-class Prediction(Witness):
+class InputsWitness(Witness):
     def testify(self, context: PlanContext, old: Deployed, new: Resource) -> Sequence[Evidence]:
         engine = context.engine
         if old in context.progress.gone or (engine.skips(new.urn) and engine.skips(old.urn)):
             return _LEFT_ALONE
-        replacement, doubt = replacement_and_doubt(context, old, new)
+        replacement, doubt = predict_replacement(context, old, new)
         doubts = [doubt] if doubt else []
-        if replacement is None or not isinstance(loss := replacement.account, Loss):
+        if replacement is None or not isinstance(loss := replacement.loss_or_doubt, Loss):
             return doubts or _NOT_REPLACED
         wider = _left_behind(context, old, loss.changes)
         if not engine.preview:
-            wider += as_previewed(new.urn, loss.changes, partial(_was_unknown, context, old))
+            wider += list_approvables_of_the_preview(new.urn, loss.changes, partial(_was_unknown, context, old))
         # A refresh may have found that GCP has what the program says, and the export does not show that.
         is_stale = engine.refreshes and bool(old.kind.table) and not loss.triggers
         knew = NO_FIELDS if is_stale else replacement.knew
         if is_stale and not (engine.preview or context.progress.has_asked_the_engine):
             loss = loss._replace(settled_by=SettledBy.PREVIEW)
-        return [replacement._replace(account=loss._replace(follows_from=wider), knew=knew), *doubts]
+        return [replacement._replace(loss_or_doubt=loss._replace(follows_from=wider), knew=knew), *doubts]
 
 
-def as_previewed(urn: str, changes: Sequence[Change], was_unknown: Callable[[Change], bool]) -> tuple[Approvable, ...]:
+def list_approvables_of_the_preview(
+    urn: str, changes: Sequence[Change], was_unknown: Callable[[Change], bool]
+) -> tuple[Approvable, ...]:
     """A preview asks an approval only for the fields that it knows, and that has to be enough afterwards."""
     known = tuple(change.path for change in changes if not was_unknown(change))
     return (Approvable(urn, known),) if 0 < len(known) < len(changes) else ()
@@ -64,15 +66,15 @@ def _left_behind(context: PlanContext, old: Deployed, changes: tuple[Change, ...
     leftovers = (leftover for holder in holders for leftover in context.prior.leftovers.get(holder.urn, ()))
     return (
         *(Approvable(holder.owner.urn) for holder in holders),
-        *(replacement_of(context, leftover) for leftover in leftovers),
+        *(find_unfinished_replacement(context, leftover) for leftover in leftovers),
     )
 
 
-def replacement_of(context: PlanContext, leftover: Deployed) -> Approvable:
+def find_unfinished_replacement(context: PlanContext, leftover: Deployed) -> Approvable:
     """The replacement that left this behind, so that its approval lets a second attempt finish it."""
     live = context.prior.resources.get(leftover.urn)
     successor = context.progress.declared.get(live) if live else None
-    changes = replacing_changes(successor, leftover.inputs, leftover.outputs) if successor else []
+    changes = find_certain_replacements(successor, leftover.inputs, leftover.outputs) if successor else []
     # A generated name differs because of the replacement, and is not its cause.
     generated = successor.physical_name.path if successor and successor.has_generated_name else None
     return Approvable(leftover.urn, tuple(change.path for change in changes if change.path != generated))

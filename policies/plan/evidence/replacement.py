@@ -16,8 +16,8 @@ from ...model.resource import Resource, is_default_provider, was_defaulted
 from ...model.urn import name_of
 from ...model.value import Value
 from ..context import PlanContext
-from ..diff import diff_of, possible_changes
-from ..diff.edits import edits
+from ..diff import choose_diff, find_possible_replacements
+from ..diff.edits import find_edits
 from ..merge import ALL_FIELDS, Evidence, Fields
 from ..reach.effects import Effect, Fate, fate_of_unmoved_provider
 
@@ -26,14 +26,14 @@ _ADDRESS = (("metadata", "name"), ("metadata", "namespace"))
 _NAME_LIKE = r"name|.+(Name|Id|Identifier)"
 
 
-def replacement_and_doubt(
+def predict_replacement(
     context: PlanContext, old: Deployed, resource: Resource
 ) -> tuple[Evidence | None, Evidence | None]:
     """The replacement that is certain, and one that the pack can neither confirm nor rule out."""
     if old.is_component:
         return None, None
     inputs = old.inputs
-    found = possible_changes(resource, inputs, old.outputs)
+    found = find_possible_replacements(resource, inputs, old.outputs)
     own = [change for change in found if change.certain]
     watched = _watched_edits(old, inputs, resource)
     moved = _move_of_provider(context, old, resource)
@@ -90,7 +90,7 @@ def _watched_edits(old: Deployed, inputs: Value, resource: Resource) -> list[Cha
     if not old.replace_on_changes:
         return []
     watched, found = valid_paths(old.replace_on_changes), []
-    for edit in edits(inputs, resource.inputs):
+    for edit in find_edits(inputs, resource.inputs):
         if any(covers(path, edit.path) for path in watched):
             # An unconfigured provider has filled in no defaults, which then look like edits.
             found.append(edit._replace(certain=False) if resource.unchecked else edit)
@@ -113,7 +113,7 @@ def _move_of_provider(context: PlanContext, old: Deployed, resource: Resource) -
     if context.engine.version < ASKS_BEFORE_MOVING_PROVIDER and not both_default:
         return [move]
     if now.kind is KUBERNETES_PROVIDER:
-        differences = possible_changes(now, was.inputs, was.outputs)
+        differences = find_possible_replacements(now, was.inputs, was.outputs)
         if any(change.certain for change in differences):
             return [move]
         return [
@@ -134,7 +134,7 @@ def _possibility(context: PlanContext, old: Deployed, resource: Resource, unsure
     if unsure:
         deletes_first = _provider_deletes_first(resource, [change for change in unsure if change.path != PROVIDER])
         return doubt(_why_unsure(resource, unsure), (change.public_path for change in unsure), deletes_first)
-    if edited := list(diff_of(resource.kind).unjudged_edits(resource, inputs := old.inputs)):
+    if edited := list(choose_diff(resource.kind).unjudged_edits(resource, inputs := old.inputs)):
         if resource.kind.table:
             why = DoubtCause.ENCRYPTED if all(edit.old.unknown for edit in edited) else DoubtCause.UNLISTED_FIELD
             return doubt(why, (edit.public_path for edit in edited), resource.provider_deletes_first)

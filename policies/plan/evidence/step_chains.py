@@ -7,10 +7,10 @@ from ...model.change import Change
 from ...model.prior import Deployed
 from ...model.steps import EngineStep
 from ..context import PlanContext
-from .step_reasons import changes_behind
+from .step_reasons import find_changes_behind
 
 
-class Replaced(NamedTuple):
+class ReplacementStep(NamedTuple):
     old: Deployed
     step: EngineStep
     changes: list[Change]
@@ -18,30 +18,30 @@ class Replaced(NamedTuple):
     follows: Deployed | None
 
 
-def replacements(context: PlanContext, steps: Sequence[EngineStep]) -> list[Replaced]:
+def link_replacements(context: PlanContext, steps: Sequence[EngineStep]) -> list[ReplacementStep]:
     """Each comes after the one that it follows."""
     first = {step.old for step in steps if step.op in ("replace", "delete-replaced") and step.is_deleted_first}
     own = {step.old: step for step in steps if step.op == "replace" and step.old}
     # A resource that a chain deletes, and that the program no longer has, gets no step to replace it.
     own |= {step.old: step for step in steps if step.old and step.old in first and step.old not in own}
     deleted_ahead_of = _deleted_ahead_of(steps, first)
-    found: dict[Deployed, Replaced] = {}
-    by_urn: dict[str, Replaced] = {}
+    found: dict[Deployed, ReplacementStep] = {}
+    by_urn: dict[str, ReplacementStep] = {}
     for old, step in own.items():
         # A chain's victim is not compared at all, so whatever else was edited is not why it is replaced.
         is_compared = bool(step.reasons or step.replacing_paths) or old not in first
-        changes = changes_behind(step, old) if is_compared else []
+        changes = find_changes_behind(step, old) if is_compared else []
         follows = next(_sources(context, step, old, changes, by_urn), None)
         if follows is None and not is_compared:
             follows = cause if (cause := deleted_ahead_of.get(old)) in found else None
-            changes = [] if follows else changes_behind(step, old)
+            changes = [] if follows else find_changes_behind(step, old)
         is_first = old in first or (step.is_deleted_first is None and bool(step.new and step.new.is_deleted_first))
-        by_urn[old.urn] = by_urn[step.urn] = found[old] = Replaced(old, step, changes, is_first, follows)
+        by_urn[old.urn] = by_urn[step.urn] = found[old] = ReplacementStep(old, step, changes, is_first, follows)
     return list(found.values())
 
 
 def _sources(
-    context: PlanContext, step: EngineStep, old: Deployed, changes: list[Change], earlier: dict[str, Replaced]
+    context: PlanContext, step: EngineStep, old: Deployed, changes: list[Change], earlier: dict[str, ReplacementStep]
 ) -> Iterator[Deployed]:
     """The earlier replacements that explain this one. An edit of its own is explained by none."""
     # A chain's account leaves out what is retained, and that it starts empty would then go unsaid.
@@ -66,7 +66,7 @@ def _sources(
         yield explanations[0][0].old
 
 
-def _comes_from(change: Change, source: Replaced) -> bool:
+def _comes_from(change: Change, source: ReplacementStep) -> bool:
     """A dependency is of a whole top-level property, in which something else may have been edited."""
     if not change.new.fully_known:
         return True

@@ -9,15 +9,15 @@ from ...model.resource import Resource
 from ...model.steps import EngineStep
 from ...model.urn import name_of
 from ...model.value import Value
-from ..diff import possible_changes
-from ..diff.edits import edits
+from ..diff import find_possible_replacements
+from ..diff.edits import find_edits
 from .replacement import PROVIDER
 
 _FORCED = "id"
 """The reason that the engine gives for a taint and for --replace."""
 
 
-def changes_behind(step: EngineStep, old: Deployed) -> list[Change]:
+def find_changes_behind(step: EngineStep, old: Deployed) -> list[Change]:
     """The tables come first, as they tell an edit from drift. Then the provider's own diff, and then any edit."""
     new = step.new
     if new is None or step.reasons == (_FORCED,):
@@ -31,18 +31,18 @@ def changes_behind(step: EngineStep, old: Deployed) -> list[Change]:
         return change.path != generated and (not step.reasons or change.path[0] in step.reasons)
 
     inputs = old.inputs
-    known = list(filter(counts, possible_changes(new, inputs, old.outputs)))
+    known = list(filter(counts, find_possible_replacements(new, inputs, old.outputs)))
     if certain := [change for change in known if change.certain or not change.old.unknown]:
         return certain
     in_diff = [_change_at(path, old, new) for path in step.replacing_paths if path]
     # A path that leads nowhere on either side has a key whose dots the provider did not quote.
     in_diff = [change for change in in_diff if not (change.old.absent and change.new.absent)]
-    edited = [_change_at(edit.public_path, old, new) for edit in edits(inputs, new.inputs) if edit.path]
+    edited = [_change_at(edit.public_path, old, new) for edit in find_edits(inputs, new.inputs) if edit.path]
     named = [_change_at((reason,), old, new) for reason in step.reasons]
     return next(filter(None, (known, *(list(filter(counts, changes)) for changes in (in_diff, edited, named)))), [])
 
 
-def trigger_behind(step: EngineStep, old: Deployed) -> Trigger:
+def find_trigger_behind(step: EngineStep, old: Deployed) -> Trigger:
     """For a replacement that no change explains."""
     if old.tainted:
         return Trigger.TAINT

@@ -15,18 +15,18 @@ from ...model.resource import Resource
 from ...model.steps import EnginePlan, EngineStep
 from ...model.urn import name_of, type_in
 from ..context import PlanContext
-from ..diff.edits import edits
-from ..merge import ALL_FIELDS, Evidence, Fields, in_doubt
+from ..diff.edits import find_edits
+from ..merge import ALL_FIELDS, Evidence, Fields, evidence_of_a_doubt
 from ..reach.effects import Effect, Fate
-from .prediction import as_previewed
+from .prediction import list_approvables_of_the_preview
 from .replacement import PROVIDER
-from .step_chains import Replaced, replacements
-from .step_reasons import trigger_behind
-from .unknown_blocks import blocks_left_for_the_update
-from .witness import Observer, known_in_a_preview
+from .step_chains import ReplacementStep, link_replacements
+from .step_reasons import find_trigger_behind
+from .unknown_blocks import find_blocks_left_for_the_update
+from .witness import StackWitness, find_fields_known_in_a_preview
 
 
-class Steps(Observer):
+class StepsWitness(StackWitness):
     """It testifies in the preview's own context, and then in that of the update which follows."""
 
     def __init__(self, context: PlanContext, plan: EnginePlan) -> None:
@@ -48,7 +48,7 @@ class Steps(Observer):
         if blocks := self._blocks.get(new.urn):
             # The prediction is not enough to call it safe, as it cannot see an option such as replaceOnChanges.
             doubt = Doubt(old, new.urn, DoubtCause.PLANNED_ON_AN_UNKNOWN, blocks)
-            evidence = in_doubt(doubt, [Effect(old, Fate.DELETED, certain=False)])._replace(rests_on=blocks)
+            evidence = evidence_of_a_doubt(doubt, [Effect(old, Fate.DELETED, certain=False)])._replace(rests_on=blocks)
             return [] if context is self.context else [evidence]
         if new.urn in self._replaced:
             if context is not self.context:  # The preview has given its account.
@@ -77,11 +77,11 @@ class Steps(Observer):
         """Say whether the preview had an unknown value for this resource, or did not have the resource at all."""
         if (seen := self._plan.program.get(new.urn)) is None:
             return not (new.is_provider and new.is_default_provider)
-        return known_in_a_preview(seen) != ALL_FIELDS
+        return find_fields_known_in_a_preview(seen) != ALL_FIELDS
 
     def _known_in(self, context: PlanContext, old: Deployed, seen: Resource, now: Resource) -> Fields:
         """Return the fields that the preview knew, and that still have the values that it saw."""
-        gaps = [edit.path for edit in edits(seen.inputs, now.inputs) if edit.certain]
+        gaps = [edit.path for edit in find_edits(seen.inputs, now.inputs) if edit.certain]
         # A preview prints no secret. One that varies from run to run counts as seen only if the step changes it.
         changed = self._updated[seen.urn].changed if seen.urn in self._updated else ()
         for field in context.progress.changed_since_the_preview.get(old, ()):
@@ -92,7 +92,7 @@ class Steps(Observer):
             # A secret is printed alike whether or not it is known. It may not be, if its source changes.
             fed = (seen.inputs[field] for field, urns in step.uses.items() if not self._changed.isdisjoint(urns))
             gaps += (value.path for inputs in fed for value in inputs.walk() if value.unknown)
-        known = known_in_a_preview(seen)
+        known = find_fields_known_in_a_preview(seen)
         return known._replace(but_not=(*known.but_not, *gaps))
 
     def is_kept(self, old: Deployed) -> bool | None:
@@ -107,10 +107,10 @@ class Steps(Observer):
             return False
         return True if resource_type in WARN_IF_UNRENDERED else None
 
-    def further_evidence(self) -> Sequence[Evidence]:
+    def find_further_evidence(self) -> Sequence[Evidence]:
         """Without --show-sames, the steps do not show what is in a Namespace that goes."""
         return [
-            in_doubt(Doubt(old, old.owner.urn, DoubtCause.UNCHANGED_NOT_SHOWN))
+            evidence_of_a_doubt(Doubt(old, old.owner.urn, DoubtCause.UNCHANGED_NOT_SHOWN))
             for old in (() if self._plan.shows_unchanged else self.context.prior.entries)
             if old.kind.holds_others and not (old.kind.guarded or old.kind.store or old.retained or self.is_kept(old))
         ]
@@ -120,7 +120,7 @@ def _blocks_behind(context: PlanContext, step: EngineStep) -> tuple[Path, ...]:
     """The unknown blocks that are the provider's only reason for this replacement. A chain's victim has no reason."""
     if step.op != "replace" or not (step.old and step.new):
         return ()
-    blocks = blocks_left_for_the_update(context, step.old, step.new)
+    blocks = find_blocks_left_for_the_update(context, step.old, step.new)
     reasons = {*step.reasons, *(str(path[0]) for path in step.replacing_paths)}
     return blocks if reasons and reasons <= {block[0] for block in blocks} else ()
 
@@ -130,8 +130,8 @@ def _chains(context: PlanContext, steps: Sequence[EngineStep]) -> Iterator[tuple
     guarded, by_urn = context.graph.guarded, {step.urn: step for step in steps}
     effects: dict[Deployed, Effect] = {}
     root_of: dict[Deployed, Deployed] = {}
-    chains: dict[Deployed, list[Replaced]] = defaultdict(list)
-    for link in replacements(context, steps):
+    chains: dict[Deployed, list[ReplacementStep]] = defaultdict(list)
+    for link in link_replacements(context, steps):
         root_of[link.old] = root_of[link.follows] if link.follows else link.old
         after = effects[link.follows] if link.follows else None
         effects[link.old] = (
@@ -148,9 +148,11 @@ def _chains(context: PlanContext, steps: Sequence[EngineStep]) -> Iterator[tuple
             root.step.urn,
             LossKind.DELETED_FIRST if root.is_deleted_first else LossKind.REPLACED,
             changes=tuple(root.changes),
-            triggers=() if root.changes else (trigger_behind(root.step, root.old),),
+            triggers=() if root.changes else (find_trigger_behind(root.step, root.old),),
             declared=root.step.new,
-            follows_from=victims if is_on_its_victim else as_previewed(root.step.urn, root.changes, _is_unknown),
+            follows_from=victims
+            if is_on_its_victim
+            else list_approvables_of_the_preview(root.step.urn, root.changes, _is_unknown),
             is_import=root.step.is_import,
             fed_by=tuple(_fed_by(root, by_urn)),
             is_from_steps=True,
@@ -162,7 +164,7 @@ def _is_unknown(change: Change) -> bool:
     return not change.new.fully_known and not change.new.secret
 
 
-def _fed_by(root: Replaced, steps: dict[str, EngineStep]) -> Iterator[Approvable]:
+def _fed_by(root: ReplacementStep, steps: dict[str, EngineStep]) -> Iterator[Approvable]:
     fields = {str(change.path[0]) for change in root.changes if _is_unknown(change)}
     for urn in sorted({urn for field in fields for urn in root.step.uses.get(field, ())}):
         if urn in steps:

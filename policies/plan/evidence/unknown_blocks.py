@@ -8,14 +8,14 @@ from ...model.path import Path
 from ...model.prior import Deployed
 from ...model.resource import Resource
 from ..context import PlanContext
-from ..diff import possible_changes
+from ..diff import find_possible_replacements
 
 
-def blocks_left_for_the_update(context: PlanContext, old: Deployed, new: Resource) -> tuple[Path, ...]:
+def find_blocks_left_for_the_update(context: PlanContext, old: Deployed, new: Resource) -> tuple[Path, ...]:
     """Nothing if another field may replace the resource, or if its replacement could reach further."""
     if not (context.engine.is_previewed_again and old.kind.table) or context.graph.below.get(old):
         return ()
     blocks = tuple(path for path in new.inputs.pending_paths if old.inputs.at(path).is_map)
-    changes = possible_changes(new, old.inputs, old.outputs) if blocks else []
+    changes = find_possible_replacements(new, old.inputs, old.outputs) if blocks else []
     are_inside = (any(change.path[: len(block)] == block for block in blocks) for change in changes)
     return blocks if changes and all(are_inside) else ()

@@ -17,7 +17,7 @@ class Witness(ABC):
         """Whether the engine replaces this resource. Nothing, if the witness did not see it."""
 
 
-class Observer(Witness):
+class StackWitness(Witness):
     """A witness that has seen the whole stack, and so also knows what has left it."""
 
     sees_everything = True
@@ -50,11 +50,11 @@ class Observer(Witness):
         return None
 
     @abstractmethod
-    def further_evidence(self) -> Sequence[Evidence]:
+    def find_further_evidence(self) -> Sequence[Evidence]:
         """What only this kind of witness shows, or fails to show."""
 
 
-def known_in_a_preview(new: Resource) -> Fields:
+def find_fields_known_in_a_preview(new: Resource) -> Fields:
     """A provider plans an unknown block as an update, whatever it will hold. One with unknown settings is not asked."""
     if new.provider and new.provider.inputs.pending_paths:
         return NO_FIELDS

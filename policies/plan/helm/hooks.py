@@ -7,12 +7,12 @@ from collections.abc import Iterator
 
 from ...model.loss import Loss, LossKind, Victim
 from ...model.prior import Deployed
-from ...model.release import HOOK, has_failed, installed_object, type_of
+from ...model.release import HOOK, has_failed, make_installed_object, type_of
 from ...model.resource import Resource
 from ...model.value import Value
 from ..context import PlanContext
 from .installed import render_upgrade
-from .upgrade import upgrade_of
+from .upgrade import find_upgrade
 
 _ON_UPGRADE, _ON_INSTALL = {"pre-upgrade", "post-upgrade"}, {"pre-install", "post-install"}
 
@@ -23,7 +23,7 @@ def find_recreated_hooks(context: PlanContext, old: Deployed, release: Resource)
     # The provider turns an upgrade's hooks off by this key, and an install's by disableWebhooks.
     if not is_same or old in context.progress.lost_by or release.inputs["disableCRDHooks"].flag:
         return
-    if (upgrade := upgrade_of(old, release)) is None or not upgrade.is_certain:
+    if (upgrade := find_upgrade(old, release)) is None or not upgrade.is_certain:
         return
     rendered = render_upgrade(context, old, release, upgrade)
     has_never_run = has_failed(old) and not upgrade.before.is_upgrade
@@ -31,7 +31,7 @@ def find_recreated_hooks(context: PlanContext, old: Deployed, release: Resource)
     if upgrade.before.is_upgrade and not old.stored("disableCRDHooks").flag:
         have_run = have_run | _ON_UPGRADE
     victims = tuple(
-        Victim(installed_object(old, type_of("v1", where.kind), where))
+        Victim(make_installed_object(old, type_of("v1", where.kind), where))
         for where, hook in rendered.hooks_after.items()
         if _is_deleted_by_an_upgrade(hook) and _was_left_in_place(rendered.hooks_before.get(where, Value()), have_run)
     )

@@ -10,22 +10,22 @@ from ...model.chart import PLACEHOLDER_MARK, Manifest, OldChart, Rendered, Rende
 from ...model.doubt import Doubt, DoubtCause
 from ...model.loss import Loss, LossKind, Refusal, Victim
 from ...model.prior import Deployed
-from ...model.release import Address, address_of, has_failed, listed_objects, namespace_of_release
+from ...model.release import Address, address_of, has_failed, namespace_of_release, read_listed_objects
 from ...model.resource import Resource
 from ...model.stack import Member
 from ...model.value import Value
 from ..context import InputNeededError, PlanContext
-from ..diff.erasures import erasures
-from ..erased import erased
-from ..merge import Evidence, in_doubt, lost
-from ..reach.effects import inside
+from ..diff.erasures import find_erasures
+from ..erased import judge_erasures
+from ..merge import Evidence, evidence_of_a_doubt, evidence_of_a_loss
+from ..reach.effects import list_effects_on_contents
 from ..reach.graph import LinkKind
-from ..volumes import stateful_set_edit
-from .refusals import is_refused_whole, refused_changes
-from .upgrade import Upgrade, deployed_chart, upgrade_of
+from ..volumes import find_stateful_set_edit
+from .refusals import find_refused_changes, is_refused_whole
+from .upgrade import Upgrade, find_upgrade, read_deployed_chart
 
 
-def at_stake(context: PlanContext, release: Deployed) -> list[Deployed]:
+def list_objects_at_stake(context: PlanContext, release: Deployed) -> list[Deployed]:
     """Its objects that this run has not lost already. The Release itself stands for any that the state hides."""
     progress = context.progress
     objects = [*_installed(context, release), *([release] if release.hides_its_objects else [])]
@@ -47,7 +47,7 @@ def require_render(context: PlanContext, releases: Iterable[Deployed]) -> None:
     for release in [release for release in dict.fromkeys(releases) if release not in context.progress.rendered]:
         if objects := _addresses(context, release):
             provider = context.prior.resources.get(release.provider)
-            chart = deployed_chart(release, provider.inputs if provider else Value())
+            chart = read_deployed_chart(release, provider.inputs if provider else Value())
             requests.append(RenderRequest(release, objects, chart))
     if requests:
         raise InputNeededError(*requests)
@@ -69,15 +69,17 @@ def render_upgrade(context: PlanContext, old: Deployed, release: Resource, upgra
 
 def may_be_upgraded(context: PlanContext, old: Deployed, new: Resource) -> bool:
     """Whether it is a Release in which only a secret can have changed, so that its inputs do not tell."""
-    upgrade = upgrade_of(old, new) if old.kind.family.installs_objects and at_stake(context, old) else None
+    upgrade = (
+        find_upgrade(old, new) if old.kind.family.installs_objects and list_objects_at_stake(context, old) else None
+    )
     return upgrade is not None and not upgrade.is_certain
 
 
-def losses_in_an_upgrade(
+def find_losses_in_an_upgrade(
     context: PlanContext, old: Deployed, release: Resource, is_updated: bool | None
 ) -> tuple[list[Evidence], tuple[Refusal, ...]]:
-    objects = at_stake(context, old)
-    if not objects or (upgrade := upgrade_of(old, release)) is None:
+    objects = list_objects_at_stake(context, old)
+    if not objects or (upgrade := find_upgrade(old, release)) is None:
         return [], ()
     is_blind = upgrade.obstacle is DoubtCause.HIDDEN_INPUTS and is_updated is None
     if not (upgrade.is_certain or is_updated or is_blind):
@@ -85,7 +87,7 @@ def losses_in_an_upgrade(
     rendered = render_upgrade(context, old, release, upgrade)
     if rendered.obstacle:
         doubt = Doubt(old, release.urn, rendered.obstacle, detail=rendered.error)
-        return [in_doubt(doubt, inside(old, objects, certain=False))], ()
+        return [evidence_of_a_doubt(doubt, list_effects_on_contents(old, objects, certain=False))], ()
     return _compared(context, old, release, upgrade)
 
 
@@ -99,7 +101,7 @@ def _compared(
     found: list[Evidence] = []
     unsure: dict[DoubtCause, list[Deployed]] = defaultdict(list)
     is_post_rendered = not (old.stored("postrender").empty and release.inputs["postrender"].empty)
-    for installed in at_stake(context, old):
+    for installed in list_objects_at_stake(context, old):
         where, why = address_of(installed), None
         if where in rendered.left_out_if_found:
             why = None if is_kept_by_helm(context, installed) else DoubtCause.LOOKS_ITSELF_UP
@@ -113,12 +115,15 @@ def _compared(
             victims.append(Victim(installed, rename=_rename(release, where, deployed, rendered.after)))
         if why := DoubtCause.POST_RENDERED if is_post_rendered else why:
             unsure[why].append(installed)
-    found += (in_doubt(Doubt(old, release.urn, why), inside(old, objects, False)) for why, objects in unsure.items())
+    found += (
+        evidence_of_a_doubt(Doubt(old, release.urn, why), list_effects_on_contents(old, objects, False))
+        for why, objects in unsure.items()
+    )
     if victims:
         of_the_edit = Approvable(release.urn, tuple(change.path for change in upgrade.edits))
         loss = Loss(old, release.urn, LossKind.DROPPED, tuple(victims), upgrade.edits, declared=release)
         loss = loss._replace(follows_from=(of_the_edit,), lacks_the_old_chart=rendered.old_chart.is_gone)
-        found.append(lost(loss, inside(old, (victim.resource for victim in victims))))
+        found.append(evidence_of_a_loss(loss, list_effects_on_contents(old, (victim.resource for victim in victims))))
     return found, tuple(refusals)
 
 
@@ -146,12 +151,12 @@ def _refusal(
     if has_failed(installed.owner):  # The old side may be the very thing that was refused.
         return None, None
     was, now = _sides(installed, release, rendered)
-    changes = list(refused_changes(installed.kind, was, now)) if was.is_map else []
+    changes = list(find_refused_changes(installed.kind, was, now)) if was.is_map else []
     if rendered.old_chart.is_gone:  # The two versions may read different values.
         is_unsure = changes or (rendered.old_chart is OldChart.MISSING and installed.kind.immutable)
         return None, DoubtCause.OLD_CHART_MISSING if is_unsure else None
     if certain := tuple(change for change in changes if change.certain):
-        edit = stateful_set_edit(installed.inputs["metadata"], was["spec"], now["spec"], certain)
+        edit = find_stateful_set_edit(installed.inputs["metadata"], was["spec"], now["spec"], certain)
         return Refusal(release.urn, installed, certain, set_edit=edit if installed.kind is STATEFUL_SET else None), None
     if installed.kind is CLAIM and release.inputs["forceUpdate"].flag:
         is_refused = is_refused_whole(installed.owner, now, rendered.looks_up_claims or is_post_rendered)
@@ -165,10 +170,10 @@ def _refusal(
 
 def _erased_in(context: PlanContext, installed: Deployed, release: Resource, rendered: Rendered) -> Iterator[Evidence]:
     was, now = _sides(installed, release, rendered)
-    edits = erasures(installed.kind, was, Value(), now) if was.is_map else ()
+    edits = find_erasures(installed.kind, was, Value(), now) if was.is_map else ()
     if rendered.old_chart.is_gone:
         edits = ((erasure, change._replace(certain=False)) for erasure, change in edits)
-    return erased(context, installed, release.urn, release, edits)
+    return judge_erasures(context, installed, release.urn, release, edits)
 
 
 def _sides(installed: Deployed, release: Resource, rendered: Rendered) -> list[Value]:
@@ -177,15 +182,17 @@ def _sides(installed: Deployed, release: Resource, rendered: Rendered) -> list[V
     return [Value(one and dict(one.raw_map), secret=release.inputs.secret) for one in manifests]
 
 
-def dropped_in_the_update(context: PlanContext, release: Deployed, after: Member) -> Iterator[Evidence]:
+def find_objects_dropped_in_the_update(context: PlanContext, release: Deployed, after: Member) -> Iterator[Evidence]:
     """The objects that a Release no longer lists, and whose loss was not foreseen."""
     deleted = [
         installed
-        for installed in _no_longer_listed(release, at_stake(context, release), after.outputs())
+        for installed in _no_longer_listed(release, list_objects_at_stake(context, release), after.outputs())
         if installed is not release and is_kept_by_helm(context, installed) is False
     ]
     if deleted:
-        yield lost(Loss(release, after.urn, LossKind.WAS_DROPPED), inside(release, deleted))
+        yield evidence_of_a_loss(
+            Loss(release, after.urn, LossKind.WAS_DROPPED), list_effects_on_contents(release, deleted)
+        )
 
 
 def _no_longer_listed(release: Deployed, objects: list[Deployed], after: Value) -> list[Deployed]:
@@ -193,7 +200,9 @@ def _no_longer_listed(release: Deployed, objects: list[Deployed], after: Value) 
     # The provider leaves resourceNames out when the chart renders nothing.
     if not (names.fully_known and (names.is_map or after["status"].is_map)):
         return []
-    listed = {where for _, where in listed_objects(names, after["namespace"].text or namespace_of_release(release))}
+    listed = {
+        where for _, where in read_listed_objects(names, after["namespace"].text or namespace_of_release(release))
+    }
     return [installed for installed in objects if address_of(installed) not in listed]
 
 

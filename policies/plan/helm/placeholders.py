@@ -6,7 +6,7 @@ from ...model.chart import PLACEHOLDER, ListedSecret
 from ...model.value import Value
 
 
-def masked(own: Value, old: Value, new: Value) -> Any:
+def mask_hidden_values(own: Value, old: Value, new: Value) -> Any:
     """`own` is `old` or `new`. A secret that only one side has is not put on the other, as adding it is an edit."""
     if own.absent and not new.unknown:
         return None
@@ -14,9 +14,9 @@ def masked(own: Value, old: Value, new: Value) -> Any:
         return _disguised(old if new.unknown or new.absent else new)
     if own.is_map:
         keys = [*own.raw_map, *(key for key in new.raw_map if new[key].unknown and not new[key].secret)]
-        return {key: masked(own[key], old[key], new[key]) for key in keys}
+        return {key: mask_hidden_values(own[key], old[key], new[key]) for key in keys}
     if own.is_list:
-        return [masked(item, old[index], new[index]) for index, item in enumerate(own.elements())]
+        return [mask_hidden_values(item, old[index], new[index]) for index, item in enumerate(own.elements())]
     return own.plain()
 
 

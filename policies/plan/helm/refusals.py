@@ -9,7 +9,7 @@ from ...model.change import Change
 from ...model.path import covers
 from ...model.prior import Deployed
 from ...model.value import Value
-from ..diff.objects import differences
+from ..diff.objects import find_object_differences
 
 _SIZE = ("spec", "resources", "requests", "storage")
 # The cluster fills these into a claim that leaves them out, and setting one to what it chose is no change.
@@ -33,11 +33,11 @@ _RENAMED_LABELS = {
 }
 
 
-def refused_changes(kind: Kind, old: Value, new: Value) -> Iterator[Change]:
+def find_refused_changes(kind: Kind, old: Value, new: Value) -> Iterator[Change]:
     """One that is not certain may or may not be refused."""
     before, after = _as_stored(kind, old), _as_stored(kind, new)
     for path in kind.immutable:
-        changes = list(differences(before.at(path), Value(), after.at(path)))
+        changes = list(find_object_differences(before.at(path), Value(), after.at(path)))
         is_open = kind is CLAIM and path in _LEFT_TO_THE_CLUSTER and old.at(path).absent
         if is_open and not changes and path[-1] in new["spec"].raw_map:
             # Helm sends a null on to the server, where it would remove what the cluster chose.

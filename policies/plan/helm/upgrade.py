@@ -9,11 +9,11 @@ from ...model.change import Change
 from ...model.chart import ChartInputs
 from ...model.doubt import DoubtCause
 from ...model.prior import Deployed
-from ...model.release import has_failed, listed_apis, namespace_of_release
+from ...model.release import has_failed, namespace_of_release, read_listed_apis
 from ...model.resource import Resource
 from ...model.value import Value
-from ..diff.edits import edits
-from .placeholders import masked
+from ..diff.edits import find_edits
+from .placeholders import mask_hidden_values
 
 _RENDERED_FROM = ("chart", "version", "values", "repositoryOpts", "postrender")
 
@@ -29,17 +29,17 @@ class Upgrade(NamedTuple):
     """Why a render would prove nothing."""
 
 
-def deployed_chart(old: Deployed, settings: Value) -> ChartInputs:
+def read_deployed_chart(old: Deployed, settings: Value) -> ChartInputs:
     """The outputs come first, as they hold the version and the values that Helm ended up with."""
     values, options = old.stored("values"), old.stored("repositoryOpts")
-    apis = [(api, f"{api}/{kind}") for api, kind, _ in listed_apis(old.outputs["resourceNames"])]
+    apis = [(api, f"{api}/{kind}") for api, kind, _ in read_listed_apis(old.outputs["resourceNames"])]
     revision = int(old.outputs["status"]["revision"].number or 1)
     return ChartInputs(
         name=_public(old.stored("name")),
         namespace=namespace_of_release(old),
         chart=_public(old.stored("chart")),
         version=_public(old.stored("version")),
-        values=_as_map(masked(values, values, Value())),
+        values=_as_map(mask_hidden_values(values, values, Value())),
         repository=_texts(options),
         is_repository_secret=options["repo"].secret,
         is_upgrade=revision > 1,
@@ -49,11 +49,11 @@ def deployed_chart(old: Deployed, settings: Value) -> ChartInputs:
     )
 
 
-def upgrade_of(old: Deployed, release: Resource) -> Upgrade | None:
+def find_upgrade(old: Deployed, release: Resource) -> Upgrade | None:
     """None when the Release is left alone."""
     inputs = Value(dict(release.inputs.raw_map))  # Through policies(), everything is marked as a possible secret.
     was, before, after = _with_nulls(old.inputs), *_sides(old, inputs, release)
-    edited = [edit for edit in edits(was, _with_nulls(inputs)) if edit.certain or edit.new.unknown]
+    edited = [edit for edit in find_edits(was, _with_nulls(inputs)) if edit.certain or edit.new.unknown]
     is_unknown = any(edit.new.unknown and edit.path[0] in _RENDERED_FROM for edit in edited)
     # The provider also upgrades to undo what a refresh has found, but not to remove a value that it never set.
     has_drifted = before.version != after.version or _merged(before.values, after.values) != before.values
@@ -63,7 +63,7 @@ def upgrade_of(old: Deployed, release: Resource) -> Upgrade | None:
     obstacle = _obstacle(old, inputs, before, after)
     if not (is_certain or is_hidden or obstacle is DoubtCause.HIDDEN_INPUTS):
         return None
-    certain = (edit for edit in edits(was, _with_nulls(release.inputs)) if edit.certain)
+    certain = (edit for edit in find_edits(was, _with_nulls(release.inputs)) if edit.certain)
     shown = (leaf for edit in certain if edit.path[0] in _RENDERED_FROM for leaf in _down_to_leaves(edit))
     return Upgrade(before, after, tuple(shown), is_certain, is_hidden or is_unknown, obstacle)
 
@@ -89,9 +89,9 @@ def _down_to_leaves(edit: Change) -> Iterator[Change]:
 
 
 def _sides(old: Deployed, inputs: Value, release: Resource) -> tuple[ChartInputs, ChartInputs]:
-    deployed, options = deployed_chart(old, release.settings), inputs["repositoryOpts"]
+    deployed, options = read_deployed_chart(old, release.settings), inputs["repositoryOpts"]
     was, now = old.stored("values"), inputs["values"]
-    before, after = _as_map(masked(was, was, now)), _as_map(masked(now, was, now))
+    before, after = _as_map(mask_hidden_values(was, was, now)), _as_map(mask_hidden_values(now, was, now))
     if not inputs["resetValues"].flag and (inputs["reuseValues"].flag or not after):
         after = _merged(before, after, keeps_nulls=False)  # Given no values at all, Helm keeps the deployed ones.
     upgraded = deployed._replace(

@@ -45,7 +45,7 @@ class Fit(NamedTuple):
 _UNREADABLE = Requirement(Value(), None, ())
 
 
-def of_a_pod(pod: Value) -> list[Constraint]:
+def read_pod_constraints(pod: Value) -> list[Constraint]:
     selector = pod["nodeSelector"]
     labels = [Requirement(Value(key, secret=selector.secret), "In", (value,)) for key, value in selector.items()]
     if pod["runtimeClassName"].text == gke.GVISOR:
@@ -54,7 +54,7 @@ def of_a_pod(pod: Value) -> list[Constraint]:
     return [Constraint([[_UNREADABLE] if selector.unknown else labels]), *_of_a_node_selector(required)]
 
 
-def of_a_volume(volume: Value) -> list[Constraint]:
+def read_volume_constraints(volume: Value) -> list[Constraint]:
     """An older volume has its zones in a label, with `__` between them."""
     labels = volume["metadata"]["labels"]
     zones = ((Value(key), labels[key].text) for key in gke.ZONE if "gke.io" not in key)
@@ -85,16 +85,16 @@ def _of_a_term(term: Value) -> list[Requirement]:
     return found + [_UNREADABLE] * (expressions.unknown or not term["matchFields"].empty)
 
 
-def fit(needs: Needs, pool: Pool) -> Fit:
+def fit_on_pool(needs: Needs, pool: Pool) -> Fit:
     """In any of the pool's zones."""
-    fits = [fit_in(needs, pool, zone) for zone in pool.zones or (None,)]
+    fits = [fit_in_zone(needs, pool, zone) for zone in pool.zones or (None,)]
     answer = any_of(one.answer for one in fits)
     # In the volume's own zone, the obstacle is the real one.
     obstacles = sorted(filter(None, (one.obstacle for one in fits)), key=lambda one: one.kind is ObstacleKind.VOLUME)
     return Fit(answer, obstacles[0] if answer is False else None)
 
 
-def fit_in(needs: Needs, pool: Pool, zone: str | None) -> Fit:
+def fit_in_zone(needs: Needs, pool: Pool, zone: str | None) -> Fit:
     fits = [Fit(pool.has_nodes, Obstacle(pool.label, ObstacleKind.NO_NODES))]
     fits += (_meets(constraint, pool, zone) for constraint in needs.constraints)
     fits += (Fit(pool.can_attach(disk), Obstacle(pool.label, ObstacleKind.DISK, Value(disk))) for disk in needs.disks)

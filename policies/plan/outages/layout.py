@@ -11,11 +11,11 @@ from ...model.prior import Deployed, PriorState, pack
 from ...model.resource import Resource
 from ...model.text import quote
 from ...model.value import Value
-from ..clusters.connections import gcloud_context_of
+from ..clusters.connections import name_gcloud_context
 from ..context import PlanContext
 from ..reach.holders import Holders
-from ..reach.places import used
-from .nodes import Pool, zones_of_a_cluster
+from ..reach.places import list_used_resources
+from .nodes import Pool, read_cluster_zones
 
 DEFAULT_POOL = "default-pool"
 
@@ -56,8 +56,8 @@ class Layout:
         return self._node_pools.get(cluster, [])
 
     def pools(self, cluster: Deployed) -> list[Pool]:
-        zones = zones_of_a_cluster(cluster.inputs, cluster.outputs)
-        own = [as_deployed(old, zones) for old in self.node_pools(cluster)]
+        zones = read_cluster_zones(cluster.inputs, cluster.outputs)
+        own = [read_deployed_pool(old, zones) for old in self.node_pools(cluster)]
         return own + list(self.other_pools(cluster, cluster.inputs))
 
     def as_new(self, new: Resource, cluster: Deployed, default_zones: tuple[str, ...] | None) -> Pool:
@@ -71,7 +71,7 @@ class Layout:
 
     def other_pools(self, cluster: Deployed, inputs: Value) -> Iterator[Pool]:
         """Those that are no NodePool of this stack, once the cluster has these inputs."""
-        zones, live = zones_of_a_cluster(inputs, cluster.outputs), cluster.outputs["nodePools"]
+        zones, live = read_cluster_zones(inputs, cluster.outputs), cluster.outputs["nodePools"]
         listed = {pool["name"].text: pool for pool in live.elements()}
         taken = {old.stored("name").text for old in self.node_pools(cluster)}
         if inputs["removeDefaultNodePool"].flag:
@@ -106,7 +106,7 @@ class Layout:
 
     def _reached_by(self, provider: Deployed) -> Deployed | None:
         settings = provider.inputs
-        clusters = used(self.prior, provider, (CLUSTER,), *provider.uses)
+        clusters = list_used_resources(self.prior, provider, (CLUSTER,), *provider.uses)
         if not clusters:
             server = str((active_cluster(settings) or {}).get("server", "")).removeprefix("https://")
             marks = (settings["clusterIdentifier"].text, settings["context"].text, server)
@@ -118,7 +118,7 @@ class Layout:
         """By its id, its endpoint, and the name that `gcloud` gives its context."""
         found: dict[str | None, Deployed] = {}
         for cluster in self.clusters:
-            marks = (cluster.id, gcloud_context_of(cluster), cluster.outputs["endpoint"].text)
+            marks = (cluster.id, name_gcloud_context(cluster), cluster.outputs["endpoint"].text)
             found |= dict.fromkeys(filter(None, marks), cluster)
         return found
 
@@ -139,7 +139,7 @@ layout_of = lru_cache(maxsize=2)(Layout)
 """An update's own state, and that of its preview."""
 
 
-def as_deployed(old: Deployed, default_zones: tuple[str, ...] | None) -> Pool:
+def read_deployed_pool(old: Deployed, default_zones: tuple[str, ...] | None) -> Pool:
     return Pool(old.label, old.inputs, old.outputs, old.urn, default_zones)
 
 

@@ -52,7 +52,7 @@ def sort_workloads(
     return list(own), foreign
 
 
-def with_foreign_nodes(pools: Iterable[Pool], own: Sequence[Pool], view: ClusterView) -> list[Pool]:
+def add_foreign_nodes(pools: Iterable[Pool], own: Sequence[Pool], view: ClusterView) -> list[Pool]:
     """Return the pools, with the live nodes of other stacks in the place of what the cluster's outputs last listed.
 
     `own` are this stack's pools before the run. A listed pool that can scale up still counts, as it may have no node.

@@ -55,7 +55,7 @@ class Pool(NamedTuple):
     def zones(self) -> tuple[str, ...] | None:
         """None if they are not known."""
         listed = self.setting("nodeLocations")
-        return self.default_zones if listed.empty else zones_in(listed)
+        return self.default_zones if listed.empty else read_zones(listed)
 
     @property
     def has_nodes(self) -> bool | None:
@@ -190,18 +190,18 @@ class Pool(NamedTuple):
         }
 
 
-def zones_in(listed: Value) -> tuple[str, ...] | None:
+def read_zones(listed: Value) -> tuple[str, ...] | None:
     zones = [zone.text for zone in listed.elements()]
     return None if not zones or None in zones else tuple(sorted(filter(None, zones)))
 
 
-def zones_of_a_cluster(inputs: Value, live: Value) -> tuple[str, ...] | None:
+def read_cluster_zones(inputs: Value, live: Value) -> tuple[str, ...] | None:
     """A zonal cluster's own zone is not among its nodeLocations."""
     listed, location = (live[key] if inputs[key].empty else inputs[key] for key in ("nodeLocations", "location"))
     own = tuple(_own_zone(location))
     if listed.empty:
         return own or None
-    others = zones_in(listed)
+    others = read_zones(listed)
     return others and tuple(sorted({*own, *others}))
 
 

@@ -14,20 +14,20 @@ from ...model.resource import Resource
 from ...model.unsendable import find_unsendable
 from ...model.value import Value
 from ..context import PlanContext
-from ..diff.edits import secret_path
-from .layout import DEFAULT_POOL, as_deployed, layout_of
+from ..diff.edits import find_secret_path
+from .layout import DEFAULT_POOL, layout_of, read_deployed_pool
 from .nodes import Pool
-from .workloads import tenants_of, workloads_among
+from .workloads import find_tenants, list_workloads
 
 _Sides = tuple[Value, Value, Value]
 """(the old input, what is deployed, the new input)"""
 
 
-def recreations(context: PlanContext, old: Deployed, new: Resource) -> Iterator[Recreation]:
+def find_recreations(context: PlanContext, old: Deployed, new: Resource) -> Iterator[Recreation]:
     """For a NodePool or a Cluster that stays."""
     whole = old.inputs, old.outputs, new.inputs
     if old.kind is NODE_POOL:
-        yield from _of(context, old, new, whole, facts.OF_A_POOL, [as_deployed(old, None)], new.label)
+        yield from _of(context, old, new, whole, facts.OF_A_POOL, [read_deployed_pool(old, None)], new.label)
         return
     if new.inputs["enableAutopilot"].flag:  # GKE decides about its nodes, whatever the program says.
         return
@@ -70,7 +70,7 @@ def _of(
     everything = layout.pools(cluster) if cluster else []
     labels = {pool.label for pool in (everything if pools is None else pools)}
     affected = [pool for pool in everything if pool.label in labels] or pools or []
-    stateful = (one for one in workloads_among(context, layout.objects_on(cluster)) if one.is_stateful)
+    stateful = (one for one in list_workloads(context, layout.objects_on(cluster)) if one.is_stateful)
     strategies, starts = {field.blue_green for field, _ in edited}, {field.start for field, _ in edited}
     yield Recreation(
         new.urn,
@@ -79,7 +79,7 @@ def _of(
         start=next(start for start in (Start.AT_ONCE, Start.UNDOCUMENTED, Start.IN_A_WINDOW) if start in starts),
         paces=tuple(dict.fromkeys(_pace(pool, strategies) for pool in affected)) or (Pace(),),
         has_new_pace=sides[0]["upgradeSettings"].plain() != sides[2]["upgradeSettings"].plain(),
-        stateful=tenants_of(affected, [pool for pool in everything if pool.label not in labels], stateful),
+        stateful=find_tenants(affected, [pool for pool in everything if pool.label not in labels], stateful),
     )
 
 
@@ -118,7 +118,7 @@ def _changes(
         return
     if ahead or new.is_map or deployed.is_map:
         for key in ahead[:1] or sorted({key for side in (was, new) for key, _ in side.items()}):
-            hidden_from = None if ahead else secret_from or secret_path(was, new)
+            hidden_from = None if ahead else secret_from or find_secret_path(was, new)
             yield from _changes(resource, field, (was[key], live[key], new[key]), ahead[1:], hidden_from)
     elif not _is_the_same(field, deployed, new):
         yield Change(deployed, new, secret_from=secret_from)

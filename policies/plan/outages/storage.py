@@ -9,9 +9,9 @@ from ...model.cluster import ClusterView
 from ...model.prior import Deployed
 from ...model.value import Value
 from ..context import PlanContext
-from ..diff.claims import Claim, claim_of
-from .fit import Needs, of_a_volume
-from .workloads import Workload, address_of_a_claim
+from ..diff.claims import Claim, find_claim_of
+from .fit import Needs, read_volume_constraints
+from .workloads import Workload, find_claim_address
 
 
 class PodStorage(NamedTuple):
@@ -21,7 +21,7 @@ class PodStorage(NamedTuple):
     disks: tuple[str, ...]
 
     def added_to(self, needs: Needs) -> Needs:
-        bound = (constraint for volume in self.volumes for constraint in of_a_volume(volume.inputs))
+        bound = (constraint for volume in self.volumes for constraint in read_volume_constraints(volume.inputs))
         return needs._replace(constraints=[*needs.constraints, *bound], disks=self.disks)
 
 
@@ -32,8 +32,8 @@ class Storage:
         own = {_name_of(old): old for old in objects if old.kind is VOLUME}
         live = [one for one in (view.volumes if view else ()) if _is_in_use(one)]
         self.volumes = [*own.values(), *(one for one in live if _name_of(one) not in own)]
-        self._claims = {address_of_a_claim(context, old): old for old in objects if old.kind is CLAIM}
-        self._bound = {claim_of(one): own.get(_name_of(one), one) for one in (*live, *own.values())}
+        self._claims = {find_claim_address(context, old): old for old in objects if old.kind is CLAIM}
+        self._bound = {find_claim_of(one): own.get(_name_of(one), one) for one in (*live, *own.values())}
         for address, claim in self._claims.items():
             if volume := own.get(claim.stored("spec", "volumeName").text or ""):
                 self._bound[address] = volume

@@ -12,29 +12,29 @@ from ...model.prior import Deployed
 from ...model.resource import Resource
 from ...model.text import quote
 from ...model.value import Value
-from ..diff.claims import Claim, claim_of
-from ..evidence.witness import Observer
+from ..diff.claims import Claim, find_claim_of
+from ..evidence.witness import StackWitness
 from ..reach.graph import LinkKind
-from .fit import Needs, fit, fit_in
-from .layout import as_deployed, layout_of, list_new_pools, makes_nodes_on_demand
-from .live import has_nodes_made_on_demand, sort_workloads, view_cluster, with_foreign_nodes
-from .nodes import Pool, zones_of_a_cluster
+from .fit import Needs, fit_in_zone, fit_on_pool
+from .layout import layout_of, list_new_pools, makes_nodes_on_demand, read_deployed_pool
+from .live import add_foreign_nodes, has_nodes_made_on_demand, sort_workloads, view_cluster
+from .nodes import Pool, read_cluster_zones
 from .offerings import find_diminished, list_taken
 from .storage import PodStorage, Storage
-from .workloads import Workload, address_of_a_claim, needs_of, workloads_among
+from .workloads import Workload, find_claim_address, list_workloads, read_needs
 
 Outage = Stranding | ZoneGivenUp | UnseenTenants
 
 
-def strandings(observer: Observer, program: Mapping[str, Resource]) -> Iterator[Outage]:
+def find_strandings(observer: StackWitness, program: Mapping[str, Resource]) -> Iterator[Outage]:
     for cluster in layout_of(observer.context.prior).clusters:
-        yield from _Cluster(observer, program, cluster).strandings()
+        yield from _ClusterChange(observer, program, cluster).strandings()
 
 
-class _Cluster:
+class _ClusterChange:
     """One cluster, before and after the run."""
 
-    def __init__(self, observer: Observer, program: Mapping[str, Resource], cluster: Deployed) -> None:
+    def __init__(self, observer: StackWitness, program: Mapping[str, Resource], cluster: Deployed) -> None:
         self._observer, self._context, self._program, self._cluster = observer, observer.context, program, cluster
         self._layout = layout_of(self._context.prior)
         self._objects = self._layout.objects_on(cluster)
@@ -57,10 +57,10 @@ class _Cluster:
         if is_foreign and (seen is None or has_nodes_made_on_demand(seen)):  # The state has too few of its pools.
             return
         self._objects, foreign = sort_workloads(self._context, self._objects, seen) if seen else (self._objects, [])
-        workloads = workloads_among(self._context, self._objects, self._successor, with_releases=bool(was - now))
+        workloads = list_workloads(self._context, self._objects, self._successor, with_releases=bool(was - now))
         workloads = [one for one in workloads if not self._observer.has_left(one.owner) and self._stays_here(one.owner)]
         if seen:
-            self._has_seen_the_cluster, self._after = True, with_foreign_nodes(self._after, self._before, seen)
+            self._has_seen_the_cluster, self._after = True, add_foreign_nodes(self._after, self._before, seen)
         staying = [old for old in self._objects if old.kind is not VOLUME or self._stays(old)]
         storage = Storage(self._context, staying, seen)
         yield from self._find_stranded([*workloads, *foreign], storage)
@@ -101,9 +101,9 @@ class _Cluster:
 
     def _pools_after(self) -> Iterator[Pool]:
         cluster = self._cluster
-        had, zones = (zones_of_a_cluster(inputs, cluster.outputs) for inputs in (cluster.inputs, self._inputs))
+        had, zones = (read_cluster_zones(inputs, cluster.outputs) for inputs in (cluster.inputs, self._inputs))
         for old in self._layout.node_pools(cluster):
-            new, pool = self._successor(old), as_deployed(old, zones)
+            new, pool = self._successor(old), read_deployed_pool(old, zones)
             if zones != had:  # GKE moves the pools along with the cluster.
                 pool = pool._replace(live=Value({**old.outputs.raw_map, "nodeLocations": None}))
             is_gone = self._observer.has_left(old) or self._is_replaced(old)
@@ -117,15 +117,15 @@ class _Cluster:
         yield from self._layout.other_pools(cluster, self._inputs)
 
     def _of_a_pod(self, workload: Workload, pod: PodStorage) -> Stranding | None:
-        was, now = needs_of(workload.before), needs_of(workload.after)
+        was, now = read_needs(workload.before), read_needs(workload.after)
         if was is None or now is None:
             return None
         return self._stranding(workload.owner, workload.label, workload.place, pod.added_to(was), pod.added_to(now))
 
     def _stranding(self, old: Deployed, label: str, place: Path, was: Needs, now: Needs) -> Stranding | None:
-        hosts = [pool for pool in self._before if pool.urn and fit(was, pool).answer]
+        hosts = [pool for pool in self._before if pool.urn and fit_on_pool(was, pool).answer]
         had = tuple(pool.label for pool in hosts)
-        fits = [fit(now, pool) for pool in self._after] if had else []
+        fits = [fit_on_pool(now, pool) for pool in self._after] if had else []
         if not had or any(one.answer is not False for one in fits):
             return None
         staying = {pool.label for pool in self._after}
@@ -149,7 +149,7 @@ class _Cluster:
         anywhere, claimants = Needs([]), defaultdict(list)
         users: dict[Claim, Workload] = {(one.namespace, name): one for one in workloads for name in one.mounted_claims}
         for claim in (old for old in self._objects if old.kind is CLAIM and self._stays(old)):
-            address = address_of_a_claim(self._context, claim)
+            address = find_claim_address(self._context, claim)
             if not storage.is_bound(address) and _may_be_zonal(claim.inputs):
                 claimants[self._given_up(users.get(address), anywhere)].append(claim.label)
         for release in (old for old in self._objects if old.kind is RELEASE and self._stays(old)):
@@ -167,23 +167,26 @@ class _Cluster:
 
     def _given_up(self, workload: Workload | None, otherwise: Needs) -> tuple[str, ...]:
         """The zones in which it could run and no longer can. None, if it can run nowhere, which is told by itself."""
-        was, now = (needs_of(workload.before), needs_of(workload.after)) if workload else (otherwise, otherwise)
+        was, now = (read_needs(workload.before), read_needs(workload.after)) if workload else (otherwise, otherwise)
         if was is None or now is None:
             return ()
         had = {
-            zone for pool in self._before for zone in pool.zones or () if pool.urn and fit_in(was, pool, zone).answer
+            zone
+            for pool in self._before
+            for zone in pool.zones or ()
+            if pool.urn and fit_in_zone(was, pool, zone).answer
         }
         has = {
             zone
             for pool in self._after
             for zone in pool.zones or (None,)
-            if fit_in(now, pool, zone).answer is not False
+            if fit_in_zone(now, pool, zone).answer is not False
         }
         return () if None in has or (workload and not has) else tuple(sorted(had - has))
 
 
 def _label_volume(volume: Deployed) -> str:
-    namespace, name = claim_of(volume)
+    namespace, name = find_claim_of(volume)
     return f"the volume of the claim {quote(f'{namespace}/{name}')}" if volume.is_live else volume.label
 
 

@@ -10,14 +10,14 @@ from ...model.kubernetes import namespace_of
 from ...model.outage import Tenants
 from ...model.path import Path
 from ...model.prior import Deployed
-from ...model.release import listed_objects, namespace_of_release
+from ...model.release import namespace_of_release, read_listed_objects
 from ...model.resource import Resource
 from ...model.text import quote
 from ...model.value import Value
 from ..context import InputNeededError, PlanContext
-from ..diff.claims import Claim, claims_of
-from ..helm.upgrade import deployed_chart, upgrade_of
-from .fit import Needs, fit, of_a_pod
+from ..diff.claims import Claim, list_claim_names
+from ..helm.upgrade import find_upgrade, read_deployed_chart
+from .fit import Needs, fit_on_pool, read_pod_constraints
 from .nodes import Pool
 
 WORKLOADS = (STATEFUL_SET, DEPLOYMENT)
@@ -40,12 +40,12 @@ class Workload(NamedTuple):
 
     @property
     def deployed_needs(self) -> Needs | None:
-        needs = needs_of(self.before)
+        needs = read_needs(self.before)
         return needs._replace(disks=self.disks) if needs else None
 
     @property
     def mounted_claims(self) -> list[str]:
-        volumes = pod_of(self.after)["volumes"].elements()
+        volumes = read_pod_spec(self.after)["volumes"].elements()
         return list(filter(None, (volume["persistentVolumeClaim"]["claimName"].text for volume in volumes)))
 
     @property
@@ -56,22 +56,22 @@ class Workload(NamedTuple):
     def claims_by_pod(self) -> list[Sequence[str]]:
         """The claims that each pod's templates make."""
         name, spec = (Value(self.before.raw_map.get(key)) for key in ("metadata", "spec"))
-        claims, count = claims_of(name["name"], spec), len(self.claim_templates)
+        claims, count = list_claim_names(name["name"], spec), len(self.claim_templates)
         return [claims[first : first + count] for first in range(0, len(claims), count or 1)]
 
 
-def pod_of(manifest: Value) -> Value:
+def read_pod_spec(manifest: Value) -> Value:
     return manifest["spec"]["template"]["spec"]
 
 
-def needs_of(manifest: Value) -> Needs | None:
+def read_needs(manifest: Value) -> Needs | None:
     """None if it has no pod that the scheduler places."""
-    pod = pod_of(manifest)
+    pod = read_pod_spec(manifest)
     is_placed = not manifest.absent and manifest["spec"]["replicas"].number != 0 and pod["nodeName"].absent
-    return Needs(of_a_pod(pod), pod) if is_placed else None
+    return Needs(read_pod_constraints(pod), pod) if is_placed else None
 
 
-def workloads_among(
+def list_workloads(
     context: PlanContext,
     objects: Sequence[Deployed],
     successor: Successors = lambda old: None,
@@ -100,15 +100,15 @@ def _of_the_program(context: PlanContext, old: Deployed, new: Resource | None) -
 
 def _request_for(context: PlanContext, old: Deployed, new: Resource | None) -> RenderRequest | None:
     """None where a render would show no workload, or prove nothing."""
-    listed = listed_objects(old.outputs["resourceNames"], namespace_of_release(old))
+    listed = read_listed_objects(old.outputs["resourceNames"], namespace_of_release(old))
     objects = frozenset(where for resource_type, where in listed if kind_of(resource_type) in WORKLOADS)
-    upgrade = upgrade_of(old, new) if new and objects else None
+    upgrade = find_upgrade(old, new) if new and objects else None
     is_hidden = old.stored("values").unknown or not old.stored("postrender").empty or (upgrade and upgrade.obstacle)
     if not objects or is_hidden:
         return None
     if upgrade and upgrade.is_certain:
         return RenderRequest(old, objects, upgrade.before, upgrade.after, is_for_workloads=True)
-    return RenderRequest(old, objects, deployed_chart(old, _settings_of(context, old)), is_for_workloads=True)
+    return RenderRequest(old, objects, read_deployed_chart(old, _settings_of(context, old)), is_for_workloads=True)
 
 
 def _of_a_release(context: PlanContext, request: RenderRequest, new: Resource | None) -> Iterator[Workload]:
@@ -125,17 +125,17 @@ def _of_a_release(context: PlanContext, request: RenderRequest, new: Resource | 
         yield Workload(release, label, place, where.namespace, where.kind == STATEFUL_SET.noun, was, now)
 
 
-def tenants_of(pools: Sequence[Pool], others: Sequence[Pool], workloads: Iterable[Workload]) -> Tenants:
+def find_tenants(pools: Sequence[Pool], others: Sequence[Pool], workloads: Iterable[Workload]) -> Tenants:
     only_there: list[str] = []
     also_elsewhere: list[str] = []
     by_name: list[str] = []
     for workload in workloads:
-        if (needs := workload.deployed_needs) and any(fit(needs, pool).answer for pool in pools):
-            is_bound = all(fit(needs, pool).answer is False for pool in others)
+        if (needs := workload.deployed_needs) and any(fit_on_pool(needs, pool).answer for pool in pools):
+            is_bound = all(fit_on_pool(needs, pool).answer is False for pool in others)
             (only_there if is_bound else also_elsewhere).append(workload.label)
             by_name += [workload.label] * (is_bound and needs.mentions([gke.POOL]))
     return Tenants(tuple(only_there), tuple(also_elsewhere), tuple(by_name))
 
 
-def address_of_a_claim(context: PlanContext, claim: Deployed) -> Claim:
+def find_claim_address(context: PlanContext, claim: Deployed) -> Claim:
     return namespace_of(claim.inputs, _settings_of(context, claim)), claim.stored("metadata", "name").text

@@ -6,10 +6,10 @@ from ...facts.version import Version
 from ...model.path import covers, valid_paths
 from ...model.prior import Deployed
 from ...model.value import Value
-from ..diff import diff_of
+from ..diff import choose_diff
 
 
-def replaced_when_unknown(resource: Deployed, field: str, provider: Deployed | None, cli: Version) -> bool | None:
+def is_replaced_when_unknown(resource: Deployed, field: str, provider: Deployed | None, cli: Version) -> bool | None:
     """Would it be replaced if this whole top-level property were unknown? None when the pack cannot tell."""
     if resource.is_component:
         return False
@@ -17,7 +17,9 @@ def replaced_when_unknown(resource: Deployed, field: str, provider: Deployed | N
         return False  # The provider has folded stringData into data, so the engine finds no such input.
     if cli >= CASCADE_READS_OPTIONS and any(covers(path, (field,)) for path in valid_paths(resource.ignore_changes)):
         return False
-    replaced = diff_of(resource.kind).replaced_when_unknown(resource, field, provider.inputs if provider else Value())
+    replaced = choose_diff(resource.kind).replaced_when_unknown(
+        resource, field, provider.inputs if provider else Value()
+    )
     watched = [path for path in valid_paths(resource.replace_on_changes) if covers(path[:1], (field,))]
     if replaced or not watched:
         return replaced

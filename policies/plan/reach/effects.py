@@ -96,7 +96,7 @@ class Effect(NamedTuple):
 EffectKey = tuple[Deployed, Fate, bool]
 
 
-def effects_of(
+def follow_effects(
     graph: Graph,
     starts: Iterable[Effect],
     is_followed: Callable[[EffectKey], bool] = lambda key: False,
@@ -135,7 +135,7 @@ def fate_of_unmoved_provider(graph: Graph) -> Fate:
     return Fate.RENEWED if graph.cli >= ASKS_BEFORE_MOVING_PROVIDER else Fate.REPLACED
 
 
-def guarded_among(graph: Graph, effects: list[Effect], certain: bool) -> list[Effect]:
+def list_guarded_victims(graph: Graph, effects: list[Effect], certain: bool) -> list[Effect]:
     """The first effect on each guarded resource that these destroy, either for certain or only perhaps."""
     found: dict[Deployed, Effect] = {}
     for effect in effects:
@@ -145,7 +145,9 @@ def guarded_among(graph: Graph, effects: list[Effect], certain: bool) -> list[Ef
     return list(found.values())
 
 
-def inside(holder: Deployed, contents: Iterable[Deployed], certain: bool = True) -> tuple[Effect, ...]:
+def list_effects_on_contents(
+    holder: Deployed, contents: Iterable[Deployed], certain: bool = True
+) -> tuple[Effect, ...]:
     """The effects of an update that deletes these, in which the engine and its options have no part."""
     update = Effect(holder, Fate.EMPTIED)
     return tuple(Effect(resource, Fate.VANISHES, certain, update) for resource in contents)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...facts.engine import DELETED_WITH_REPLACES
 from ...facts.version import Version
 from ...model.prior import Deployed, PriorState
-from .chains import replaced_when_unknown
+from .chains import is_replaced_when_unknown
 from .holders import Holders
 
 
@@ -79,6 +79,6 @@ class Graph:
         for field, urns in resource.uses.items():
             sources = [deployed[urn] for urn in urns if urn in deployed and not deployed[urn].is_component]
             if sources:
-                replaced = replaced_when_unknown(resource, field, deployed.get(resource.provider), self.cli)
+                replaced = is_replaced_when_unknown(resource, field, deployed.get(resource.provider), self.cli)
                 if replaced is not False:
                     yield from (Link(source, resource, LinkKind.PROPERTY, replaced is True) for source in sources)

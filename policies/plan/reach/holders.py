@@ -8,7 +8,7 @@ from ...facts.kinds import CLUSTERS, DEFINITION, KUBERNETES_PROVIDER, NAMESPACE,
 from ...model.prior import Deployed, PriorState
 from ...model.release import address
 from ...model.value import Value
-from .places import Place, Places, used
+from .places import Place, Places, list_used_resources
 
 Held = Iterator[tuple[Deployed, bool]]
 """Each holder, and whether the resource is certain to be in it."""
@@ -43,9 +43,11 @@ class Holders:
         if kind.inside:
             yield from self._by_record(resource)
         if kind is KUBERNETES_PROVIDER:
-            yield from ((cluster, True) for cluster in used(self._prior, resource, CLUSTERS, *resource.uses))
+            yield from (
+                (cluster, True) for cluster in list_used_resources(self._prior, resource, CLUSTERS, *resource.uses)
+            )
         elif kind.family.namespace_path and not kind.cluster_scoped and self._kinds & {NAMESPACE, DEFINITION}:
-            sources = used(self._prior, resource.owner, (NAMESPACE,), "metadata", "namespace")
+            sources = list_used_resources(self._prior, resource.owner, (NAMESPACE,), "metadata", "namespace")
             yield from self._named(resource, _Name(NAMESPACE, self._namespace_of(resource)), sources)
             for name in (
                 _possible_definitions(resource.type) if resource.guarded and not resource.leaves_its_data else ()
@@ -57,7 +59,7 @@ class Holders:
         by_id = self._by_id.get(resource.id.rsplit("/", 2)[0], ()) if "/" in resource.id else ()
         for kind, path in (inside for inside in resource.kind.inside if inside.holder in self._kinds):
             # A dependency is of a whole top-level property, so it says little of one field in it.
-            sources = used(self._prior, resource, (kind,), path[0]) if len(path) == 1 else []
+            sources = list_used_resources(self._prior, resource, (kind,), path[0]) if len(path) == 1 else []
             if certain := [holder for holder in by_id if holder.kind is kind] or sources:
                 yield from ((holder, True) for holder in certain)
             elif not (name := resource.stored(*path)).absent:

@@ -44,7 +44,7 @@ class Places:
         settings = provider.inputs
         if identifier := settings["clusterIdentifier"].text:
             yield "clusterIdentifier", identifier
-        if clusters := used(self._prior, provider, CLUSTERS, *provider.uses):
+        if clusters := list_used_resources(self._prior, provider, CLUSTERS, *provider.uses):
             yield "cluster", " ".join(cluster.urn for cluster in clusters)
         if server := (active_cluster(settings) or {}).get("server"):
             yield "server", str(server)
@@ -52,7 +52,7 @@ class Places:
             yield "settings", repr([settings[name].plain() for name in (*CONNECTION_SETTINGS, "renderYamlToDirectory")])
 
 
-def used(prior: PriorState, resource: Deployed, kinds: tuple[Kind, ...], *fields: str) -> list[Deployed]:
+def list_used_resources(prior: PriorState, resource: Deployed, kinds: tuple[Kind, ...], *fields: str) -> list[Deployed]:
     """The resources of these kinds whose outputs these properties take."""
     urns = {urn for field in fields for urn in resource.uses.get(field, ())}
     return [source for urn in sorted(urns) if (source := prior.resources.get(urn)) and source.kind in kinds]

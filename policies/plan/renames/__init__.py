@@ -7,20 +7,20 @@ from ...model.loss import Loss, LossKind
 from ...model.prior import Deployed
 from ...model.rename import Alias, Rename
 from ...model.resource import Resource
-from ..evidence.witness import Observer
-from .aliases import aliases_for
+from ..evidence.witness import StackWitness
+from .aliases import choose_aliases
 from .likeness import has_generated_name
 from .matches import Matches
 
 _Aliases = tuple[Alias, ...]
 
 
-def with_renames(losses: Sequence[Loss], observer: Observer, program: Mapping[str, Resource]) -> tuple[Loss, ...]:
+def add_renames(losses: Sequence[Loss], observer: StackWitness, program: Mapping[str, Resource]) -> tuple[Loss, ...]:
     matches = Matches(observer, program)
     renamed = [loss for loss in losses if loss.how is LossKind.DELETED and loss.cause.urn in matches.of_old]
     if not renamed:
         return tuple(losses)
-    aliases = aliases_for(matches)
+    aliases = choose_aliases(matches)
     needs = {loss.cause: _needed_by(loss, aliases, observer.context.prior.resources) for loss in renamed}
     lost: dict[_Aliases, list[Deployed]] = defaultdict(list)
     for loss in renamed:

@@ -10,7 +10,7 @@ from .charts import ReleaseNames
 from .matches import Match, Matches, is_component
 
 
-def aliases_for(matches: Matches) -> dict[str, tuple[Alias, ...]]:
+def choose_aliases(matches: Matches) -> dict[str, tuple[Alias, ...]]:
     """By the old URN: what has to be added, to the resource or to its ancestors, for it to be kept."""
     family = _Family(matches)
     outermost_first = sorted(matches.of_new.values(), key=lambda match: len(lineage(match.new.urn)))

@@ -7,8 +7,8 @@ from ...model.change import Change
 from ...model.prior import Deployed
 from ...model.resource import Resource
 from ...model.urn import name_of
-from ..diff.edits import edits
-from .likeness import Comparison, sort_of
+from ..diff.edits import find_edits
+from .likeness import Comparison, normalise_type
 
 
 def _words(text: str) -> list[str]:
@@ -26,15 +26,17 @@ class ReleaseNames:
         return was is not None and now is not None and self._without(was) == self._without(now)
 
     def show_in(self, old: Deployed, new: Resource) -> bool:
-        return any(map(self.explain, edits(old.inputs, new.inputs)))
+        return any(map(self.explain, find_edits(old.inputs, new.inputs)))
 
     def pairs(
         self, comparison: Comparison, olds: Sequence[Deployed], news: Sequence[Resource]
     ) -> Iterator[tuple[Deployed, Resource]]:
         """The objects that differ only in the release's name, and in annotations, which often hold checksums."""
-        by_name = {(sort_of(new.type), self._without(new.physical_name.text or "")): new for new in news}
+        by_name = {(normalise_type(new.type), self._without(new.physical_name.text or "")): new for new in news}
         for old in olds:
-            new = by_name.pop((sort_of(old.type), self._without(old.stored(*old.kind.name_path).text or "")), None)
+            new = by_name.pop(
+                (normalise_type(old.type), self._without(old.stored(*old.kind.name_path).text or "")), None
+            )
             if (
                 new
                 and comparison.is_in_place(old, new)

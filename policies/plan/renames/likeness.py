@@ -12,8 +12,8 @@ from ...model.release import address
 from ...model.rename import Likeness
 from ...model.resource import Resource, generated_kubernetes_name, is_default_provider, was_defaulted
 from ...model.value import Value
-from ..diff.edits import edits
-from ..evidence.witness import Observer
+from ..diff.edits import find_edits
+from ..evidence.witness import StackWitness
 
 _SUFFIXED = re.compile(r".+-[0-9a-f]{7,8}", re.DOTALL)
 _PLACES = ("project", "location", "region", "zone")
@@ -21,7 +21,7 @@ _FOLLOW_THE_NAME = (("resourceNames",), ("manifest",))
 """The provider works these out for a Release."""
 
 
-def sort_of(resource_type: str) -> Hashable:
+def normalise_type(resource_type: str) -> Hashable:
     """The same for every version of a Kubernetes API."""
     kind = kind_of(resource_type)
     if kind.family.has_uid:
@@ -53,7 +53,7 @@ def _reach_one_cluster(was: Value, now: Value) -> bool:
 class Comparison:
     """It allows for the renames that it has been told of, as a new resource's id and generated name are not the old."""
 
-    def __init__(self, observer: Observer) -> None:
+    def __init__(self, observer: StackWitness) -> None:
         self._observer, self._prior = observer, observer.context.prior
         self._old_urns: dict[str, str] = {}
         self._old_names: dict[str, str] = {}
@@ -93,7 +93,7 @@ class Comparison:
 
         return all(
             is_allowed(change) or self._is_alike(old, new, change.old, change.new) or is_no_edit(change)
-            for change in edits(old.inputs, new.inputs)
+            for change in find_edits(old.inputs, new.inputs)
         )
 
     def is_in_place(self, old: Deployed, new: Resource) -> bool:

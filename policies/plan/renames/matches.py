@@ -10,9 +10,9 @@ from ...model.prior import Deployed
 from ...model.rename import Likeness
 from ...model.resource import Resource, is_default_provider
 from ...model.stack import Member
-from ..evidence.witness import Observer
+from ..evidence.witness import StackWitness
 from .charts import ReleaseNames
-from .likeness import Comparison, sort_of
+from .likeness import Comparison, normalise_type
 
 MAX_COMPARISONS = 40_000
 """Of the resources of one type that have no name of their own. Past it none of them is matched."""
@@ -25,7 +25,7 @@ class Match(NamedTuple):
 
 
 class Matches:
-    def __init__(self, observer: Observer, program: Mapping[str, Resource]) -> None:
+    def __init__(self, observer: StackWitness, program: Mapping[str, Resource]) -> None:
         self.observer, self.program = observer, program
         self.of_old: dict[str, Match] = {}
         self.of_new: dict[str, Match] = {}
@@ -51,12 +51,12 @@ class Matches:
         olds, news = self._unmatched()
         by_sort, by_name = defaultdict(list), defaultdict(list)
         for old in (old for old in olds if not is_default_provider(old.urn)):
-            by_sort[sort_of(old.type)].append(old)
-            by_name[sort_of(old.type), old.stored(*old.kind.name_path).text].append(old)
-        names = {new: self._comparison.fixed_name(new) for new in news if sort_of(new.type) in by_sort}
-        nameless = Counter(sort_of(new.type) for new, name in names.items() if name is None)
+            by_sort[normalise_type(old.type)].append(old)
+            by_name[normalise_type(old.type), old.stored(*old.kind.name_path).text].append(old)
+        names = {new: self._comparison.fixed_name(new) for new in news if normalise_type(new.type) in by_sort}
+        nameless = Counter(normalise_type(new.type) for new, name in names.items() if name is None)
         for new, name in names.items():
-            sort = sort_of(new.type)
+            sort = normalise_type(new.type)
             if name is None and nameless[sort] * len(by_sort[sort]) > MAX_COMPARISONS:
                 continue
             for old in by_sort[sort] if name is None else by_name[sort, name]:

@@ -40,7 +40,7 @@ from ...model.path import covers
 from ...model.rule import StackRule
 from ...model.stack import Stack
 from ...model.text import listing
-from ...plan.diff import replacing_changes
+from ...plan.diff import find_certain_replacements
 from ..wording import quoted_paths, will_replace
 
 _FIX = Fix(
@@ -60,7 +60,7 @@ def check(stack: Stack) -> Iterator[Finding]:
         known.append(("name",))  # A replacement gets a new generated name after the policies have seen its inputs.
         changes = [
             change
-            for change in replacing_changes(resource, resource.inputs, live)
+            for change in find_certain_replacements(resource, resource.inputs, live)
             if not any(covers(path, change.path) or covers(change.path, path) for path in known)
         ]
         if changes:

@@ -52,9 +52,9 @@ from ...model.loss import Refusal
 from ...model.rule import PlanRule
 from ...model.text import listing
 from ...model.urn import label
-from .messages.changes import describe
-from .messages.safe_ways import UNDO, second_one
-from .messages.stateful_set_steps import CHANGE_IN_A_RELEASE, GROW_IN_A_RELEASE, steps_for
+from .messages.changes import describe_change
+from .messages.safe_ways import UNDO, advise_second_copy
+from .messages.stateful_set_steps import CHANGE_IN_A_RELEASE, GROW_IN_A_RELEASE, advise_stateful_set_steps
 
 _UNFORCE = Fix("remove forceUpdate. Helm then sends only what has changed.", when="For forceUpdate")
 
@@ -74,15 +74,15 @@ def _why(refusal: Refusal) -> str:
     name = refusal.installed.label_in_release
     if refusal.is_forced:
         return f"With forceUpdate, Helm overwrites {name}, which removes the volume or class that the cluster gave it"
-    return f"In {name}, {listing(map(describe, refusal.changes))}"
+    return f"In {name}, {listing(map(describe_change, refusal.changes))}"
 
 
 def _safe_way(refusal: Refusal) -> Fix:
     if refusal.is_forced:
         return _UNFORCE
     if refusal.set_edit:
-        return steps_for(refusal.installed, refusal.set_edit)
-    return UNDO.then(second_one(refusal.installed.kind))
+        return advise_stateful_set_steps(refusal.installed, refusal.set_edit)
+    return UNDO.then(advise_second_copy(refusal.installed.kind))
 
 
 RULE = PlanRule(
@@ -90,6 +90,6 @@ RULE = PlanRule(
     description="A Helm Release's upgrade must not change a field that the API server refuses to update.",
     severity="high",
     tags=("kubernetes", "helm", "state"),
-    fixes=(GROW_IN_A_RELEASE, CHANGE_IN_A_RELEASE, second_one(CLAIM), second_one(VOLUME), _UNFORCE),
+    fixes=(GROW_IN_A_RELEASE, CHANGE_IN_A_RELEASE, advise_second_copy(CLAIM), advise_second_copy(VOLUME), _UNFORCE),
     check=check,
 )

@@ -7,32 +7,32 @@ from ...model.doubt import NO_PREVIEW, Doubt, DoubtCause
 from ...model.finding import Finding
 from ...model.loss import REPLACEMENTS, Loss, LossKind
 from ...model.settings import DATA_LOSS, DELETION, REPLACEMENT
-from .messages.doubts import finding_of_a_doubt
-from .messages.losses import finding_of
-from .messages.state_faults import state_fault
+from .messages.doubts import word_doubt
+from .messages.losses import word_loss
+from .messages.state_faults import word_fault
 
 _OF_A_DELETION = (DoubtCause.UNRENDERED, DoubtCause.STILL_UNRENDERED, DoubtCause.MOVED)
 _UNCHECKED = "unchecked"
 
 
-def view(guard: str, run: ChangeSet) -> Iterator[Finding]:
+def select_findings(guard: str, run: ChangeSet) -> Iterator[Finding]:
     """Where several guards can report one thing, each yields to those before it, unless it is stricter."""
     for fault in run.faults:
         if guard in (guards := _guards_of_a_fault(run, fault)):
-            yield state_fault(run, fault)._replace(yields_to=guards[: guards.index(guard)])
+            yield word_fault(run, fault)._replace(yields_to=guards[: guards.index(guard)])
     for loss in run.losses:
         guards = _guards_of_a_loss(run, loss)
         if guard in (guards[1:] if loss.is_repeat else guards):  # The first has reported what it repeats.
-            yield finding_of(run, loss)._replace(yields_to=guards[: guards.index(guard)])
+            yield word_loss(run, loss)._replace(yields_to=guards[: guards.index(guard)])
         elif guard in guards and loss.advice.rename:  # It could not know of the alias then.
-            yield finding_of(run, loss)._replace(loss=None, only_warns=True)
+            yield word_loss(run, loss)._replace(loss=None, only_warns=True)
     for doubt in run.doubts:
-        if guard in (guards := guards_of_a_doubt(doubt)):
+        if guard in (guards := list_guards_of_a_doubt(doubt)):
             earlier = () if guard == DATA_LOSS else guards[: guards.index(guard)]  # Data needs an approval of its own.
             yield _to_approve(run, doubt)._replace(yields_to=earlier)
 
 
-def guards_of_a_doubt(doubt: Doubt) -> tuple[str, ...]:
+def list_guards_of_a_doubt(doubt: Doubt) -> tuple[str, ...]:
     """Those that would report the loss."""
     if doubt.why is DoubtCause.MAY_ERASE or (doubt.at_risk and all(old.is_data for old in doubt.at_risk)):
         return (DATA_LOSS,)
@@ -46,7 +46,7 @@ def _to_approve(run: ChangeSet, doubt: Doubt) -> Finding:
     """Its fields are marked, so that an approval of the doubt does not approve a loss that is certain."""
     fields = tuple((_UNCHECKED, *path) for path in doubt.paths or ((),))
     shared_cause = doubt.why.name if NO_PREVIEW in doubt.paths else ""
-    return finding_of_a_doubt(run, doubt)._replace(fields=fields, shared_cause=shared_cause)
+    return word_doubt(run, doubt)._replace(fields=fields, shared_cause=shared_cause)
 
 
 def _guards_of_a_loss(run: ChangeSet, loss: Loss) -> tuple[str, ...]:

@@ -55,7 +55,7 @@ from ...model.fix import Fix
 from ...model.rule import Guard
 from .messages.erasures import COPY_FIRST, SWITCH_OFF
 from .messages.losses import PUT_BACK, RESTORE
-from .selection import view
+from .selection import select_findings
 
 _REPLACED = Fix(
     "undo the change. To make it anyway, add a second resource, copy the data to it, and then remove the first.",
@@ -64,7 +64,7 @@ _REPLACED = Fix(
 
 
 def check(run: ChangeSet) -> Iterator[Finding]:
-    return view("unapproved-data-loss", run)
+    return select_findings("unapproved-data-loss", run)
 
 
 RULE = Guard(

@@ -59,11 +59,11 @@ from .messages.losses import BRING_BACK, CALL_OFF, DELETE_IT, FINISH, PUT_BACK, 
 from .messages.pool_swap import SWAP_THE_POOL
 from .messages.renames import ADD_THE_ALIAS, UPGRADE_FIRST
 from .messages.safe_ways import FIND_THE_CAUSE
-from .selection import view
+from .selection import select_findings
 
 
 def check(run: ChangeSet) -> Iterator[Finding]:
-    return view("unapproved-deletion", run)
+    return select_findings("unapproved-deletion", run)
 
 
 RULE = Guard(

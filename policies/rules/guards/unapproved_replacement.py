@@ -68,11 +68,11 @@ from .messages.losses import KEEP_THE_NAME, LET_GO, RETIRE_THE_POOL, UNHOOK
 from .messages.renames import SOURCE_MAY_BE_RENAMED
 from .messages.safe_ways import SAFE_WAYS
 from .messages.state_faults import STATE_FIXES
-from .selection import view
+from .selection import select_findings
 
 
 def check(run: ChangeSet) -> Iterator[Finding]:
-    return view("unapproved-replacement", run)
+    return select_findings("unapproved-replacement", run)
 
 
 RULE = Guard(

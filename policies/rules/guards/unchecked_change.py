@@ -71,14 +71,14 @@ from collections.abc import Iterator
 from ...model.change_set import ChangeSet
 from ...model.finding import Finding
 from ...model.rule import PlanRule
-from .messages.doubts import WAYS_OUT_OF_A_DOUBT, finding_of_a_doubt
-from .selection import guards_of_a_doubt
+from .messages.doubts import WAYS_OUT_OF_A_DOUBT, word_doubt
+from .selection import list_guards_of_a_doubt
 
 
 def check(run: ChangeSet) -> Iterator[Finding]:
     for doubt in run.doubts:
-        guards = guards_of_a_doubt(doubt)
-        yield finding_of_a_doubt(run, doubt)._replace(on_behalf_of=guards, yields_to=guards)
+        guards = list_guards_of_a_doubt(doubt)
+        yield word_doubt(run, doubt)._replace(on_behalf_of=guards, yields_to=guards)
 
 
 RULE = PlanRule(

@@ -75,7 +75,7 @@ from ...model.fix import Fix
 from ...model.outage import Pace, Recreation
 from ...model.rule import PlanRule
 from ...model.text import listing
-from ..guards.messages.changes import describe
+from ..guards.messages.changes import describe_change
 from ..guards.messages.pool_swap import say_how_far_it_looked
 
 _BUDGETS = "give each workload that must stay up a PodDisruptionBudget. GKE respects it for up to an hour on each node."
@@ -115,7 +115,7 @@ _OR_SWAP = Fix(
 def check(run: ChangeSet) -> Iterator[Finding]:
     for recreation in run.recreations:
         changes = recreation.changes
-        problem = f"This update recreates every node of {recreation.nodes}: {listing(map(describe, changes))}."
+        problem = f"This update recreates every node of {recreation.nodes}: {listing(map(describe_change, changes))}."
         fix = _SLOW_DOWN if any(pace.unavailable or pace.surge > 1 for pace in recreation.paces) else _PREPARE
         yield Finding(
             recreation.urn,

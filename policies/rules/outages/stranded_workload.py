@@ -88,7 +88,7 @@ from ...model.urn import label
 from ...model.value import HIDDEN, Value
 from ..guards.messages.changes import MAX_NAMED
 from ..guards.messages.doubt_causes import DOUBTS
-from ..guards.messages.doubts import finding_of_a_doubt
+from ..guards.messages.doubts import word_doubt
 from ..guards.messages.pool_swap import say_how_far_it_looked
 
 _MAX_OBSTACLES = 4
@@ -160,7 +160,7 @@ def check(run: ChangeSet) -> Iterator[Finding]:
     yield from (_on_the_stack_if_gone(run, _stranded(strandings)) for strandings in alike.values())
     for doubt in run.doubts:
         if NO_PREVIEW in doubt.paths and any(old.kind is NODE_POOL for old in doubt.at_risk):
-            finding = finding_of_a_doubt(run, doubt)
+            finding = word_doubt(run, doubt)
             problem = (
                 f"The pack cannot tell whether this update strands a workload. {finding.problem.partition('. ')[2]}"
             )

@@ -64,10 +64,12 @@ def check(pool: Resource) -> Iterator[Finding]:
 
 
 def _with_what_selects_it(prior: PriorState, pool: Resource, findings: list[Finding]) -> list[Finding]:
-    from ...plan.outages.swap import selecting_by_name  # Only a stack with such a pool pays for loading this.
+    from ...plan.outages.swap import (
+        list_workloads_that_select_by_name,
+    )  # Only a stack with such a pool pays for loading this.
 
     old = prior.before(pool)
-    if not (workloads := listing(one.label for one in selecting_by_name(prior, old)) if old else ""):
+    if not (workloads := listing(one.label for one in list_workloads_that_select_by_name(prior, old)) if old else ""):
         return findings
     return [one._replace(problem=f"{one.problem} That name is selected by {workloads}.") for one in findings]
 

@@ -36,7 +36,7 @@ from collections.abc import Iterator
 from ...facts.kinds import KINDS, KUBERNETES_PROVIDER, RELEASE, kind_of
 from ...model.finding import Finding
 from ...model.fix import Fix
-from ...model.release import listed_objects
+from ...model.release import read_listed_objects
 from ...model.resource import Resource
 from ...model.rule import StackRule
 from ...model.stack import Stack
@@ -58,7 +58,7 @@ _UPGRADE_FIRST = Fix(
 def _may_hold_data(stack: Stack, resource: Resource) -> bool:
     if resource.kind is not RELEASE or not (listed := stack.members[resource.urn].output("resourceNames")).is_map:
         return True
-    return any(kind_of(resource_type).guarded for resource_type, _ in listed_objects(listed, ""))
+    return any(kind_of(resource_type).guarded for resource_type, _ in read_listed_objects(listed, ""))
 
 
 def check(stack: Stack) -> Iterator[Finding]:

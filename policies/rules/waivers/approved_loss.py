@@ -44,14 +44,14 @@ from ...model.finding import Finding
 from ...model.fix import Fix
 from ...model.rule import WaiverRule
 from ...model.text import MAX_LISTED
-from ...model.waiver import WaiverOutcomes, approval
+from ...model.waiver import WaiverOutcomes, describe_approval
 
 _NOTHING = Fix("nothing needs fixing, and the message offers no fix. Remove the approval once the update has run.")
 
 
 def check(waiver_outcomes: WaiverOutcomes) -> Iterator[Finding]:
     for finding, waivers in waiver_outcomes.approved:
-        yield Finding(finding.urn, " ".join([finding.problem, *map(approval, waivers[:MAX_LISTED])]), fix="")
+        yield Finding(finding.urn, " ".join([finding.problem, *map(describe_approval, waivers[:MAX_LISTED])]), fix="")
 
 
 RULE = WaiverRule(

@@ -50,7 +50,7 @@ from ...model.finding import Finding
 from ...model.fix import Fix
 from ...model.rule import WaiverRule
 from ...model.text import quote
-from ...model.waiver import ASK_WHY, Flaw, Flawed, Origin, WaiverOutcomes
+from ...model.waiver import ASK_WHY, Flaw, FlawedWaiver, Origin, WaiverOutcomes
 
 _PROBLEMS_AND_FIXES = {
     Flaw.MALFORMED: ("{cause}", Fix("correct it in the stack's configuration, or remove it.", when="Malformed")),
@@ -115,7 +115,7 @@ def check(waiver_outcomes: WaiverOutcomes) -> Iterator[Finding]:
         )
 
 
-def _entry(flawed: Flawed) -> str:
+def _entry(flawed: FlawedWaiver) -> str:
     waiver = flawed.waiver
     place = f"The stack tag {quote(waiver.place)}" if waiver.origin is Origin.TAG else waiver.place
     if waiver.is_secret or not waiver.resource:

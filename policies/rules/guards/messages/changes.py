@@ -8,34 +8,34 @@ from ....model.path import show_path
 from ....model.prior import Deployed
 from ....model.text import listing
 from ....model.urn import label
-from .claims import what_is_lost
-from .pool_swap import who_runs_there
+from .claims import describe_lost_data
+from .pool_swap import describe_tenants
 
 MAX_NAMED = 20
 
 
-def takes_with_it(loss: Loss, verb: str = "takes") -> str:
+def describe_consequences(loss: Loss, verb: str = "takes") -> str:
     """Sentences to append, or nothing."""
     return (
-        (f" It {verb} with it {victims_of(loss)}." if loss.victims else "")
-        + what_is_lost(loss)
-        + who_runs_there(loss.advice.swap)
+        (f" It {verb} with it {list_victims(loss)}." if loss.victims else "")
+        + describe_lost_data(loss)
+        + describe_tenants(loss.advice.swap)
     )
 
 
-def victims_of(loss: Loss) -> str:
+def list_victims(loss: Loss) -> str:
     links = (victim.through for victim in loss.victims if victim.through is not victim.resource.release)
     between = [link for link in links if link and not link.guarded]
-    chain = f", by way of {listing(named(link, loss.cause) for link in between)}" if between else ""
-    return listing((named(victim.resource, loss.cause) for victim in loss.victims), MAX_NAMED) + chain
+    chain = f", by way of {listing(label_beside(link, loss.cause) for link in between)}" if between else ""
+    return listing((label_beside(victim.resource, loss.cause) for victim in loss.victims), MAX_NAMED) + chain
 
 
-def named(resource: Deployed, subject: Deployed) -> str:
+def label_beside(resource: Deployed, subject: Deployed) -> str:
     """Its label in a message about `subject`."""
     return resource.label_in_release if resource.release is subject else resource.label
 
 
-def describe(change: Change) -> str:
+def describe_change(change: Change) -> str:
     """Put a change into a clause. Of a long value, it names the parts that differ."""
     old, new = change.show()
     parts = list(describe_differences(change.old.plain(), change.new.plain(), change.path)) if change.is_long else []
@@ -47,7 +47,7 @@ def describe(change: Change) -> str:
     return f"{change.where} changes" if old == new else f"{change.where} goes from {old} to {new}"
 
 
-def origin_of(loss: Loss) -> str:
+def describe_origin(loss: Loss) -> str:
     """A sentence to append, or nothing."""
     if loss.is_import:
         return " It has an import option, and the program differs from what was imported."
@@ -58,11 +58,11 @@ def origin_of(loss: Loss) -> str:
     return f" The new value comes from {listing(sources)}." if loss.fed_by else ""
 
 
-def cause_of(doubt: Doubt) -> str:
+def label_cause(doubt: Doubt) -> str:
     return doubt.cause.label if doubt.cause.release else label(doubt.urn)
 
 
-def fields_of(doubt: Doubt, is_the_subject: bool) -> str:
+def describe_fields(doubt: Doubt, is_the_subject: bool) -> str:
     """`its data`, or `the data of Secret "login"`"""
     fields = listing(map(show_path, doubt.paths))
-    return f"its {fields}" if is_the_subject else f"the {fields} of {cause_of(doubt)}"
+    return f"its {fields}" if is_the_subject else f"the {fields} of {label_cause(doubt)}"

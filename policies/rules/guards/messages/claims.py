@@ -21,7 +21,7 @@ _SENTENCES = {
 }
 
 
-def what_is_lost(loss: Loss) -> str:
+def describe_lost_data(loss: Loss) -> str:
     """Sentences to append, or nothing."""
     by_fate: dict[DataFate, list[Volumes]] = defaultdict(list)
     for volumes in loss.advice.volumes:
@@ -35,7 +35,7 @@ def what_is_lost(loss: Loss) -> str:
     return "".join(f" {sentence}" for sentence in sentences)
 
 
-def commands_to_remove_claims(loss: Loss) -> str:
+def write_commands_to_remove_claims(loss: Loss) -> str:
     """Return a line to paste for each StatefulSet whose claims stay behind, or nothing."""
     lines = []
     for volumes in loss.advice.volumes:

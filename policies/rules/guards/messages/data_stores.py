@@ -10,7 +10,7 @@ from .store_commands import add_commands
 _FROM_ITS_SNAPSHOT = Fix("if this was a mistake, create a disk from the snapshot that the provider took.")
 
 
-def collision(loss: Loss) -> str:
+def describe_collision(loss: Loss) -> str:
     """A sentence to append if the new store is created first, at the address of the old one. Otherwise nothing."""
     old, new, store = loss.cause, loss.declared, loss.cause.kind.store
     if store is None or new is None or loss.how is not LossKind.REPLACED or new.has_generated_name is not False:
@@ -30,11 +30,11 @@ def collision(loss: Loss) -> str:
     )
 
 
-def protection_of_a_store(loss: Loss) -> str:
+def describe_protection(loss: Loss) -> str:
     """Sentences to append, or nothing."""
     old = loss.destroyed[0]
     store = old.kind.store
-    if old.retained or store is None or collision(loss):
+    if old.retained or store is None or describe_collision(loss):
         return ""
     name = old.label if loss.victims else "it"
     if protection := old.protection:
@@ -65,7 +65,7 @@ def _deleted_before_it(loss: Loss) -> str:
     )
 
 
-def way_back(loss: Loss, usual: Fix) -> Fix:
+def advise_recovery(loss: Loss, usual: Fix) -> Fix:
     """For data that an update has deleted: the way for each kind of thing that it took."""
     first, *rest = dict.fromkeys(_way_back(old) or usual for old in loss.destroyed or (loss.cause,))
     return first.then(*rest)

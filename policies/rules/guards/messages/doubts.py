@@ -6,9 +6,9 @@ from ....model.doubt import NO_PREVIEW, Doubt, DoubtCause, SettledBy
 from ....model.finding import Finding
 from ....model.fix import Fix
 from ....model.text import MAX_LISTED, listing
-from .changes import MAX_NAMED, cause_of, fields_of, named
+from .changes import MAX_NAMED, describe_fields, label_beside, label_cause
 from .doubt_causes import CHECK_THE_ANNOTATION, DOUBTS
-from .safe_ways import plain_name
+from .safe_ways import advise_plain_name
 
 _READ_THE_PLAN = Fix(
     "read the plan. If it replaces or deletes nothing that you need, accept this finding.", when="In a preview"
@@ -54,18 +54,18 @@ WAYS_OUT_OF_A_DOUBT = (
 )
 
 
-def finding_of_a_doubt(run: ChangeSet, doubt: Doubt) -> Finding:
+def word_doubt(run: ChangeSet, doubt: Doubt) -> Finding:
     problem, _ = DOUBTS[doubt.why]
     most = MAX_LISTED if NO_PREVIEW in doubt.paths else MAX_NAMED
-    at_risk = listing((named(resource, doubt.cause) for resource in doubt.at_risk or (doubt.cause,)), most)
-    fields = fields_of(doubt, is_the_subject=doubt.at_risk == (doubt.cause,) and not doubt.cause.release)
+    at_risk = listing((label_beside(resource, doubt.cause) for resource in doubt.at_risk or (doubt.cause,)), most)
+    fields = describe_fields(doubt, is_the_subject=doubt.at_risk == (doubt.cause,) and not doubt.cause.release)
     fix = _way_of_its_own(doubt) or _way_by_a_preview(run, doubt)
     if run.engine.skips_checkpoints and run.engine.previews_first and doubt.why in _SETTLED_MIDWAY:
         problem += " With PULUMI_SKIP_CHECKPOINTS, a preview cannot see what this update has deployed so far."
         fix = _SAVE_CHECKPOINTS
     return Finding(
         run.stack_urn if run.stack_urn and doubt.has_left else doubt.urn,
-        problem.format(at_risk=at_risk, cause=cause_of(doubt), fields=fields, detail=doubt.detail),
+        problem.format(at_risk=at_risk, cause=label_cause(doubt), fields=fields, detail=doubt.detail),
         fix,
         doubt=doubt,
         fields=doubt.paths,
@@ -94,5 +94,5 @@ def _way_by_a_preview(run: ChangeSet, doubt: Doubt) -> Fix:
     preview = _PREVIEW if doubt.settled_by is SettledBy.PREVIEW else _PREVIEW_BY_HAND
     if doubt.cause.kind is KUBERNETES_PROVIDER or ("provider",) in doubt.paths:
         return preview.then(_IDENTIFY)
-    advice = plain_name(doubt.cause, doubt.at_risk)
+    advice = advise_plain_name(doubt.cause, doubt.at_risk)
     return preview.then(_UNLINK.about(plain_name=advice)) if advice else preview

@@ -7,7 +7,7 @@ from ....model.fix import Fix
 from ....model.loss import Loss
 from ....model.text import listing, quote
 from ....model.urn import label, name_of, type_in
-from .changes import describe
+from .changes import describe_change
 from .store_commands import add_commands
 
 COPY_FIRST = Fix("{undo:undo the change}, or copy the data out before you approve it.", when="For an edit in place")
@@ -18,9 +18,9 @@ SWITCH_OFF = Fix(
 )
 
 
-def erased(run: ChangeSet, loss: Loss, erasure: Erasure) -> Finding:
+def word_erasure(run: ChangeSet, loss: Loss, erasure: Erasure) -> Finding:
     """Put an edit that destroys data into words. One that a departing patch makes is reported on the stack."""
-    finding = _word_erasure(loss, erasure)
+    finding = _word_edit(loss, erasure)
     return finding._replace(urn=run.stack_urn) if run.stack_urn and loss.declared is None else finding
 
 
@@ -34,8 +34,8 @@ def _name_subject(loss: Loss) -> str:
     return f"{loss.cause.label}, through {patch}" if loss.declared else f"{loss.cause.label}, as {patch} is removed"
 
 
-def _word_erasure(loss: Loss, erasure: Erasure) -> Finding:
-    problem = f"In {_name_subject(loss)}, {describe(loss.changes[0])}. That deletes {erasure.deletes}"
+def _word_edit(loss: Loss, erasure: Erasure) -> Finding:
+    problem = f"In {_name_subject(loss)}, {describe_change(loss.changes[0])}. That deletes {erasure.deletes}"
     if claims := listing(quote(name) for volumes in loss.advice.volumes for name in volumes.names):
         problem += f" ({claims})"
     undo = "write the deployed value into the program" if loss.changes[0].drifted else "undo the change"

@@ -11,13 +11,13 @@ from ....model.release import has_failed
 from ....model.text import listing
 from ....model.urn import label
 from ...wording import protection_warning
-from .changes import describe, fields_of, origin_of, takes_with_it, victims_of
-from .claims import commands_to_remove_claims, loses_data, what_is_lost
-from .data_stores import collision, protection_of_a_store, way_back
-from .erasures import erased
-from .pool_swap import steps_of_a_swap
-from .renames import cause_of_a_rename, fix_of_a_rename, if_its_source_was_renamed, successor_of
-from .safe_ways import FIND_THE_CAUSE, safe_way, way_round_a_doubt
+from .changes import describe_change, describe_consequences, describe_fields, describe_origin, list_victims
+from .claims import describe_lost_data, loses_data, write_commands_to_remove_claims
+from .data_stores import advise_recovery, describe_collision, describe_protection
+from .erasures import word_erasure
+from .pool_swap import advise_swap
+from .renames import advise_alias_for_a_source, advise_aliases, describe_successor, name_shared_cause
+from .safe_ways import FIND_THE_CAUSE, advise_on_a_hidden_cause, advise_safe_way
 
 _REFRESH_BY_ITSELF = "run `pulumi refresh`, and then this command without --refresh"
 _TRIGGERS = {
@@ -92,17 +92,17 @@ _WHAT_HIDES_IT = {
 }
 
 
-def finding_of(run: ChangeSet, loss: Loss) -> Finding:
+def word_loss(run: ChangeSet, loss: Loss) -> Finding:
     """Put a loss into words. If its advice cannot be worded, the finding stands without that."""
     try:
-        return _word_loss(run, loss)
+        return _word_by_kind(run, loss)
     except Exception:
-        return _word_loss(run, loss._replace(advice=Advice()))
+        return _word_by_kind(run, loss._replace(advice=Advice()))
 
 
-def _word_loss(run: ChangeSet, loss: Loss) -> Finding:
+def _word_by_kind(run: ChangeSet, loss: Loss) -> Finding:
     if loss.erasure:
-        return erased(run, loss, loss.erasure)
+        return word_erasure(run, loss, loss.erasure)
     if loss.how in REPLACEMENTS:
         finding = _replaced(run, loss)
     else:
@@ -121,7 +121,7 @@ def _word_loss(run: ChangeSet, loss: Loss) -> Finding:
         finding = finding._replace(fix=finding.fix.then(_REFRESH_THE_OTHERS)) if not loss.is_of_data else finding
     has_run = run.stack_urn and not run.engine.preview
     return (
-        finding._replace(problem=finding.problem + protection_of_a_store(loss))
+        finding._replace(problem=finding.problem + describe_protection(loss))
         if loss.is_of_data and not has_run
         else finding
     )
@@ -129,17 +129,17 @@ def _word_loss(run: ChangeSet, loss: Loss) -> Finding:
 
 def _replaced(run: ChangeSet, loss: Loss) -> Finding:
     old = loss.cause
-    causes = [*map(describe, loss.changes), *(_TRIGGERS[trigger] for trigger in loss.triggers)]
-    problem = f"This replaces {label(loss.urn)}: {listing(causes)}.{origin_of(loss)}"
+    causes = [*map(describe_change, loss.changes), *(_TRIGGERS[trigger] for trigger in loss.triggers)]
+    problem = f"This replaces {label(loss.urn)}: {listing(causes)}.{describe_origin(loss)}"
     if old.is_promoted_by(loss.declared):
         problem += " So the replica is not promoted: the new primary starts empty."
     elif old.retained and not old.is_replica:
         problem += " The old one is retained: it keeps running outside the stack, and the new one starts empty."
     elif loss.how is LossKind.DELETED_FIRST:
         problem += " The old one is deleted first."
-    problem += takes_with_it(loss) + _what_stops_it(loss)
-    fix = safe_way(loss)
-    if first := if_its_source_was_renamed(run, loss):
+    problem += describe_consequences(loss) + _what_stops_it(loss)
+    fix = advise_safe_way(loss)
+    if first := advise_alias_for_a_source(run, loss):
         fix = first.then(fix._replace(way=_otherwise(fix.way)))
     # A replacement that the stack pass tells of has been confirmed by the preview's outputs.
     if run.engine.refreshes and run.stack_urn is None and not loss.triggers:
@@ -165,12 +165,12 @@ def _what_stops_it(loss: Loss) -> str:
     if old.kind is CLUSTER and loss.is_cause_guarded and (protection := old.protection):
         has_pools = any(lost.kind in (NODE_POOL, NATIVE_POOL) for lost in loss.destroyed)
         return idle + protection_warning(protection, has_pools, loss.how is LossKind.DELETED_FIRST)
-    return idle + ("" if old.retained else collision(loss))
+    return idle + ("" if old.retained else describe_collision(loss))
 
 
 def _dropped(run: ChangeSet, loss: Loss) -> Finding:
-    problem = f"This upgrade of {label(loss.urn)} deletes {victims_of(loss)}"
-    if renames := [describe(victim.rename) for victim in loss.victims if victim.rename]:
+    problem = f"This upgrade of {label(loss.urn)} deletes {list_victims(loss)}"
+    if renames := [describe_change(victim.rename) for victim in loss.victims if victim.rename]:
         problem += f": {listing(renames)}, so what replaces it starts empty."
     else:
         problem += ", as the chart no longer renders it."
@@ -180,12 +180,12 @@ def _dropped(run: ChangeSet, loss: Loss) -> Finding:
         problem += " The last upgrade failed. If only that one had it, Helm leaves it running outside the Release."
     if loss.changes:
         problem += f" The edit is to {listing(change.where for change in loss.changes)}."
-    return Finding(loss.urn, problem + what_is_lost(loss), KEEP_THE_NAME if renames else LET_GO, loss=loss)
+    return Finding(loss.urn, problem + describe_lost_data(loss), KEEP_THE_NAME if renames else LET_GO, loss=loss)
 
 
 def _hook_recreated(run: ChangeSet, loss: Loss) -> Finding:
     problem = (
-        f"This upgrade of {label(loss.urn)} deletes {victims_of(loss)} and creates it again, empty. "
+        f"This upgrade of {label(loss.urn)} deletes {list_victims(loss)} and creates it again, empty. "
         "The chart makes it a hook of every upgrade, and Helm deletes a hook before it runs it."
     )
     return Finding(loss.urn, problem, UNHOOK, loss=loss)
@@ -206,8 +206,8 @@ def _deleted(run: ChangeSet, loss: Loss) -> Finding:
     urn, problem = run.stack_urn or loss.urn, _deletion_problem(run, loss)
     if loss.advice.rename is None:
         return Finding(urn, problem, _deletion_fix(run, loss), loss=loss)
-    fix, cause = fix_of_a_rename(loss.advice.rename, run), cause_of_a_rename(loss.advice.rename)
-    return Finding(urn, problem + successor_of(loss, loss.advice.rename), fix, loss=loss, shared_cause=cause)
+    fix, cause = advise_aliases(loss.advice.rename, run), name_shared_cause(loss.advice.rename)
+    return Finding(urn, problem + describe_successor(loss, loss.advice.rename), fix, loss=loss, shared_cause=cause)
 
 
 def _deletion_problem(run: ChangeSet, loss: Loss) -> str:
@@ -218,7 +218,7 @@ def _deletion_problem(run: ChangeSet, loss: Loss) -> str:
         problem = f"This destroy deletes {label(loss.urn)}."
     else:
         problem = f"The program no longer has {label(loss.urn)}, so it {deleted}."
-    return problem + takes_with_it(loss, takes)
+    return problem + describe_consequences(loss, takes)
 
 
 def _deletion_fix(run: ChangeSet, loss: Loss) -> Fix:
@@ -232,8 +232,8 @@ def _deletion_fix(run: ChangeSet, loss: Loss) -> Fix:
     if loss.how is LossKind.LEFTOVER_DELETED:
         fix = FINISH
     else:
-        fix = steps_of_a_swap(loss.cause, loss.advice.swap) if loss.advice.swap else DELETE_IT
-        if commands := commands_to_remove_claims(loss):
+        fix = advise_swap(loss.cause, loss.advice.swap) if loss.advice.swap else DELETE_IT
+        if commands := write_commands_to_remove_claims(loss):
             fix = fix.then(_REMOVE_THE_CLAIMS.about(commands=commands))
         fix = fix.then(PUT_BACK.about(retained=retained), *[_IF_IN_APPLY] * loss.advice.may_be_made_in_apply)
     return fix.then(_IF_GONE) if run.engine.refreshes else fix
@@ -242,8 +242,8 @@ def _deletion_fix(run: ChangeSet, loss: Loss) -> Fix:
 def _was_dropped(run: ChangeSet, loss: Loss) -> Finding:
     return Finding(
         loss.urn,
-        f"After this update, {label(loss.urn)} no longer has {victims_of(loss)}. Helm deletes what an upgrade drops, "
-        f"unless it has the annotation helm.sh/resource-policy: keep.{what_is_lost(loss)}",
+        f"After this update, {label(loss.urn)} no longer has {list_victims(loss)}. Helm deletes what an upgrade drops, "
+        f"unless it has the annotation helm.sh/resource-policy: keep.{describe_lost_data(loss)}",
         _after_the_update(run, loss),
         loss=loss,
     )
@@ -252,19 +252,19 @@ def _was_dropped(run: ChangeSet, loss: Loss) -> Finding:
 def _created_anew(run: ChangeSet, loss: Loss) -> Finding:
     name, doubt = label(loss.urn), loss.doubt
     if not run.engine.preview:
-        problem = f"This update replaced {name}.{takes_with_it(loss, 'took')}"
+        problem = f"This update replaced {name}.{describe_consequences(loss, 'took')}"
         return Finding(loss.urn, problem, _after_the_update(run, loss), loss=loss)
-    problem, fix = f"The preview creates the deployed {name} anew.{takes_with_it(loss)}", FIND_THE_CAUSE
+    problem, fix = f"The preview creates the deployed {name} anew.{describe_consequences(loss)}", FIND_THE_CAUSE
     if doubt and doubt.paths:
-        fields = fields_of(doubt, doubt.cause is loss.cause and not loss.victims)
+        fields = describe_fields(doubt, doubt.cause is loss.cause and not loss.victims)
         problem += f" The likely cause is {fields}{_WHAT_HIDES_IT.get(doubt.why, '')}."
-        fix = way_round_a_doubt(doubt)
+        fix = advise_on_a_hidden_cause(doubt)
     fix = fix.then(_MAY_HAVE_DRIFTED) if run.engine.refreshes else fix
-    fix = fix.then(steps_of_a_swap(loss.cause, loss.advice.swap)) if loss.advice.swap else fix
-    return Finding(loss.urn, problem + origin_of(loss), fix, loss=loss)
+    fix = fix.then(advise_swap(loss.cause, loss.advice.swap)) if loss.advice.swap else fix
+    return Finding(loss.urn, problem + describe_origin(loss), fix, loss=loss)
 
 
 def _after_the_update(run: ChangeSet, loss: Loss) -> Fix:
     has_a_volume = any(volumes.fate is DataFate.VOLUME_RETAINED for volumes in loss.advice.volumes)
-    fix = way_back(loss, RESTORE) if loses_data(loss) else REBIND if has_a_volume else BRING_BACK
+    fix = advise_recovery(loss, RESTORE) if loses_data(loss) else REBIND if has_a_volume else BRING_BACK
     return fix if run.engine.previews_first else fix.then(_PREVIEW_NEXT_TIME)

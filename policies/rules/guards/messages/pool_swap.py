@@ -34,7 +34,7 @@ _IS_READY = Fix(
 SWAP_THE_POOL = Fix((_LEAD, _SELECT_A_LABEL, _RESPECT_BUDGETS, _ADD_THE_SUCCESSOR, _APPROVE), when="For a node pool")
 
 
-def who_runs_there(swap: Swap | None) -> str:
+def describe_tenants(swap: Swap | None) -> str:
     """Return sentences to append, or nothing."""
     if swap is None:
         return ""
@@ -48,7 +48,7 @@ def say_how_far_it_looked(has_seen_the_cluster: bool) -> str:
     return "The pack has not looked at other stacks' workloads."
 
 
-def steps_of_a_swap(old: Deployed, swap: Swap) -> Fix:
+def advise_swap(old: Deployed, swap: Swap) -> Fix:
     """Each is left out if it has been taken already."""
     budgets = [_RESPECT_BUDGETS] * (swap.respects_budgets is False)
     drain = [_DRAIN] * (swap.respects_budgets is None)

@@ -77,7 +77,7 @@ SOURCE_MAY_BE_RENAMED = Fix(
 _KEEPS_ITS_NAME = Fix("leave its name unset. With the alias, it keeps the generated name {generated}.")
 
 
-def successor_of(loss: Loss, rename: Rename) -> str:
+def describe_successor(loss: Loss, rename: Rename) -> str:
     """Sentences to append."""
     old, new, own = loss.cause.urn, rename.successor, set(loss.destroyed)
     successor = _described(new)
@@ -90,7 +90,7 @@ def successor_of(loss: Loss, rename: Rename) -> str:
     return f"{also} This looks like a rename: the program now has {successor}, which {_WHY[rename.likeness]}."
 
 
-def fix_of_a_rename(rename: Rename, run: ChangeSet) -> Fix:
+def advise_aliases(rename: Rename, run: ChangeSet) -> Fix:
     if outdated := _list_what_is_too_old(rename, run):
         return UPGRADE_FIRST.about(outdated=listing(outdated))
     runtime = run.engine.runtime
@@ -111,7 +111,7 @@ def _list_what_is_too_old(rename: Rename, run: ChangeSet) -> list[str]:
     return [*outdated, "pulumi-kubernetes to 4.26"] if successor.provider_version < (4, 26) else outdated
 
 
-def if_its_source_was_renamed(run: ChangeSet, loss: Loss) -> Fix | None:
+def advise_alias_for_a_source(run: ChangeSet, loss: Loss) -> Fix | None:
     """A replacement is reported before the end of the preview shows a rename. But a source is declared first."""
     old = loss.cause
     for change in (change for change in loss.changes if run.engine.preview and not change.drifted):
@@ -123,7 +123,7 @@ def if_its_source_was_renamed(run: ChangeSet, loss: Loss) -> Fix | None:
     return None
 
 
-def cause_of_a_rename(rename: Rename) -> str:
+def name_shared_cause(rename: Rename) -> str:
     """Deletions that have the same fix are one finding."""
     return " ".join(["aliases on", *(alias.urn for alias in rename.aliases)])
 

@@ -15,8 +15,8 @@ from ....model.resource import was_defaulted
 from ....model.text import listing
 from ....model.value import HIDDEN
 from ...wording import quoted_paths
-from .pool_swap import SWAP_THE_POOL, steps_of_a_swap
-from .stateful_set_steps import ADD_A_TEMPLATE, CHANGE_IN_A_PROGRAM, GROW_IN_A_PROGRAM, steps_for
+from .pool_swap import SWAP_THE_POOL, advise_swap
+from .stateful_set_steps import ADD_A_TEMPLATE, CHANGE_IN_A_PROGRAM, GROW_IN_A_PROGRAM, advise_stateful_set_steps
 
 _NEW_POOL = Fix(
     "to get the new settings, add another NodePool and drain the old nodes.",
@@ -134,7 +134,7 @@ SAFE_WAYS = (
 )
 
 
-def safe_way(loss: Loss) -> Fix:
+def advise_safe_way(loss: Loss) -> Fix:
     if loss.is_import and loss.changes:
         is_by_id = loss.cause.kind is NODE_POOL and any(change.path == ("cluster",) for change in loss.changes)
         return _MATCH_THE_IMPORT.then(_BY_NAME) if is_by_id else _MATCH_THE_IMPORT
@@ -150,20 +150,20 @@ def safe_way(loss: Loss) -> Fix:
     return first.then(*rest)
 
 
-def second_one(kind: Kind) -> Fix:
+def advise_second_copy(kind: Kind) -> Fix:
     return _SECOND_ONES.get(kind, _SECOND_ONE.about(noun=kind.noun if kind.tokens else "one"))
 
 
-def way_round_a_doubt(doubt: Doubt) -> Fix:
+def advise_on_a_hidden_cause(doubt: Doubt) -> Fix:
     """For a loss whose likely cause the pack cannot read."""
     if doubt.cause.kind is KUBERNETES_PROVIDER:
         return UNDO.then(_IDENTIFY)
-    if advice := plain_name(doubt.cause, doubt.at_risk):
+    if advice := advise_plain_name(doubt.cause, doubt.at_risk):
         return UNDO.then(_UNLINK.about(plain_name=advice))
     return _MAY_BE_THE_SAME if doubt.why is DoubtCause.UNKNOWN_VALUE else FIND_THE_CAUSE
 
 
-def plain_name(cause: Deployed, lost: Iterable[Deployed]) -> str:
+def advise_plain_name(cause: Deployed, lost: Iterable[Deployed]) -> str:
     """How to break a delete-first chain at a Kubernetes object, whose successor has the same name. Or nothing."""
     if cause.kind.family is not OBJECT or cause.guarded or cause.kind.holds_others:
         return ""
@@ -180,7 +180,7 @@ def _way_of(store: Store) -> Fix:
 def _after_an_edit(loss: Loss, changes: list[Change]) -> Iterator[Fix]:
     kind = loss.cause.kind
     if loss.advice.set_edit and not loss.cause.retained:
-        yield steps_for(loss.cause, loss.advice.set_edit)
+        yield advise_stateful_set_steps(loss.cause, loss.advice.set_edit)
         return
     undo, *or_drift = _undoing(loss.cause, changes)
     yield undo
@@ -198,12 +198,12 @@ def _after_an_edit(loss: Loss, changes: list[Change]) -> Iterator[Fix]:
         yield way
     elif loss.advice.swap:
         yield from or_drift
-        yield steps_of_a_swap(loss.cause, loss.advice.swap)
+        yield advise_swap(loss.cause, loss.advice.swap)
         return
     elif kind.guarded or kind.holds_others or loss.cause.guarded:
-        yield second_one(kind)
+        yield advise_second_copy(kind)
     else:
-        advice = plain_name(loss.cause, loss.destroyed) if loss.how is LossKind.DELETED_FIRST else ""
+        advice = advise_plain_name(loss.cause, loss.destroyed) if loss.how is LossKind.DELETED_FIRST else ""
         yield _UNLINK.about(plain_name=advice) if advice else _ADD_A_SECOND.about(noun=kind.noun)
     yield from or_drift
 

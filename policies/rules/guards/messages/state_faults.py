@@ -3,7 +3,7 @@
 from ....model.change_set import ChangeSet, Fault, FaultKind
 from ....model.finding import Finding
 from ....model.fix import Fix
-from ....model.rule import failure
+from ....model.rule import report_rule_failure
 from ....model.urn import label
 
 _REFRESH_APART = "run `pulumi refresh` as a step of its own, and then update with --refresh=false."
@@ -28,11 +28,11 @@ _GO_BACK = Fix(
 STATE_FIXES = (_GO_BACK, _PREVIEW_IT, _EXPORT_AGAIN, _MEND_THE_EXPORT, _NAME_THE_BACKEND)
 
 
-def state_fault(run: ChangeSet, fault: Fault) -> Finding:
+def word_fault(run: ChangeSet, fault: Fault) -> Finding:
     """Only a refresh has a field for a waiver to name. To waive a bad state would approve any loss of the resource."""
     cause = f"{fault.kind.name} {fault.detail}"
     if fault.kind is FaultKind.CRASHED:
-        return failure(fault.urn, fault.detail, is_of_a_guard=True)._replace(shared_cause=cause)
+        return report_rule_failure(fault.urn, fault.detail, is_of_a_guard=True)._replace(shared_cause=cause)
     if fault.kind is FaultKind.OTHER_CLUSTER:
         problem = (
             f"The live {fault.detail} that this run would delete is not the one that the state records, as its uid "

@@ -45,7 +45,7 @@ GROW_IN_A_RELEASE = Fix((_TO_GROW, _RESIZE, _ACCEPT, _ORPHAN, _DEPLOY), when="Fo
 CHANGE_IN_A_RELEASE = Fix((_TO_CHANGE, _ACCEPT, _ORPHAN, _DEPLOY), when="For another field of a StatefulSet")
 
 
-def steps_for(old: Deployed, edit: StatefulSetEdit) -> Fix:
+def advise_stateful_set_steps(old: Deployed, edit: StatefulSetEdit) -> Fix:
     """For one in the program, in a Chart or in a Release. The commands have its real names, unless those are secret."""
     steps = [
         _TO_GROW if edit.growth else _TO_CHANGE,
