@@ -14,7 +14,7 @@ from policies.inputs.configuration.keys import read_settings
 from policies.inputs.state.export import read_export
 from policies.inputs.state.reading import SavedSource, StateReadResult
 from policies.model import loss as model
-from policies.model.advice import Advice, DataFate, StatefulSetEdit, Volumes
+from policies.model.advice import Advice, DataFate, Explanation, StatefulSetEdit, Volumes
 from policies.model.approvable import Approvable
 from policies.model.change import Change
 from policies.model.change_set import ChangeSet, Fault, FaultKind
@@ -242,7 +242,10 @@ def _plans():
 
     dropped = model.Loss(release, release.urn, model.LossKind.DROPPED, changes=(_change("values.name", "db", "b"),))
     renamed = model.Victim(db, rename=_change("metadata.name", "db", "b"))
-    yield "a rename in a Release", _changes(PREVIEW, (dropped._replace(victims=(renamed,), lacks_the_old_chart=True),))
+    yield (
+        "a rename in a Release",
+        _changes(PREVIEW, (dropped._replace(victims=(renamed,), explanation=Explanation(lacks_the_old_chart=True)),)),
+    )
     (failed,) = _deployed(build.release("orders", live={"status": {"status": "failed"}}))
     yield "after a failure", _changes(PREVIEW, (dropped._replace(cause=failed, victims=(model.Victim(db),)),))
     hooked = dropped._replace(how=model.LossKind.HOOK_RECREATED, victims=(model.Victim(claim),))
@@ -255,9 +258,11 @@ def _plans():
     yield "a volume that is retained", _changes(UPDATE, (loss,), stack_urn=ROOT_STACK.urn)
 
     replaced = model.Loss(workers, workers.urn, model.LossKind.REPLACED)
-    imported = replaced._replace(changes=(_change("cluster", "prod", "projects/acme/prod"),), is_import=True)
+    imported = replaced._replace(
+        changes=(_change("cluster", "prod", "projects/acme/prod"),), explanation=Explanation(is_import=True)
+    )
     source = Approvable(build.random_id({}).urn, (("keepers",),))
-    fed = replaced._replace(changes=(_change("name", "a", build.ENCRYPTED),), fed_by=(source,))
+    fed = replaced._replace(changes=(_change("name", "a", build.ENCRYPTED),), explanation=Explanation(fed_by=(source,)))
     unexplained = replaced._replace(triggers=(model.Trigger.UNEXPLAINED,))
     for title, loss in (("an import", imported), ("a new suffix", fed), ("no reason", unexplained)):
         yield title, _changes(PREVIEW, (loss,))

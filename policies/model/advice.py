@@ -3,6 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
+from .approvable import Approvable
 from .outage import Swap
 from .prior import Deployed
 from .rename import Rename
@@ -50,6 +51,19 @@ class StatefulSetEdit(NamedTuple):
     """In the order of their ordinals. Empty if they are secret."""
     adds_a_template: bool = False
     removes_a_template: bool = False
+
+
+class Explanation(NamedTuple):
+    """What a finding says about how a loss comes about, and about how much the pack could see."""
+
+    is_import: bool = False
+    """The cause is imported in this same run."""
+    fed_by: tuple[Approvable, ...] = ()
+    """The resources, with their edits, that the cause's new values come from."""
+    lacks_the_old_chart: bool = False
+    """The deployed chart is gone, so only the names of a Release's objects were compared."""
+    takes_workloads: bool = False
+    """A cluster or a Namespace goes with whatever other stacks have in it, and the pack has not looked at that."""
 
 
 class Advice(NamedTuple):

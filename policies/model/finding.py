@@ -12,42 +12,54 @@ from .urn import stack_urn_of
 
 
 class Finding(NamedTuple):
+    """How a rule tells of one problem. What happens is in the Loss, the Doubt or the Fault that it refers to."""
+
+    # The message.
     urn: str
     """The resource to edit."""
     problem: str
     fix: Fix | str
     """Text that is put together from a rule's fixes is given as it is."""
+
+    # For a rule about how a program is written: the inputs in question.
     paths: tuple[Path, ...] = ()
     """The finding is dropped when `ignoreChanges` covers all of these. With none, nothing can ignore it."""
     rewritten_by_gke: bool = False
     """The paths differ because of what GKE returns, so a wildcard does not cover them."""
     replaces_by_itself: bool = False
+    """The resource is replaced with no edit."""
     edits: tuple[tuple[Path, str], ...] = ()
     """The fix as data, where it is safe to apply unasked."""
+
+    # For a rule that reads the plan: what happens.
     loss: Loss | None = None
     doubt: Doubt | None = None
     fault: Fault | None = None
+
+    # What a waiver has to name.
+    fields: tuple[Path, ...] = ()
+    """What it is about, where that is not `paths`, or those hold the key of a secret map."""
+    departed: str = ""
+    """The resource that it is about, if that has left the program and so `urn` is the stack's."""
+    is_about_the_run: bool = False
+    """A waiver of it switches a check off for every resource, and so has to name the stack itself."""
+
+    # When it is shown, and when it blocks.
     yields_to: tuple[str, ...] = ()
     """The guards that tell of the same thing. A loss stands only where each of those is less strict, and a doubt only
     where none of them blocks doubts."""
     on_behalf_of: tuple[str, ...] = ()
     """For a doubt that no guard reports: the guards of what is at risk. It stands only while one of them is on."""
-    fields: tuple[Path, ...] = ()
-    """What it is about, where that is not `paths`, or those hold the key of a secret map."""
     only_if_new: bool = False
     """It says that GKE will refuse the resource, which a deployed one disproves."""
     only_warns: bool = False
-    """Whatever its rule's level."""
-    departed: str = ""
-    """The resource that it is about, if that has left the program and so `urn` is the stack's."""
-    is_about_the_run: bool = False
-    """A waiver of it switches a check off for every resource, and so has to name the stack itself."""
-    is_the_programs_error: bool = False
-    """It stops an update that would have failed anyway, before its first step. No approval is offered."""
+    """It never blocks, whatever its rule's level."""
     shared_cause: str = ""
     """Of the findings that have the same one, a run shows the first."""
     sources: tuple[str, ...] = ()
     """For a rule that foresees a loss: the resources whose edit would bring it about, if not the one that it is on."""
+    is_the_programs_error: bool = False
+    """It stops an update that would have failed anyway, before its first step. No approval is offered."""
 
     @property
     def subject(self) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..facts.kinds import DEFINITION, NAMESPACE
 from ..facts.traits import Erasure
-from .advice import Advice, StatefulSetEdit
+from .advice import Advice, Explanation, StatefulSetEdit
 from .approvable import DELETE, Approvable
 from .change import Change
 from .doubt import Doubt, SettledBy
@@ -88,10 +88,6 @@ class Loss(NamedTuple):
     """It comes of a replacement that an earlier call found."""
     doubt: Doubt | None = None
     """What kept the resource pass from telling."""
-    is_import: bool = False
-    """The cause is imported in this same run."""
-    fed_by: tuple[Approvable, ...] = ()
-    """The resources, with their edits, that its new values come from."""
     protected: tuple[Deployed, ...] = ()
     """Those of its resources that the provider will refuse to delete, which stops the update halfway."""
     is_from_steps: bool = False
@@ -100,12 +96,9 @@ class Loss(NamedTuple):
     """A preview settles one that is predicted from a state which this run's refresh may have changed."""
     is_of_data: bool = False
     """It is for unapproved-data-loss. A cause that takes both kinds of resource makes two losses."""
-    lacks_the_old_chart: bool = False
-    """So only the names of a Release's objects were compared."""
     erasure: Erasure | None = None
+    explanation: Explanation = Explanation()
     advice: Advice = Advice()
-    takes_workloads: bool = False
-    """A cluster or a Namespace goes with whatever other stacks have in it, and the pack has not looked at that."""
 
     @property
     def is_cause_guarded(self) -> bool:

@@ -129,10 +129,13 @@ class ChangeSetBuilder:
         renames = {victim.resource: victim.rename for victim in loss.victims}
         loss = loss._replace(victims=tuple(victim.as_victim(renames.get(victim.resource)) for victim in victims))
         destroyed = {effect.resource for effect in effects if effect.destroys}
+        unseen = destroyed - self._contents.looked_into
         by_engine = {effect.resource for effect in effects if effect.fate.is_by_engine}
         loss = loss._replace(
             protected=tuple(old for old in loss.destroyed if not self._has_run and old in by_engine and old.protection),
-            takes_workloads=any(old.kind in (NAMESPACE, *CLUSTERS) for old in destroyed - self._contents.looked_into),
+            explanation=loss.explanation._replace(
+                takes_workloads=any(old.kind in (NAMESPACE, *CLUSTERS) for old in unseen)
+            ),
         )
         self._losses.append((loss, destroyed))
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ...model.advice import Explanation
 from ...model.approvable import Approvable
 from ...model.doubt import Doubt, DoubtCause
 from ...model.loss import Loss, LossKind
@@ -72,7 +73,7 @@ def _created_anew(context: PlanContext, observer: StackWitness, watched: list[De
                 LossKind.CREATED_ANEW,
                 follows_from=told,
                 is_repeat=bool(told),
-                fed_by=_fed_by(context, successor, unknown.get(old, ())) if successor else (),
+                explanation=Explanation(fed_by=_fed_by(context, successor, unknown.get(old, ())) if successor else ()),
             )
             yield evidence_of_a_loss(loss, [Effect(old, Fate.DELETED)])
 

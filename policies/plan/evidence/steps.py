@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ...facts.kinds import WARN_IF_UNRENDERED
+from ...model.advice import Explanation
 from ...model.approvable import Approvable
 from ...model.change import Change
 from ...model.change_set import Answer
@@ -153,8 +154,7 @@ def _chains(context: PlanContext, steps: Sequence[EngineStep]) -> Iterator[tuple
             follows_from=victims
             if is_on_its_victim
             else list_approvables_of_the_preview(root.step.urn, root.changes, _is_unknown),
-            is_import=root.step.is_import,
-            fed_by=tuple(_fed_by(root, by_urn)),
+            explanation=Explanation(root.step.is_import, fed_by=tuple(_fed_by(root, by_urn))),
             is_from_steps=True,
         )
         yield root.old, Evidence(Answer.LOST, loss, tuple(effects[link.old] for link in (root, *rest)))

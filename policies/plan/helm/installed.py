@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
 from ...facts.kinds import CLAIM, STATEFUL_SET
+from ...model.advice import Explanation
 from ...model.approvable import Approvable
 from ...model.change import Change
 from ...model.chart import PLACEHOLDER_MARK, Manifest, OldChart, Rendered, RenderRequest
@@ -122,7 +123,9 @@ def _compared(
     if victims:
         of_the_edit = Approvable(release.urn, tuple(change.path for change in upgrade.edits))
         loss = Loss(old, release.urn, LossKind.DROPPED, tuple(victims), upgrade.edits, declared=release)
-        loss = loss._replace(follows_from=(of_the_edit,), lacks_the_old_chart=rendered.old_chart.is_gone)
+        loss = loss._replace(
+            follows_from=(of_the_edit,), explanation=Explanation(lacks_the_old_chart=rendered.old_chart.is_gone)
+        )
         found.append(evidence_of_a_loss(loss, list_effects_on_contents(old, (victim.resource for victim in victims))))
     return found, tuple(refusals)
 

@@ -49,13 +49,13 @@ def describe_change(change: Change) -> str:
 
 def describe_origin(loss: Loss) -> str:
     """A sentence to append, or nothing."""
-    if loss.is_import:
+    if loss.explanation.is_import:
         return " It has an import option, and the program differs from what was imported."
     sources = (
         label(source.urn) + (f", after an edit to its {listing(map(show_path, source.paths))}" if source.paths else "")
-        for source in loss.fed_by
+        for source in loss.explanation.fed_by
     )
-    return f" The new value comes from {listing(sources)}." if loss.fed_by else ""
+    return f" The new value comes from {listing(sources)}." if loss.explanation.fed_by else ""
 
 
 def label_cause(doubt: Doubt) -> str:

@@ -26,7 +26,11 @@ def describe_lost_data(loss: Loss) -> str:
     by_fate: dict[DataFate, list[Volumes]] = defaultdict(list)
     for volumes in loss.advice.volumes:
         by_fate[volumes.fate].append(volumes)
-    sentences = ["Whatever other stacks run in it goes too."] if loss.takes_workloads and not loss.is_of_data else []
+    sentences = (
+        ["Whatever other stacks run in it goes too."]
+        if loss.explanation.takes_workloads and not loss.is_of_data
+        else []
+    )
     if any(old.kind is CLAIM and old.is_live for old in loss.destroyed):
         sentences.append("A claim takes its data with it, unless its volume is set to Retain.")
     sentences += [_sentence(loss, fate, by_fate[fate]) for fate in DataFate if fate in by_fate]

@@ -174,7 +174,7 @@ def _dropped(run: ChangeSet, loss: Loss) -> Finding:
         problem += f": {listing(renames)}, so what replaces it starts empty."
     else:
         problem += ", as the chart no longer renders it."
-    if loss.lacks_the_old_chart:
+    if loss.explanation.lacks_the_old_chart:
         problem += " That holds unless the old chart, which is gone, gave it helm.sh/resource-policy: keep."
     if has_failed(loss.cause):
         problem += " The last upgrade failed. If only that one had it, Helm leaves it running outside the Release."

@@ -135,7 +135,7 @@ SAFE_WAYS = (
 
 
 def advise_safe_way(loss: Loss) -> Fix:
-    if loss.is_import and loss.changes:
+    if loss.explanation.is_import and loss.changes:
         is_by_id = loss.cause.kind is NODE_POOL and any(change.path == ("cluster",) for change in loss.changes)
         return _MATCH_THE_IMPORT.then(_BY_NAME) if is_by_id else _MATCH_THE_IMPORT
     ways = [_OF_TRIGGERS[trigger] for trigger in loss.triggers]
