@@ -96,7 +96,7 @@ def test_an_upgrade_that_drops_a_claim_is_stopped_by_whichever_guard_blocks(rend
 
 @each_adapter
 @pytest.mark.parametrize("strict", [*GUARDS, None])
-@pytest.mark.parametrize("step_of_the_plan", ["context_at_start", "plan_resource", "plan_stack"])
+@pytest.mark.parametrize("step_of_the_plan", ["create_context", "plan_resource", "plan_stack"])
 def test_an_exception_in_the_plan_is_one_finding_at_the_strictest_level(adapter, strict, step_of_the_plan):
     stack = [cluster(live={}), pool(live={}), stateful_set(live={}), pool("spot", initialNodeCount=2, live={})]
     config = {guard: MANDATORY if guard == strict else ADVISORY for guard in GUARDS}

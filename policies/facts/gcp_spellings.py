@@ -1,5 +1,6 @@
 """Values that the GCP provider takes to be the same."""
 
+import ipaddress
 import re
 from typing import Any
 
@@ -98,8 +99,6 @@ def shrinks(field: Field, old: Any, new: Any) -> bool:
         was, now = (tuple(map(int, re.findall(r"_([0-9]{1,6})", str(version)))) for version in (old, new))
         return len(was) == len(now) == 2 and now < was
     if field.type == "string":
-        import ipaddress  # Only a changed range pays for this.
-
         try:
             before, after = ipaddress.IPv4Network(old, strict=False), ipaddress.IPv4Network(new, strict=False)
         except (ValueError, TypeError):

@@ -1,6 +1,7 @@
 """Kubernetes quantities, in which 1024Mi is 1Gi."""
 
 import re
+from fractions import Fraction
 from typing import Any
 
 _QUANTITY = r"([+-]?(?:[0-9]{1,30}\.?[0-9]{0,30}|\.[0-9]{1,30}))(?:([KMGTPE]i)|([numkMGTPE])|[eE]([+-]?[0-9]{1,2}))?"
@@ -8,8 +9,6 @@ _QUANTITY = r"([+-]?(?:[0-9]{1,30}\.?[0-9]{0,30}|\.[0-9]{1,30}))(?:([KMGTPE]i)|(
 
 def amount(quantity: Any) -> Any:
     """An exact number, or None for what is no quantity."""
-    from fractions import Fraction  # Only the guards pay for this.
-
     match = re.fullmatch(_QUANTITY, str(quantity))
     if match is None:
         return None

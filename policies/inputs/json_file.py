@@ -1,5 +1,6 @@
 """Reads a JSON file, as UTF-8 or UTF-16, with or without a BOM."""
 
+import gzip
 import json
 import sys
 import zlib
@@ -20,8 +21,6 @@ def refuse_if_too_large(size: int) -> None:
 
 def read_bytes(name: str) -> bytes:
     """A self-managed backend may compress its files."""
-    import gzip  # Only the command line pays for this.
-
     try:
         if name == STANDARD_INPUT:
             return _up_to_the_limit(sys.stdin.buffer.read)

@@ -1,7 +1,6 @@
 """The last lines of a finding: why a waiver did not count, and how to accept the finding."""
 
 import glob
-import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date
@@ -18,7 +17,6 @@ MAX_SIBLINGS = 200
 """More paths with one parent are offered as that parent, or the finding would not fit in a reply."""
 _FOR_THE_STACK = ", which switches off the check of what this stack's updates delete until it expires"
 _FOR_THE_RESOURCE = ", which switches off this check of the resource until it expires"
-_NEEDS_NO_QUOTES = rf"(?ai)(?!(y|n|yes|no|on|off|true|false|null)$)[a-z][\w.-]*|{ASK_WHY}"
 
 
 def notes(entry: Entry) -> Iterator[str]:
@@ -51,21 +49,15 @@ def _offer(entry: Entry) -> Iterator[str]:
     if way.origin is Origin.STACK:
         waiver |= {"resource": glob.escape(name_of(urn))} if entry.has_unique_name else {}
         yield f"{start}, add to {STACK_WAIVERS_KEY} in Pulumi.{inert(shorten(stack_of(urn)[1]))}.yaml:"
-        yield f"{PASTE}- {_as_yaml(waiver)}"
+        from .as_yaml import as_yaml_line  # PyYAML is slow to load, and most runs have no finding.
+
+        yield f"{PASTE}- {as_yaml_line(waiver)}"
     elif way.origin is Origin.TAG:
         yield f"{start}, set the stack tag {quote(way.tag)} to {quote(way.tag_entry)}."
     else:  # Many stacks can share a policy, so only the URN is exact.
         del waiver["rule"]
         yield f"{start}, add to this rule's waivers in the policy configuration:"
         yield PASTE + as_line(waiver)
-
-
-def _as_yaml(value: object) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key}: {_as_yaml(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_as_yaml, value))}]"
-    return str(value) if re.fullmatch(_NEEDS_NO_QUOTES, str(value)) else as_line(value)
 
 
 def narrowest_waiver(entry: Entry, reason: str, expires: date | None) -> dict[str, object]:
