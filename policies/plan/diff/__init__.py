@@ -25,14 +25,15 @@ _DIFFS: dict[families.Family, Diff] = {
 
 
 def choose_diff(kind: Kind) -> Diff:
+    """Return the Diff that compares inputs as the provider of this kind does."""
     return _DIFFS[kind.family]
 
 
 def find_possible_replacements(resource: Resource, old_inputs: Value, old_outputs: Value) -> list[Change]:
-    """The changes that force a replacement or may, less what `ignoreChanges` covers."""
+    """Return the changes that force a resource's replacement or may, less what `ignoreChanges` covers."""
     return choose_diff(resource.kind).changes(resource, old_inputs, old_outputs)
 
 
 def find_certain_replacements(resource: Resource, old_inputs: Value, old_outputs: Value) -> list[Change]:
-    """The changes that are certain to force a replacement."""
+    """Return the changes that are certain to force a resource's replacement, less what `ignoreChanges` covers."""
     return [change for change in find_possible_replacements(resource, old_inputs, old_outputs) if change.certain]

@@ -13,22 +13,29 @@ Claim = tuple[str | None, str | None]
 
 
 def find_claim_of(volume: Deployed) -> Claim:
-    """Return the claim that a PersistentVolume is bound to."""
+    """Return the namespace and name of the claim that a PersistentVolume is bound to. Each is None if not known."""
     reference = volume.stored("spec", "claimRef")
     return reference["namespace"].text, reference["name"].text
 
 
 def list_pod_names(name: Value, spec: Value, edited: Mapping[Path, Value] | None = None) -> tuple[str, ...]:
-    """Return the names of a StatefulSet's pods, or nothing if they cannot be printed."""
+    """Return the names of a StatefulSet's pods, MAX_PODS at most, or nothing if they are secret or unknown.
+
+    `edited` gives values, by path, to use in place of the spec's replicas or first ordinal.
+    """
     start, replicas = ((edited or {}).get(value.path, value) for value in (spec["ordinals"]["start"], spec["replicas"]))
     if not list_printable_names([name]) or any(value.unknown or value.secret for value in (start, replicas)):
         return ()
-    first, count = int(start.number or 0), 1 if replicas.number is None else int(min(replicas.number, MAX_PODS))
+    first = int(start.number or 0)
+    count = 1 if replicas.number is None else int(min(replicas.number, MAX_PODS))
     return tuple(f"{name.text}-{ordinal}" for ordinal in range(first, first + count))
 
 
 def list_claim_names(name: Value, spec: Value, edited: Mapping[Path, Value] | None = None) -> tuple[str, ...]:
-    """Return the names of the claims of a StatefulSet's pods, or nothing if they cannot be printed."""
+    """Return the names of the claims of a StatefulSet's pods, or nothing if they are secret or unknown.
+
+    `edited` gives values, by path, to use in place of the spec's replicas or first ordinal.
+    """
     templates = list_printable_names(
         [template["metadata"]["name"] for template in spec["volumeClaimTemplates"].elements()]
     )
@@ -43,6 +50,6 @@ def list_claims_that_go(name: Value, spec: Value, change: Change) -> tuple[str, 
 
 
 def list_printable_names(names: list[Value]) -> tuple[str, ...]:
-    """Nothing, if any of them cannot be printed."""
+    """Return the text of each name, or nothing at all if any of them is secret, unknown or empty."""
     texts = tuple(name.text for name in names if name.text and not name.secret)
     return texts if len(texts) == len(names) else ()

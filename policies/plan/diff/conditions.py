@@ -46,6 +46,10 @@ _MAX_PARTS = 1000
 
 
 def read_lifecycle_condition(rule: Value) -> Condition:
+    """Return the tests that a bucket's lifecycle rule applies to an object, with `withState` always spelt out.
+
+    An unknown condition gives one test, which marks it as unreadable.
+    """
     block = rule["condition"]
     if block.unknown:
         return {_UNREADABLE: block}
@@ -58,10 +62,14 @@ def read_lifecycle_condition(rule: Value) -> Condition:
     }
     is_of_old_versions = any(name in tests and not tests[name].empty for name in _OF_OLD_VERSIONS)
     states = ["ARCHIVED"] if is_of_old_versions else ["LIVE", "ARCHIVED"]
-    return tests | {"withState": _states(block["withState"], states)}
+    return tests | {"withState": _list_selected_states(block["withState"], states)}
 
 
 def read_cleanup_condition(policy: Value) -> Condition:
+    """Return the tests that a registry's cleanup policy applies to a version, with `tagState` always spelt out.
+
+    An unknown condition gives one test, which marks it as unreadable.
+    """
     blocks = (policy["condition"], policy["mostRecentVersions"])
     if unreadable := [block for block in blocks if block.unknown]:
         return {_UNREADABLE: unreadable[0]}
@@ -69,25 +77,28 @@ def read_cleanup_condition(policy: Value) -> Condition:
     if read_magnitude(policy["condition"]["olderThan"]) == 0:
         tests.pop("olderThan", None)
     states = ["TAGGED"] if "tagPrefixes" in tests else ["TAGGED", "UNTAGGED"]
-    return tests | {"tagState": _states(policy["condition"]["tagState"], states)}
+    return tests | {"tagState": _list_selected_states(policy["condition"]["tagState"], states)}
 
 
-def _states(given: Value, possible: list[str]) -> Value:
-    """As a list, so that a rule for each state adds up to a rule for any."""
+def _list_selected_states(given: Value, possible: list[str]) -> Value:
+    """Return a list of the one state that a rule names, or else of every `possible` state. An unknown stays unknown.
+
+    It is a list so that a rule for each state adds up to a rule for any.
+    """
     if given.unknown:
         return given
     return Value([given.text] if given.text in ("LIVE", "ARCHIVED", "TAGGED", "UNTAGGED") else possible)
 
 
 def is_covered(condition: Condition, others: list[Condition]) -> bool | None:
-    """Whether the others, between them, select all that it does."""
-    return all_of(any_of(_is_within(part, other) for other in others) for part in _parts(condition))
+    """Say whether the other conditions, between them, select all that `condition` does, or None if that is unknown."""
+    return all_of(any_of(_is_within(part, other) for other in others) for part in _split_condition(condition))
 
 
 def overlap(one: Condition, other: Condition) -> bool | None:
-    """Whether some version can pass both of these cleanup conditions."""
+    """Say whether some version can pass both of these cleanup conditions, or None if that is unknown."""
     for name in ("tagState", "packageNamePrefixes", "versionNamePrefixes"):  # A version can have several tags.
-        ours, theirs = (_texts(side.get(name, Value())) for side in (one, other))
+        ours, theirs = (_list_texts(side.get(name, Value())) for side in (one, other))
         if ours and theirs and not any(a.startswith(b) or b.startswith(a) for a in ours for b in theirs):
             return False
     for first, second in ((one, other), (other, one)):
@@ -98,18 +109,27 @@ def overlap(one: Condition, other: Condition) -> bool | None:
 
 
 def any_of(answers: Iterable[bool | None]) -> bool | None:
+    """Return True if any answer is True, or else None if any is None (unknown), or else False."""
     found = set(answers)
-    return True if True in found else None if None in found else False
+    if True in found:
+        return True
+    return None if None in found else False
 
 
 def all_of(answers: Iterable[bool | None]) -> bool | None:
+    """Return False if any answer is False, or else None if any is None (unknown), or else True."""
     found = set(answers)
-    return False if False in found else None if None in found else True
+    if False in found:
+        return False
+    return None if None in found else True
 
 
-def _parts(condition: Condition) -> list[Condition]:
-    """One for each choice of an item from each list, as another rule may cover each."""
-    lists = {name: value.elements() for name, value in condition.items() if name in _LISTS and _texts(value)}
+def _split_condition(condition: Condition) -> list[Condition]:
+    """Split a condition into one for each choice of an item from each list, as another rule may cover each.
+
+    A condition that would have more than _MAX_PARTS parts stays whole.
+    """
+    lists = {name: value.elements() for name, value in condition.items() if name in _LISTS and _list_texts(value)}
     if math.prod(map(len, lists.values())) > _MAX_PARTS:
         return [condition]
     return [
@@ -119,12 +139,17 @@ def _parts(condition: Condition) -> list[Condition]:
 
 
 def _is_within(narrow: Condition, wide: Condition) -> bool | None:
+    """Say whether `wide` selects everything that `narrow` does, or None if that is unknown."""
     if _UNREADABLE in narrow or _UNREADABLE in wide:
         return None
-    return all_of(_implies(name, narrow.get(name), test) for name, test in wide.items())
+    return all_of(_is_at_least_as_strict(name, narrow.get(name), test) for name, test in wide.items())
 
 
-def _implies(name: str, narrow: Value | None, wide: Value) -> bool | None:
+def _is_at_least_as_strict(name: str, narrow: Value | None, wide: Value) -> bool | None:
+    """Say whether all that passes the test `name` at the value `narrow` passes it at `wide`, or None if unknown.
+
+    `narrow` is None if the narrow condition has no such test.
+    """
     if narrow is None:
         return None if wide.unknown else False
     if not (narrow.fully_known and wide.fully_known):
@@ -132,13 +157,13 @@ def _implies(name: str, narrow: Value | None, wide: Value) -> bool | None:
     if narrow.plain() == wide.plain():
         return True
     if name in _LISTS:
-        return all(any(_LISTS[name](ours, theirs) for theirs in _texts(wide)) for ours in _texts(narrow))
+        return all(any(_LISTS[name](ours, theirs) for theirs in _list_texts(wide)) for ours in _list_texts(narrow))
     ours, theirs = read_magnitude(narrow), read_magnitude(wide)
     if ours is None or theirs is None or name not in (*_LOWER_BOUNDS, *_UPPER_BOUNDS):
         return None
     return ours >= theirs if name in _LOWER_BOUNDS else ours <= theirs
 
 
-def _texts(items: Value) -> list[str]:
-    """Nothing, unless each can be read."""
+def _list_texts(items: Value) -> list[str]:
+    """Return the texts in a list, or nothing if any of them is unknown."""
     return [item.text or "" for item in items.elements()] if items.fully_known else []

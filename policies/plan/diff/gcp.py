@@ -16,20 +16,33 @@ from .gcp_stores import has_exception
 
 
 class GcpDiff(Diff):
+    """The Diff of pulumi-gcp, which answers from a type's record and from its table of fields, if it has one."""
+
     def changes(self, resource: Resource, old: Value, live: Value) -> list[Change]:
+        """Return the replacing changes at the record's paths, and then those that the table of fields gives."""
         kind = resource.kind
         of_the_record = super().changes(resource, old, live) if kind.replaced_by or kind.data_paths else []
-        return of_the_record + (_of_the_table(resource, old, live) if kind.table else [])
+        if not kind.table:
+            return of_the_record
+        return of_the_record + _find_replacements_by_table(resource, old, live)
 
     def unjudged_edits(self, resource: Resource, old: Value) -> Iterable[Change]:
+        """Return the edits to fields that the type's table lacks, less what `ignoreChanges` covers.
+
+        For a type with no table, return every edit.
+        """
         if not resource.kind.table:
             return super().unjudged_edits(resource, old)
         if is_unedited(old, resource.inputs):
             return ()  # Most are unedited, and need no tree of every field.
-        found = _outside_the_table(known_fields(resource.kind), old, resource.inputs)
+        found = _find_edits_outside_the_table(known_fields(resource.kind), old, resource.inputs)
         return (edit for edit in found if not resource.options.ignore_changes.covers_edit(edit.path))
 
     def replaced_when_unknown(self, old: Deployed, field: str, settings: Value) -> bool | None:
+        """Say whether an unknown top-level property replaces the resource, by its record or else by its table.
+
+        Return None if neither knows the property, or if the answer depends on a value that is not known.
+        """
         has_a_record = old.kind.replaced_by or old.kind.data_paths
         by_the_record = super().replaced_when_unknown(old, field, settings) if has_a_record else None
         if by_the_record or not old.kind.table or field not in load_table(old.kind.table):
@@ -38,42 +51,62 @@ class GcpDiff(Diff):
         if has_exception(old.kind.table, field) or (old.kind.store and known and known.type == "blockset"):
             return None
         if known and known.change == "one-way" and known.type in ("bool", "list", "number"):
-            return None if old.stored(field).unknown else not (old.stored(field).empty or old.stored(field).off)
+            deployed = old.stored(field)
+            if deployed.unknown:
+                return None
+            return not (deployed.empty or deployed.off)
         return known is not None and known.change == "replace"
 
 
-def _outside_the_table(known: dict[str, Any], old: Value, new: Value) -> Iterator[Change]:
+def _find_edits_outside_the_table(known: dict[str, Any], old: Value, new: Value) -> Iterator[Change]:
+    """Yield the edits, at any depth, to fields that the tree `known` lacks. Pulumi's own `__` keys are skipped."""
     had, asked = old.raw_map, new.raw_map
     for name in sorted(name for name in had.keys() | asked.keys() if had.get(name) != asked.get(name)):
         if name not in known:
-            yield from () if name.startswith("__") else find_edits(old[name], new[name])
+            if not name.startswith("__"):
+                yield from find_edits(old[name], new[name])
         elif known[name] is not None:
             before, after = old[name], new[name]
             count = max(len(before.elements()), len(after.elements()))
-            for pair in [(before[index], after[index]) for index in range(count)] or [(before, after)]:
-                yield from _outside_the_table(known[name], *pair)
+            blocks = [(before[index], after[index]) for index in range(count)] if count else [(before, after)]
+            for old_block, new_block in blocks:
+                yield from _find_edits_outside_the_table(known[name], old_block, new_block)
 
 
-def _of_the_table(resource: Resource, old_inputs: Value, state: Value) -> list[Change]:
-    changes = [change for change in find_gcp_replacements(resource, state) if _counts(change, resource, old_inputs)]
+def _find_replacements_by_table(resource: Resource, old_inputs: Value, state: Value) -> list[Change]:
+    """Return the planner's replacing changes that Pulumi's bridge lets stand, each marked if it is drift.
+
+    A change that `ignoreChanges` covers is dropped, unless the old inputs would bring it about too.
+    """
+    changes = [
+        change for change in find_gcp_replacements(resource, state) if _is_real_change(change, resource, old_inputs)
+    ]
     if not changes:
         return []
     unedited = Resource(resource.type, resource.urn, lambda: old_inputs, Options(), resource.provider)
     rewritten = {change.path for change in find_gcp_replacements(unedited, state) if change.certain}
     # A wildcard brings back the old input, which helps unless GKE had already rewritten that.
     return [
-        change._replace(drifted=change.path in rewritten or _is_unedited(change, old_inputs))
+        change._replace(drifted=change.path in rewritten or _is_input_unedited(change, old_inputs))
         for change in changes
         if change.path in rewritten or not resource.options.ignore_changes.covers_edit(change.path)
     ]
 
 
-def _is_unedited(change: Change, old_inputs: Value) -> bool:
-    """An edit to another field can make the provider mind drift that it overlooked."""
+def _is_input_unedited(change: Change, old_inputs: Value) -> bool:
+    """Say whether a certain change is at an input that is set, and that the program has not edited.
+
+    An edit to another field can make the provider mind drift that it overlooked.
+    """
     return change.certain and not change.new.empty and old_inputs.at(change.path).is_plainly(change.new)
 
 
-def _counts(change: Change, resource: Resource, old_inputs: Value) -> bool:
+def _is_real_change(change: Change, resource: Resource, old_inputs: Value) -> bool:
+    """Say whether a change that the planner finds still stands under Pulumi.
+
+    It does not if it is to a generated name that is kept, to an encrypted output whose input is as it was, or to a path
+    at which `ignoreChanges` has the provider drop differences.
+    """
     name_field = resource.kind.name_field
     if change.path == (name_field,) and resource.name_was_defaulted:
         # The provider keeps a name that it generated.

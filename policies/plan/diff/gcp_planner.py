@@ -20,10 +20,17 @@ _FROM_THE_PROVIDER = {"Cluster": (), "Bucket": (), "RedisCluster": ("project", "
 
 
 def find_gcp_replacements(resource: Resource, state: Value) -> Iterator[Change]:
+    """Yield the changes from a resource's state to its new inputs for which the provider replaces it, or may.
+
+    They come from the type's table of fields and from the provider's special cases. The caller has to apply
+    `ignoreChanges`, except to the keys of a map.
+    """
     inputs = resource.inputs
-    changes = _within(replacing_fields(resource.kind, resource.provider_version), state, inputs)
-    for change in apply_exceptions(changes, resource, state) if resource.kind.store else changes:
-        if not _suppressed(change, state, resource):
+    changes = _compare_fields(replacing_fields(resource.kind, resource.provider_version), state, inputs)
+    if resource.kind.store:
+        changes = apply_exceptions(changes, resource, state)
+    for change in changes:
+        if not _is_suppressed(change, state, resource):
             yield change
     if resource.kind is CLUSTER and inputs["enableAutopilot"].flag:
         old, new = state.at(_AUTOPILOT_DNS_DOMAIN), inputs.at(_AUTOPILOT_DNS_DOMAIN)
@@ -36,7 +43,8 @@ def find_gcp_replacements(resource: Resource, state: Value) -> Iterator[Change]:
                 yield Change(old, new)
 
 
-def _within(fields: dict[str, Field], old: Value, new: Value) -> Iterator[Change]:
+def _compare_fields(fields: dict[str, Field], old: Value, new: Value) -> Iterator[Change]:
+    """Yield the replacing changes to these fields, at any depth, between two versions of a resource or a block."""
     had, asked, is_new_block = old.raw_map, new.raw_map, old.absent and bool(old.path)
     for name, field in fields.items():
         if is_new_block and field.default and asked.get(name, field.default) == field.default:
@@ -53,15 +61,15 @@ def _within(fields: dict[str, Field], old: Value, new: Value) -> Iterator[Change
         if before.unknown or after.unknown:
             yield Change(before, after, certain=False)
         elif field.is_block:
-            yield from _block_changes(name, field, before, after)
+            yield from _compare_blocks(name, field, before, after)
         elif not (before.fully_known and after.fully_known):
-            yield Change(before, after, certain=field.type == "map" and _differing_keys(before, after) != [])
-        elif _leaf_replaces(name, field, before, after):
+            yield Change(before, after, certain=field.type == "map" and _list_differing_keys(before, after) != [])
+        elif _does_leaf_edit_replace(name, field, before, after):
             yield Change(before, after)
 
 
-def _differing_keys(old: Value, new: Value) -> list[str]:
-    """The keys of two maps whose values are known to differ."""
+def _list_differing_keys(old: Value, new: Value) -> list[str]:
+    """Return the keys of two maps whose values are known to differ."""
     pairs = ((key, old[key], new[key]) for key in {key for side in (old, new) for key, _ in side.items()})
     return [
         key
@@ -71,7 +79,8 @@ def _differing_keys(old: Value, new: Value) -> list[str]:
     ]
 
 
-def _blocks(field: Field, value: Value) -> list[Value]:
+def _list_blocks(field: Field, value: Value) -> list[Value]:
+    """Return the blocks in a field's value as a list: one or none for a single block, and sorted for a set."""
     if field.type == "block":
         return [value] if value.is_map else []
     if field.type == "blockset":
@@ -79,22 +88,24 @@ def _blocks(field: Field, value: Value) -> list[Value]:
     return value.elements()
 
 
-def _block_changes(name: str, field: Field, old: Value, new: Value) -> Iterator[Change]:
-    before, after = _blocks(field, old), _blocks(field, new)
+def _compare_blocks(name: str, field: Field, old: Value, new: Value) -> Iterator[Change]:
+    """Yield the replacing changes to a field that holds blocks: to the number of blocks, or to the fields in them."""
+    before, after = _list_blocks(field, old), _list_blocks(field, new)
     if name == "guestAccelerators":  # GKE does not keep an entry that asks for none.
         counted = [block for block in after if block["count"].number != 0]
         after = counted if len(counted) == len(before) else after
     if name == "clusters":  # Bigtable's are known by their ids. The provider overlooks those beyond the new count.
-        yield from _matched_by("clusterId", field, before[: len(after)], after)
+        yield from _compare_blocks_by_key("clusterId", field, before[: len(after)], after)
         return
     if not after and field.drop == "keep":
         return
-    if len(before) != len(after) and (field.change if after else field.drop) == "replace":
+    effect_of_a_new_count = field.change if after else field.drop
+    if len(before) != len(after) and effect_of_a_new_count == "replace":
         yield Change(old, new)
     elif after and not before and any(_is_left_to_gke(child) for child in field.children.values()):
         yield Change(old, new)  # Inside a new block, one that is left to GKE becomes unknown, which is a change.
     elif field.type == "block":
-        yield from _within(field.children, old, new)
+        yield from _compare_fields(field.children, old, new)
     elif field.type == "blockset" and not (old.fully_known and new.fully_known):
         yield Change(old, new, certain=False)
     else:
@@ -102,15 +113,20 @@ def _block_changes(name: str, field: Field, old: Value, new: Value) -> Iterator[
             if old_item.unknown or new_item.unknown:
                 yield Change(old_item, new_item, certain=False)
             else:
-                yield from _within(field.children, old_item, new_item)
+                yield from _compare_fields(field.children, old_item, new_item)
 
 
-def _matched_by(key: str, field: Field, old: list[Value], new: list[Value]) -> Iterator[Change]:
+def _compare_blocks_by_key(key: str, field: Field, old: list[Value], new: list[Value]) -> Iterator[Change]:
+    """Yield the replacing changes between the old and the new blocks that have the same value for `key`.
+
+    A block whose key is unknown is compared with every block on the other side, and gives uncertain changes. To set a
+    field to an empty text is a change here, even if leaving it out would keep the deployed value.
+    """
     for before, after in itertools.product(old, new):
         if before[key].unknown or after[key].unknown:
-            yield from (change._replace(certain=False) for change in _within(field.children, before, after))
+            yield from (change._replace(certain=False) for change in _compare_fields(field.children, before, after))
         elif before[key].text == after[key].text:
-            yield from _within(field.children, before, after)
+            yield from _compare_fields(field.children, before, after)
             emptied = (
                 name for name, child in field.children.items() if child.drop == "keep" and after[name].text == ""
             )
@@ -118,10 +134,16 @@ def _matched_by(key: str, field: Field, old: list[Value], new: list[Value]) -> I
 
 
 def _is_left_to_gke(field: Field) -> bool:
+    """Say whether a field is a block that GKE fills in when it is left out, and whose change replaces the resource."""
     return field.is_block and field.change == "replace" and field.drop == "keep"
 
 
-def _leaf_replaces(name: str, field: Field, old: Value, new: Value) -> bool:
+def _does_leaf_edit_replace(name: str, field: Field, old: Value, new: Value) -> bool:
+    """Say whether an edit to a replacing field that is not a block does replace the resource.
+
+    It does not if it only respells the value or its default, if it empties a field whose deployed value is then kept,
+    or if a one-way field moves in the direction that is allowed.
+    """
     if field.drop == "keep" and new.text == "":
         return False
     before, after = (canonical(name, field, field.default if side.absent else side.plain()) for side in (old, new))
@@ -132,18 +154,22 @@ def _leaf_replaces(name: str, field: Field, old: Value, new: Value) -> bool:
     return not is_respelt(field, before, after)
 
 
-def _only_ignored_keys_differ(change: Change, resource: Resource) -> bool:
-    keys = _differing_keys(change.old, change.new) if change.old.is_map and change.new.fully_known else []
+def _is_only_in_ignored_keys(change: Change, resource: Resource) -> bool:
+    """Say whether a change is between two maps that differ only in keys that `ignoreChanges` covers."""
+    keys = _list_differing_keys(change.old, change.new) if change.old.is_map and change.new.fully_known else []
     return bool(keys) and all(resource.options.ignore_changes.covers_rewrite((*change.path, key)) for key in keys)
 
 
-def _suppressed(change: Change, state: Value, resource: Resource) -> bool:
-    """The provider's exceptions that depend on a particular value or on another field."""
+def _is_suppressed(change: Change, state: Value, resource: Resource) -> bool:
+    """Say whether the provider overlooks a change that the table of fields takes for a replacement.
+
+    These exceptions depend on a particular value, on another field, or on ignored keys of a map.
+    """
     name, old, new = change.path[-1], change.old, change.new
     inputs = resource.inputs
     if change.path == (resource.kind.name_field,):
         return new.absent  # Not checked yet: the provider will keep the name that it generated.
-    if _only_ignored_keys_differ(change, resource):
+    if _is_only_in_ignored_keys(change, resource):
         return True
     if name in _ADDRESS_DEFAULTS and resource.kind.table.endswith("Address"):
         return {old.text or "", new.text or ""} == {"", _ADDRESS_DEFAULTS[str(name)]} and change.certain

@@ -22,26 +22,41 @@ _FREES_CLUSTER_COUNT = (9, 1, 0)
 
 
 class _Edit(NamedTuple):
+    """A change that a table of fields takes for a replacement, with what an exception needs to judge it."""
+
     old: Value
+    """The field's deployed value."""
     new: Value
+    """The field's new value."""
     state: Value
+    """The whole resource's deployed outputs."""
     inputs: Value
+    """The whole resource's new inputs."""
     version: Version
+    """The version of pulumi-gcp."""
 
 
-def _sql_disk_size(edit: _Edit) -> bool | None:
+def _judge_sql_disk_size(edit: _Edit) -> bool | None:
+    """Say whether a smaller diskSize replaces a Cloud SQL instance, or None if diskAutoresize is unknown.
+
+    Before 9.1 it always does. From then on, it does only if diskAutoresize is set to false.
+    """
     autoresize = edit.inputs["settings"]["diskAutoresize"]
     if edit.version < _ACCEPTS_AUTORESIZE:
         return True
     return None if autoresize.unknown else autoresize.flag is False
 
 
-def _sql_disk_type(edit: _Edit) -> bool:
+def _judge_sql_disk_type(edit: _Edit) -> bool:
+    """Say whether a new diskType replaces a Cloud SQL instance, as it does unless only case or hyphens differ."""
     return (edit.new.text or "").replace("-", "_").upper() != (edit.old.text or "").upper()
 
 
-def _unless_switched_over(edit: _Edit) -> bool | None:
-    """A primary may trade places with one of its replicas."""
+def _judge_sql_replication(edit: _Edit) -> bool | None:
+    """Say whether a change to its replication replaces a Cloud SQL instance, or None if that is not known.
+
+    It does, except in a switchover, in which a primary trades places with one of its replicas.
+    """
     state, inputs = edit.state, edit.inputs
     if edit.version < _SWITCHES_OVER or state["instanceType"].text != "CLOUD_SQL_INSTANCE":
         return True
@@ -61,75 +76,94 @@ def _unless_switched_over(edit: _Edit) -> bool | None:
     return True if is_sql_server or edit.version < _SWITCHES_OVER_ANY_ENGINE else None
 
 
-def _disk_image(edit: _Edit) -> bool | None:
+def _judge_disk_image(edit: _Edit) -> bool | None:
+    """Say whether a new `image` names another image and so replaces a disk, or None if that is not known."""
     is_same = is_same_image(edit.old.text or "", edit.new.text or "")
     return None if is_same is None else not is_same
 
 
-def _disk_iops(edit: _Edit) -> bool | None:
+def _judge_disk_iops(edit: _Edit) -> bool | None:
+    """Say whether new provisionedIops replace a disk, which is so unless it is a Hyperdisk. None if not known."""
     disk_type = edit.inputs["type"]
     return None if disk_type.unknown else "hyperdisk" not in (disk_type.text or "")
 
 
-def _spanner_keys(edit: _Edit) -> bool:
-    """Spanner also returns a single key as a list of one."""
+def _judge_spanner_keys(edit: _Edit) -> bool:
+    """Say whether a change to kmsKeyNames replaces a Spanner database.
+
+    Spanner also returns a single kmsKeyName as a list of one. From 9.7, leaving that list out replaces nothing.
+    """
     key = edit.inputs["encryptionConfig"]["kmsKeyName"].text
     is_echo = edit.new.empty and edit.old.plain() == [key]
     return not (is_echo and edit.version >= _ACCEPTS_ONE_KEY_TWICE)
 
 
-def _bucket_regions(edit: _Edit) -> bool:
+def _judge_bucket_regions(edit: _Edit) -> bool:
+    """Say whether new dataLocations replace a bucket, as they do unless only their order or case differs."""
     before, after = ({(region.text or "").upper() for region in side.elements()} for side in (edit.old, edit.new))
     return before != after
 
 
-def _bucket_folders(edit: _Edit) -> bool:
-    """The provider writes this block, turned off, into the state of every other bucket."""
+def _judge_bucket_folders(edit: _Edit) -> bool:
+    """Say whether a change to hierarchicalNamespace replaces a bucket, as it does unless it was off and is left out.
+
+    The provider writes this block, turned off, into the state of every bucket that does not ask for it.
+    """
     return not (edit.new.absent and edit.old["enabled"].off)
 
 
-def _table_schema(edit: _Edit) -> bool | None:
+def _judge_table_schema(edit: _Edit) -> bool | None:
+    """Say whether a new schema replaces a BigQuery table, or None if that is not known."""
     return schema_replaces(edit.old, edit.new, edit.version, not edit.inputs["externalDataConfiguration"].absent)
 
 
-def _connection(edit: _Edit) -> bool:
-    """BigQuery returns a connection's path as PROJECT.LOCATION.NAME."""
+def _judge_biglake_connection(edit: _Edit) -> bool:
+    """Say whether a new connectionId replaces a BigQuery table, as it does unless it respells the deployed one.
+
+    BigQuery returns a connection's path as PROJECT.LOCATION.NAME.
+    """
     path = re.fullmatch(r"projects/(.+)/(?:locations|regions)/(.+)/connections/(.+)", edit.new.text or "")
     dotted = re.fullmatch(r"(.+)\.(.+)\.(.+)", edit.old.text or "")
     return not (path and dotted and (path[1], path[2].lower(), path[3]) == (dotted[1], dotted[2].lower(), dotted[3]))
 
 
-def _maven_policy(edit: _Edit) -> bool:
+def _judge_maven_policy(edit: _Edit) -> bool:
+    """Say whether a new versionPolicy replaces a repository. From 8.17, it does not if neither side names a policy."""
     return not (_is_no_policy(edit.old) and _is_no_policy(edit.new) and edit.version >= _ACCEPTS_EMPTY_MAVEN_CONFIG)
 
 
 def _is_no_policy(policy: Value) -> bool:
+    """Say whether a Maven versionPolicy is empty or unspecified."""
     return policy.empty or policy.text == "VERSION_POLICY_UNSPECIFIED"
 
 
 # (table, path) -> whether a change that the table takes for a replacement is one. None if that is not known.
 _EXCEPTIONS: dict[tuple[str, str], Callable[[_Edit], bool | None]] = {
-    ("SqlInstance", "settings.diskSize"): _sql_disk_size,
-    ("SqlInstance", "settings.diskType"): _sql_disk_type,
-    ("SqlInstance", "masterInstanceName"): _unless_switched_over,
-    ("SqlInstance", "replicaConfiguration.cascadableReplica"): _unless_switched_over,
-    ("SpannerDatabase", "encryptionConfig.kmsKeyNames"): _spanner_keys,
-    ("BigQueryTable", "schema"): _table_schema,
+    ("SqlInstance", "settings.diskSize"): _judge_sql_disk_size,
+    ("SqlInstance", "settings.diskType"): _judge_sql_disk_type,
+    ("SqlInstance", "masterInstanceName"): _judge_sql_replication,
+    ("SqlInstance", "replicaConfiguration.cascadableReplica"): _judge_sql_replication,
+    ("SpannerDatabase", "encryptionConfig.kmsKeyNames"): _judge_spanner_keys,
+    ("BigQueryTable", "schema"): _judge_table_schema,
     ("BigQueryTable", "externalDataConfiguration.schema"): lambda edit: external_schema_replaces(edit.old, edit.new),
-    ("BigQueryTable", "biglakeConfiguration.connectionId"): _connection,
-    ("Bucket", "customPlacementConfig.dataLocations"): _bucket_regions,
-    ("Bucket", "hierarchicalNamespace"): _bucket_folders,
-    ("Disk", "image"): _disk_image,
-    ("Disk", "provisionedIops"): _disk_iops,
-    ("RegionDisk", "image"): _disk_image,
-    ("RegionDisk", "provisionedIops"): lambda edit: edit.version < _UPDATES_REGIONAL_IOPS or _disk_iops(edit),
-    ("Repository", "mavenConfig.versionPolicy"): _maven_policy,
+    ("BigQueryTable", "biglakeConfiguration.connectionId"): _judge_biglake_connection,
+    ("Bucket", "customPlacementConfig.dataLocations"): _judge_bucket_regions,
+    ("Bucket", "hierarchicalNamespace"): _judge_bucket_folders,
+    ("Disk", "image"): _judge_disk_image,
+    ("Disk", "provisionedIops"): _judge_disk_iops,
+    ("RegionDisk", "image"): _judge_disk_image,
+    ("RegionDisk", "provisionedIops"): lambda edit: edit.version < _UPDATES_REGIONAL_IOPS or _judge_disk_iops(edit),
+    ("Repository", "mavenConfig.versionPolicy"): _judge_maven_policy,
 }
 _PRIVATE_NETWORK = ("settings", "ipConfiguration", "privateNetwork")
 
 
 def apply_exceptions(changes: Iterable[Change], resource: Resource, state: Value) -> Iterator[Change]:
-    """The table's changes, less the provider's exceptions and with its additions."""
+    """Yield a store's replacing changes, corrected by the provider's own code for that type.
+
+    Of the table's `changes`, drop those that the provider overlooks, and make uncertain those that it may. Then add the
+    replacements that only the provider's code brings about.
+    """
     table, inputs = resource.kind.table, resource.inputs
     for change in changes:
         exception = _EXCEPTIONS.get((table, ".".join(map(str, change.path)))) if change.certain else None
@@ -138,42 +172,58 @@ def apply_exceptions(changes: Iterable[Change], resource: Resource, state: Value
         if replaces is not False:
             yield change if replaces else change._replace(certain=False)
     if table == "SqlInstance":
-        yield from _private_network_removal(state, inputs)
-        yield from _promotion(state, inputs)
+        yield from _find_private_network_removal(state, inputs)
+        yield from _find_promotion_changes(state, inputs)
     elif table == "BigtableInstance" and _FIXES_CLUSTER_COUNT <= resource.provider_version < _FREES_CLUSTER_COUNT:
-        yield from _cluster_count(state["clusters"], inputs["clusters"])
+        yield from _find_cluster_count_change(state["clusters"], inputs["clusters"])
     elif table == "Repository" and resource.provider_version >= _ACCEPTS_EMPTY_MAVEN_CONFIG:
-        yield from _maven_config_removal(state["mavenConfig"], inputs["mavenConfig"])
+        yield from _find_maven_config_removal(state["mavenConfig"], inputs["mavenConfig"])
 
 
-def _promotion(state: Value, inputs: Value) -> Iterator[Change]:
-    """To promote a replica clears its replicaConfiguration, and the settings in that cannot change in place."""
+def _find_promotion_changes(state: Value, inputs: Value) -> Iterator[Change]:
+    """Yield a replacing change for each setting that a Cloud SQL replica loses when it is promoted.
+
+    To promote a replica clears its replicaConfiguration, and the settings in that cannot change in place, except for
+    cascadableReplica.
+    """
     if (state["instanceType"].text, inputs["instanceType"].text) == ("READ_REPLICA_INSTANCE", "CLOUD_SQL_INSTANCE"):
         settings = state["replicaConfiguration"]
-        for name, old in [("", settings)] if settings.unknown else settings.items():
+        entries = [("", settings)] if settings.unknown else settings.items()
+        for name, old in entries:
             if name != "cascadableReplica" and not old.empty:
                 yield Change(old, inputs.at(old.path), certain=not old.unknown)
 
 
-def _cluster_count(old: Value, new: Value) -> Iterator[Change]:
-    """These releases take the nodeScalingFactor of a cluster that comes or goes for one that changes."""
+def _find_cluster_count_change(old: Value, new: Value) -> Iterator[Change]:
+    """Yield a replacing change if the number of a Bigtable instance's clusters changes.
+
+    This holds from 8.30 until 9.1, which the caller checks. Those releases take the nodeScalingFactor of a cluster that
+    comes or goes for one that changes.
+    """
     asked = {cluster["clusterId"].text or cluster.path for cluster in new.elements()}
     if new.is_list and not old.unknown and len(old.elements()) != len(asked):
         yield Change(old, new)
 
 
-def _maven_config_removal(old: Value, new: Value) -> Iterator[Change]:
-    """The table says that the block may be left out, which holds only while it names no policy."""
+def _find_maven_config_removal(old: Value, new: Value) -> Iterator[Change]:
+    """Yield a replacing change if a repository's mavenConfig is removed while it names a versionPolicy, or may.
+
+    The table says that the block may be left out, which holds only while it names no policy.
+    """
     if new.absent and not _is_no_policy(old["versionPolicy"]):
         yield Change(old, new, certain=not old["versionPolicy"].unknown)
 
 
 def has_exception(table: str, field: str) -> bool:
+    """Say whether the provider has code of its own to decide if a change to this field of this table replaces."""
     return (table, field) in _EXCEPTIONS
 
 
-def _private_network_removal(state: Value, inputs: Value) -> Iterator[Change]:
-    """An instance can move to another network, but cannot leave its private address behind."""
+def _find_private_network_removal(state: Value, inputs: Value) -> Iterator[Change]:
+    """Yield a replacing change if a Cloud SQL instance's ipConfiguration loses its privateNetwork, or may.
+
+    An instance can move to another network, but cannot leave its private address behind.
+    """
     old, new = state.at(_PRIVATE_NETWORK), inputs.at(_PRIVATE_NETWORK)
     if not old.empty and not inputs.at(_PRIVATE_NETWORK[:-1]).absent and (new.empty or new.unknown):
         yield Change(old, new, certain=not (old.unknown or new.unknown))

@@ -16,31 +16,43 @@ from .edits import find_secret_path, pair_children
 
 
 class ObjectDiff(CompleteDiff):
+    """The Diff of a Kubernetes object, which a new name, a new namespace or an immutable field replaces."""
+
     def changes(self, resource: Resource, old: Value, live: Value) -> list[Change]:
+        """Return the changes that replace the object or may, with the live object counted only from provider 4 on."""
         # Older providers compare with the old inputs alone.
         return super().changes(resource, old, live if resource.provider_version >= (4,) else Value())
 
     def own_changes(self, resource: Resource, old: Value, live: Value) -> Iterator[Change]:
-        yield from _name_changes(resource, old, live)
-        yield from _namespace_changes(resource, old, live)
+        """Yield the changes to the object's name and namespace, and to the data of a Secret that is or may be fixed."""
+        yield from _find_name_change(resource, old, live)
+        yield from _find_namespace_change(resource, old, live)
         if resource.kind is SECRET and (replaces := data_replaces(resource)) is not False:
-            changes = _secret_changes(old, resource.inputs)
+            changes = _find_secret_data_change(old, resource.inputs)
             yield from (change if replaces else change._replace(certain=False) for change in changes)
 
     def compare(self, resource: Resource, old: Value, live: Value, new: Value) -> Iterable[Change]:
-        return (
-            () if resource.kind is SECRET and new.path in SECRET.data_paths else find_object_differences(old, live, new)
-        )
+        """Return the differences that the provider sees at one path. A Secret's data is left to `own_changes`."""
+        if resource.kind is SECRET and new.path in SECRET.data_paths:
+            return ()
+        return find_object_differences(old, live, new)
 
     def replaced_when_unknown(self, old: Deployed, field: str, settings: Value) -> bool | None:
-        """The provider reads an unknown property as the removal of everything that was in it."""
+        """Say whether an unknown top-level property replaces the object, or None if it may.
+
+        The provider reads an unknown property as the removal of everything that was in it. So `metadata` replaces, and
+        so does a property that held one of the record's replacing paths.
+        """
         paths = list_paths_under(field, old, settings).items()
         # The API server requires one of these paths of each guarded kind.
         found = [certain for path, certain in paths if old.kind.guarded or not old.inputs.at(path[:2]).absent]
-        return field == "metadata" or any(found) or (None if found else False)
+        if field == "metadata" or any(found):
+            return True
+        return None if found else False
 
 
-def _name_changes(resource: Resource, old_inputs: Value, live: Value) -> Iterator[Change]:
+def _find_name_change(resource: Resource, old_inputs: Value, live: Value) -> Iterator[Change]:
+    """Yield the change to an object's name, if it has one or may. A generated name that stays generated has none."""
     old, new = old_inputs["metadata"]["name"], resource.inputs["metadata"]["name"]
     if old.text and old.text == new.text:
         return
@@ -54,7 +66,8 @@ def _name_changes(resource: Resource, old_inputs: Value, live: Value) -> Iterato
         yield Change(old, new)
 
 
-def _namespace_changes(resource: Resource, old_inputs: Value, live: Value) -> Iterator[Change]:
+def _find_namespace_change(resource: Resource, old_inputs: Value, live: Value) -> Iterator[Change]:
+    """Yield the change to the namespace that an object ends up in, if it has one or may."""
     old, new = old_inputs["metadata"]["namespace"], resource.inputs["metadata"]["namespace"]
     # The provider gives every namespaced object its namespace, so one of an unlisted type that has none needs none.
     is_unlisted_and_global = not resource.kind.tokens and old.absent and live["metadata"]["namespace"].absent
@@ -67,18 +80,28 @@ def _namespace_changes(resource: Resource, old_inputs: Value, live: Value) -> It
         yield Change(old, new)
 
 
-def _says_nothing(value: Value) -> bool:
-    """The provider drops empty values before it compares. An empty class name asks for no class, so it stays."""
+def _is_dropped_as_empty(value: Value) -> bool:
+    """Say whether the provider drops a value before it compares: one that is empty, or a map of only such values.
+
+    A zero stays. So does an empty storageClassName, which asks for no class.
+    """
     if value.is_map:
-        return all(_says_nothing(child) for _, child in value.items())
+        return all(_is_dropped_as_empty(child) for _, child in value.items())
     return value.absent or (value.empty and value.number is None and value.path[-1] != "storageClassName")
 
 
 def find_object_differences(old: Value, live: Value, new: Value, secret_from: Path | None = None) -> Iterator[Change]:
-    """The provider cuts the live object down to the shape of the old inputs, and compares with that."""
+    """Yield each innermost place at which pulumi-kubernetes sees, or may see, that the new inputs differ.
+
+    The provider cuts the live object down to the shape of the old inputs, and compares with that. So a live text counts
+    in place of the old one, and a change that only it brings about is marked as drift. Empty values and the spelling of
+    a quantity make no difference. `secret_from` is the path of the enclosing secret, if any.
+    """
     if old.unknown or new.unknown:
         yield Change(old, new, certain=False, secret_from=secret_from)
-    elif (old.is_plainly(new) and (live.absent or live.is_plainly(new))) or (_says_nothing(old) and _says_nothing(new)):
+    elif (old.is_plainly(new) and (live.absent or live.is_plainly(new))) or (
+        _is_dropped_as_empty(old) and _is_dropped_as_empty(new)
+    ):
         return
     elif pairs := pair_children(old, new):
         inside = secret_from or find_secret_path(old, new)
@@ -93,25 +116,30 @@ def find_object_differences(old: Value, live: Value, new: Value, secret_from: Pa
 
 
 def _is_same(old: Value, new: Value) -> bool:
+    """Say whether two values are equal, or are one quantity in two spellings under `requests` or `limits`."""
     if old.plain() == new.plain():
         return True
     is_quantity = new.path[-2:-1] in (("requests",), ("limits",)) and amount(new.plain()) is not None
     return is_quantity and bool(amount(old.plain()) == amount(new.plain()))
 
 
-def _secret_changes(old: Value, new: Value) -> Iterator[Change]:
-    """A Secret's contents are never shown, whether or not they are marked."""
+def _find_secret_data_change(old: Value, new: Value) -> Iterator[Change]:
+    """Yield one change if a Secret's `data` and `stringData`, taken together, differ or may.
+
+    Both sides are made secret, as a Secret's contents are never shown, whether or not they are marked.
+    """
     for field in ("data", "stringData"):
         if not (old[field].fully_known and new[field].fully_known):
-            hidden = [Value(side[field].plain(), (field,), secret=True) for side in (old, new)]
-            yield Change(hidden[0], hidden[1], certain=False)
+            hidden_old, hidden_new = (Value(side[field].plain(), (field,), secret=True) for side in (old, new))
+            yield Change(hidden_old, hidden_new, certain=False)
             return
-    before, after = _secret_data(old), _secret_data(new)
+    before, after = _merge_secret_data(old), _merge_secret_data(new)
     if before != after:
         yield Change(Value(before, ("data",), secret=True), Value(after, ("data",), secret=True))
 
 
-def _secret_data(inputs: Value) -> dict[str, str | None]:
+def _merge_secret_data(inputs: Value) -> dict[str, str | None]:
+    """Return a Secret's contents in base64, with `stringData` merged over `data`."""
     spelt_out = {
         key: base64.b64encode((value.text or "").encode(errors="replace")).decode()
         for key, value in inputs["stringData"].items()

@@ -11,21 +11,26 @@ from .edits import find_edits
 
 
 class NativeDiff(Diff):
-    """google-native replaces a resource for any input that is part of its address."""
+    """The Diff of google-native, which replaces a resource for any input that is part of its address."""
 
     def compare(self, resource: Resource, old: Value, live: Value, new: Value) -> Iterable[Change]:
-        """A part of an address that is left out is the provider's, which may be the same."""
+        """Return the edits to a part of the address, or none if either side leaves that part out.
+
+        A part that is left out is the provider's, which may be the same.
+        """
         return () if old.absent or new.absent else find_edits(old, new)
 
 
 class RandomDiff(CompleteDiff):
-    """A random value cannot be updated, so any edit makes a new one."""
+    """The Diff of pulumi-random. A random value cannot be updated, so any edit makes a new one."""
 
     def changes(self, resource: Resource, old: Value, live: Value) -> list[Change]:
+        """Return every edit to the inputs, less what `ignoreChanges` covers."""
         ignored = resource.options.ignore_changes
         return [edit for edit in find_edits(old, resource.inputs) if not ignored.covers_edit(edit.path)]
 
     def replaced_when_unknown(self, old: Deployed, field: str, settings: Value) -> bool | None:
+        """Say True, as any unknown property replaces a random value."""
         return True
 
 
@@ -33,16 +38,22 @@ _ADDRESS = ("name", "namespace")
 
 
 class ReleaseDiff(CompleteDiff):
-    """Only another name or namespace replaces a Release."""
+    """The Diff of a Helm Release, which only another name or namespace replaces."""
 
     def own_changes(self, resource: Resource, old: Value, live: Value) -> Iterator[Change]:
+        """Yield the changes to a Release's name and namespace. A change is uncertain if either side is unknown.
+
+        The outputs supply what the old inputs leave out. To leave a field out of the new inputs is no change.
+        """
         for field in _ADDRESS:
-            was, new = live[field] if old[field].empty else old[field], resource.inputs[field]
-            before = was.text or ("default" if field == "namespace" and was.empty else None)
+            was = live[field] if old[field].empty else old[field]
+            new = resource.inputs[field]
+            before = "default" if field == "namespace" and was.empty else was.text
             if was.unknown or new.unknown:
                 yield Change(was, new, certain=False)
             elif before and new.text and before != new.text:
                 yield Change(was, new)
 
     def replaced_when_unknown(self, old: Deployed, field: str, settings: Value) -> bool | None:
+        """Say True for an unknown name or namespace, and otherwise answer from the type's record."""
         return field in _ADDRESS or super().replaced_when_unknown(old, field, settings)

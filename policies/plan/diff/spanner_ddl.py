@@ -40,28 +40,38 @@ _SECONDS = {"w": 7 * _DAY, "d": _DAY, "h": 3600, "m": 60, "s": 1}
 
 
 class Destructive(NamedTuple):
+    """One way in which an appended statement destroys data, or may."""
+
     position: int
+    """The statement's index in `ddls`."""
     what: str
-    """As an Erasure's `when`."""
+    """What the statement does, as an Erasure's `when`, such as "drops tables"."""
     certain: bool = True
+    """Whether the statement is known to destroy data."""
 
 
 class _Column(Enum):
     """What a column holds in the rows that were there before the update."""
 
     DATA = auto()
+    """Stored values, which are lost with the column."""
     GENERATED = auto()
     """Values that are computed from other columns."""
     NEW_AND_NULL = auto()
+    """Only NULL, as the update adds the column with no default."""
     NEW_AND_FILLED = auto()
     """A default or a computed value, which Spanner writes into every row."""
     PERHAPS_NULL = auto()
-    """The update adds it with IF NOT EXISTS, and `ddls` does not show it."""
+    """NULL or data: the update adds the column with IF NOT EXISTS, and `ddls` does not show whether it exists."""
 
 
 class _Policy(NamedTuple):
+    """A table's row deletion policy, which PostgreSQL calls a TTL."""
+
     column: str
+    """The timestamp column from which a row's age is counted."""
     seconds: int | None
+    """The age at which a row is deleted. None if the interval cannot be read."""
 
 
 @dataclass
@@ -71,19 +81,23 @@ class _SchemaObject:
     is_described: bool = False
     """Whether `ddls` shows the statement that creates it."""
     is_new: bool = False
+    """Whether this update creates the object, so that it has no data to lose."""
     columns: dict[str, _Column] = field(default_factory=dict)
+    """What each known column holds, by name."""
     policy: _Policy | None = None
+    """The deployed row deletion policy. None if `ddls` shows none."""
     gains_a_policy: bool = False
+    """Whether this update has used ADD to give the table a row deletion policy."""
     retention: int | None = None
-    """In seconds. None if `ddls` does not give it."""
+    """A change stream's deployed retention period, in seconds. None if `ddls` does not give it."""
 
 
 _Verdicts = Iterator[tuple[str, bool | None]]
-"""An Erasure's `when`, and whether the statement does that. None if it may."""
+"""Pairs of an Erasure's `when`, and whether the statement does that: True, False, or None if it may."""
 
 
 def find_destructive(statements: Sequence[str], deployed: int, is_postgres: bool) -> Iterator[Destructive]:
-    """Find the statements after the first `deployed` that destroy data which is there before the update."""
+    """Yield each way in which a statement after the first `deployed` destroys data that is there before the update."""
     schema = _Schema(is_postgres)
     for position, statement in enumerate(statements):
         schema.is_updating = position >= deployed
@@ -100,23 +114,36 @@ class _Schema:
 
     def __init__(self, is_postgres: bool) -> None:
         self.is_updating = False
+        """Whether the current statement is one that the update appends, and not a deployed one being replayed."""
         self._is_postgres = is_postgres
         self._objects: dict[str, _SchemaObject] = {}
 
     def run_statement(self, text: str) -> _Verdicts:
-        """Apply a normalised statement. Several drops or actions in one are all judged, though Spanner refuses most."""
+        """Apply a normalised statement to the schema, and yield a verdict on each part that could destroy data.
+
+        Several drops or actions in one statement are all judged, though Spanner refuses most.
+        """
         if match := _CREATE.match(text):
-            self._create(read_name(match[3]), match[4], may_exist=bool(match[2]))
+            _, if_not_exists, name, definition = match.groups()
+            self._create_object(read_name(name), definition, may_exist=bool(if_not_exists))
         elif match := _DROP.match(text):
-            for name in filter(None, split_list(match[2])):
-                yield _DROPS[match[1]], not self._take(read_name(name.split()[0])).is_new
+            kind, names = match.groups()
+            for name in split_list(names):
+                if name:
+                    dropped = self._pop_object(read_name(name.split()[0]))
+                    yield _DROPS[kind], not dropped.is_new
         elif text.startswith(_RENAME_TABLES):
             for old, new in _RENAME_PAIR.findall(text.removeprefix(_RENAME_TABLES)):
-                self._rename(read_name(old), read_name(new))
+                self._rename_object(read_name(old), read_name(new))
         elif _ALTER.match(text):
-            yield from self._alter(text)
+            yield from self._run_alter_statement(text)
 
-    def _create(self, name: str, definition: str, may_exist: bool) -> None:
+    def _create_object(self, name: str, definition: str, may_exist: bool) -> None:
+        """Record the object that a CREATE statement defines, with its columns, policy and retention.
+
+        `may_exist` stands for IF NOT EXISTS. Such a statement is ignored if the object is known already, or if the
+        update appends it, as the object may then be there with data.
+        """
         if may_exist and (self.is_updating or name in self._objects):
             return
         columns = filter(None, map(_COLUMN.match, split_list(definition)))
@@ -129,49 +156,67 @@ class _Schema:
             retention=_read_retention(retention[1]) if retention else None,
         )
 
-    def _take(self, name: str) -> _SchemaObject:
+    def _pop_object(self, name: str) -> _SchemaObject:
+        """Remove an object from the schema and return it. One that is not known is taken to exist and to hold data."""
         return self._objects.pop(name, _SchemaObject())
 
-    def _rename(self, old: str, new: str) -> None:
-        # The new name does not inherit the old one's schema, in either dialect of Google's emulator.
-        self._objects[new] = self._take(old)
+    def _rename_object(self, old: str, new: str) -> None:
+        """Move what is known of an object to its new name."""
+        # The new name does not inherit the old one's `schema.` prefix, in either dialect of Google's emulator.
+        self._objects[new] = self._pop_object(old)
 
-    def _alter(self, text: str) -> _Verdicts:
+    def _run_alter_statement(self, text: str) -> _Verdicts:
+        """Apply each action of an ALTER statement, and yield its verdicts. A new object's actions are not judged."""
         name, target = "", _SchemaObject()
         for action in split_list(text):
             if match := _ALTER.match(action):  # PostgreSQL repeats ALTER TABLE for each rename of a chain.
                 name, action = read_name(match[2]), match[3]
                 target = self._objects.setdefault(name, _SchemaObject())
             if match := _RENAME_TO.match(action):
-                self._rename(name, read_name(match[1]))
+                self._rename_object(name, read_name(match[1]))
             elif not target.is_new:
-                yield from self._run_action(target, action)
+                yield from self._run_alter_action(target, action)
 
-    def _run_action(self, target: _SchemaObject, action: str) -> _Verdicts:
+    def _run_alter_action(self, target: _SchemaObject, action: str) -> _Verdicts:
+        """Apply one action of an ALTER statement to `target`, and yield a verdict if the action could destroy data.
+
+        Four actions get a verdict: to set a row deletion policy, to change the expression of that policy's column, to
+        drop a column, and to set a retention period. To add a column or drop a policy only updates `target`. Any other
+        action is ignored. Only deployed statements change the recorded policy and retention, as each appended statement
+        is compared with what is deployed.
+        """
         if match := _SET_POLICY.match(action):
-            yield "expires rows", self._set_policy(target, _read_policy(action), is_added=match[1] == "add")
-        elif self._drops_the_policy(target, action):
+            verb = match[1]
+            expires_rows = self._set_policy(target, _read_policy(action), is_added=verb == "add")
+            yield "expires rows", expires_rows
+        elif self._is_policy_drop(target, action):  # Before _DROP_COLUMN, which also matches DROP TTL.
             if not self.is_updating:
                 target.policy = None
         elif match := _ADD_COLUMN.match(action):
-            self._add_column(target, read_name(match[2]), match[3], may_exist=bool(match[1]))
+            if_not_exists, name, definition = match.groups()
+            self._add_column(target, read_name(name), definition, may_exist=bool(if_not_exists))
         elif match := _DROP_COLUMN.match(action):
-            column = target.columns.pop(read_name(match[1]), _Column.DATA)
-            yield "drops columns", column in (_Column.DATA, _Column.PERHAPS_NULL)
+            name = read_name(match[1])
+            contents = target.columns.pop(name, _Column.DATA)  # A column that `ddls` does not show holds data.
+            yield "drops columns", contents in (_Column.DATA, _Column.PERHAPS_NULL)
         elif match := _SET_EXPRESSION.match(action):
-            if target.policy and target.policy.column == read_name(match[1]):
-                yield "expires rows", None
+            name = read_name(match[1])
+            if target.policy and target.policy.column == name:
+                yield "expires rows", None  # The new expression may give rows an earlier timestamp.
         elif action.startswith(_SET_OPTIONS) and (match := _RETENTION.search(action)):
-            yield "shortens retention", _is_shorter(target, match[1])
+            period = match[1]
+            yield "shortens retention", _is_shorter(target, period)
             if not self.is_updating:
-                target.retention = _read_retention(match[1])
+                target.retention = _read_retention(period)
 
-    def _drops_the_policy(self, table: _SchemaObject, action: str) -> bool:
+    def _is_policy_drop(self, table: _SchemaObject, action: str) -> bool:
+        """Say whether an ALTER action drops the table's row deletion policy, as opposed to a column named `ttl`."""
         if action == "drop ttl":  # GoogleSQL has no such clause, and drops a column of that name.
             return self._is_postgres or (table.is_described and "ttl" not in table.columns)
         return action == "drop row deletion policy"
 
     def _add_column(self, table: _SchemaObject, name: str, definition: str, may_exist: bool) -> None:
+        """Record an added column, and what it holds in the existing rows. `may_exist` stands for IF NOT EXISTS."""
         if may_exist and name in table.columns:
             return
         column = _classify_deployed_column(definition)
@@ -184,7 +229,11 @@ class _Schema:
         table.columns[name] = column
 
     def _set_policy(self, table: _SchemaObject, policy: _Policy | None, is_added: bool) -> bool | None:
-        """Record a policy, and return whether it expires rows that the deployed one keeps."""
+        """Say whether a row deletion policy expires rows that the deployed one keeps, or None if it may.
+
+        A deployed statement's policy is recorded instead, and the answer is False. `policy` is None if it cannot be
+        read. `is_added` says that the action is ADD, and not REPLACE or ALTER.
+        """
         if not self.is_updating:
             table.policy = policy
             return False
@@ -197,16 +246,20 @@ class _Schema:
         if column is _Column.NEW_AND_FILLED:
             return True
         if table.policy is None:  # To replace a policy that ddls does not show may tighten it or relax it.
-            return table.gains_a_policy or None
+            return True if table.gains_a_policy else None
         return _is_tighter(table.policy, policy)
 
 
 def _classify_deployed_column(definition: str) -> _Column:
-    """Tell a generated column from any other. An identity column has AS IDENTITY, and its values are data."""
+    """Return GENERATED for the definition of a computed column, and DATA for any other.
+
+    An identity column has AS IDENTITY, and its values are data.
+    """
     return _Column.GENERATED if " as ( " in definition else _Column.DATA
 
 
 def _read_policy(text: str) -> _Policy | None:
+    """Return the row deletion policy in normalised text of either dialect, or None if none can be read there."""
     if match := _GOOGLE_POLICY.search(text):
         return _Policy(read_name(match[1]), _count_seconds(f"{match[2]} days"))
     if match := _POSTGRES_POLICY.search(text):
@@ -215,6 +268,7 @@ def _read_policy(text: str) -> _Policy | None:
 
 
 def _is_tighter(old: _Policy, new: _Policy | None) -> bool | None:
+    """Say whether the new policy expires rows sooner or by another column, or None if a policy cannot be read."""
     if new and new.column != old.column:
         return True
     if new is None or old.seconds is None or new.seconds is None:
@@ -223,11 +277,15 @@ def _is_tighter(old: _Policy, new: _Policy | None) -> bool | None:
 
 
 def _read_retention(token: str | None) -> int | None:
+    """Return the seconds in a quoted retention period, or None if there is no token or it cannot be read."""
     return _count_seconds(read_text(token)) if token else None
 
 
 def _is_shorter(stream: _SchemaObject, token: str | None) -> bool | None:
-    """Return whether a change stream keeps its records for less long. RESET has no token, and means the default."""
+    """Say whether the retention period in `token` is shorter than a change stream's deployed one. None if it may be.
+
+    RESET has no token, and means the default.
+    """
     seconds = DEFAULT_STREAM_DAYS * _DAY if token in (None, "null", "default") else _read_retention(token)
     if seconds is None:
         return None
@@ -241,7 +299,7 @@ def _is_shorter(stream: _SchemaObject, token: str | None) -> bool | None:
 
 
 def _count_seconds(span: str) -> int | None:
-    """Read a span such as `36h` or `3 weeks 2 days`. Return None for any other text."""
+    """Return the seconds in a span such as `36h` or `3 weeks 2 days`, or None for any other text."""
     if not span or _SPAN.sub("", span):
         return None
     return sum(int(count) * _SECONDS[unit[0]] for count, unit in _SPAN.findall(span))

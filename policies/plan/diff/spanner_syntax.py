@@ -29,12 +29,14 @@ _COMMENT_MARK = re.compile(r"/\*|\*/")
 
 
 def normalise_statement(statement: str, is_postgres: bool) -> str:
-    """Return the statement in the spelling that this module describes."""
+    """Return a statement as lower-case tokens, one space apart, with no comments and with quoted content encoded."""
     return " ".join(_read_tokens(statement.lower(), is_postgres)).replace(" . ", ".")
 
 
 def _read_tokens(text: str, is_postgres: bool) -> Iterator[str]:
-    pattern, position = _POSTGRES_TOKEN if is_postgres else _GOOGLE_TOKEN, 0
+    """Yield the tokens of a statement without its comments. A quoted text or name is one percent-encoded token."""
+    pattern = _POSTGRES_TOKEN if is_postgres else _GOOGLE_TOKEN
+    position = 0
     while token := pattern.search(text, position):
         position = token.end()
         if token["quote"]:
@@ -47,6 +49,7 @@ def _read_tokens(text: str, is_postgres: bool) -> Iterator[str]:
 
 
 def _find_end_of_nested_comment(text: str, start: int) -> int:
+    """Return the position after the end of the block comment whose content begins at `start`, or the text's end."""
     depth = 1
     for mark in _COMMENT_MARK.finditer(text, start):
         depth += 1 if mark[0] == "/*" else -1
@@ -56,11 +59,14 @@ def _find_end_of_nested_comment(text: str, start: int) -> int:
 
 
 def split_list(text: str) -> list[str]:
-    """Split at each comma that is outside brackets. The list ends at a bracket that closes and was not opened."""
+    """Split normalised text at each comma outside brackets. Stop at a bracket that closes and was not opened."""
     items: list[list[str]] = [[]]
     depth = 0
     for token in text.split():
-        depth += (token in ("(", "[")) - (token in (")", "]"))
+        if token in ("(", "["):
+            depth += 1
+        elif token in (")", "]"):
+            depth -= 1
         if depth < 0:
             break
         if token == "," and depth == 0:
@@ -71,10 +77,13 @@ def split_list(text: str) -> list[str]:
 
 
 def read_name(token: str) -> str:
-    """Return what identifies a name. Case does not, as Spanner allows no two names that differ only in case."""
+    """Return a normalised name without its quotes or the default schema `public`, so that two spellings are equal.
+
+    Case does not identify a name, as Spanner allows no two names that differ only in case.
+    """
     return token.replace('"', "").removeprefix("public.")
 
 
 def read_text(token: str) -> str:
-    """Return what was between the quotes."""
+    """Return the decoded text that was between the quotes of a normalised token."""
     return unquote(token[1:])

@@ -17,41 +17,57 @@ class StoreEdit(NamedTuple):
     """A whole resource's old inputs, outputs and new inputs, and the erasure to look for."""
 
     erasure: Erasure
+    """The erasure to look for."""
     old: Value
+    """The resource's old inputs."""
     live: Value
+    """The resource's deployed outputs."""
     new: Value
+    """The resource's new inputs."""
 
     def sides(self, path: str = "") -> tuple[Value, Value]:
-        """What is deployed and what the program asks for, by default at the erasure's path."""
+        """Return what is deployed and what the program asks for at a dotted path, which by default is the erasure's.
+
+        The old input stands for what is deployed if the output is absent or hidden.
+        """
         was, deployed, now = (side.dotted(path or self.erasure.path) for side in (self.old, self.live, self.new))
         is_hidden = deployed.unknown or (was.fully_known and not deployed.fully_known)
-        return was if deployed.absent or is_hidden else deployed, now
+        before = was if deployed.absent or is_hidden else deployed
+        return before, now
 
     def change(self, before: Value, now: Value, certain: bool | None) -> Change:
+        """Return a Change between two values, in which None for `certain` counts as False.
+
+        A certain change is marked as drift if the program has not edited the input at the erasure's path.
+        """
         was, asked = self.old.dotted(self.erasure.path), self.new.dotted(self.erasure.path)
         return Change(before, now, bool(certain), drifted=bool(certain) and was.plain() == asked.plain())
 
 
-def _restores(edit: StoreEdit) -> Iterator[Change]:
-    """The provider restores whenever the field is there and has changed. It looks at the rival first."""
+def _find_restore(edit: StoreEdit) -> Iterator[Change]:
+    """Yield a change if the edit makes the provider restore a backup over the store's data, or may.
+
+    The provider restores whenever the field is there and has changed. It looks at the erasure's `rival` field first, so
+    nothing is yielded if that is set.
+    """
     before, now = edit.sides()
     is_overruled = bool(edit.erasure.rival) and edit.new.dotted(edit.erasure.rival).is_map
     if now.empty or is_overruled:
         return
     if before.fully_known and now.fully_known:
-        if _without_blanks(before) != _without_blanks(now):
+        if _drop_blank_fields(before) != _drop_blank_fields(now):
             yield edit.change(before, now, True)
     else:
         yield edit.change(before, now, before.empty and not now.unknown)
 
 
-def _without_blanks(value: Value) -> Any:
-    """The state has an empty text for each field that the program leaves out."""
+def _drop_blank_fields(value: Value) -> Any:
+    """Return a value as plain data, less a map's empty entries: the state has one for each field that is left out."""
     return {name: part.plain() for name, part in value.items() if not part.empty} if value.is_map else value.plain()
 
 
-def _expires_sooner(edit: StoreEdit) -> Iterator[Change]:
-    """A lifetime or a deadline is new, or lower. Zero stands for never."""
+def _find_earlier_expiry(edit: StoreEdit) -> Iterator[Change]:
+    """Yield a change if a lifetime or a deadline is new or lower, or may be. Zero stands for never."""
     before, now = edit.sides()
     old, new = read_magnitude(before), read_magnitude(now)
     if now.empty or (new is not None and new <= 0) or (now.fully_known and before.plain() == now.plain()):
@@ -65,90 +81,125 @@ def _expires_sooner(edit: StoreEdit) -> Iterator[Change]:
 
 
 class _Rule(NamedTuple):
+    """A bucket's lifecycle rule or a registry's cleanup policy."""
+
     value: Value
+    """The rule as it is written in the inputs or the state."""
     condition: Condition
+    """The tests by which the rule selects objects or versions."""
     certain: bool
-    """False if its action cannot be read."""
+    """Whether the rule is known to have the action that was asked for. False if its action cannot be read."""
 
 
-def _rules(items: Value, action_path: str, action: str, read: Callable[[Value], Condition]) -> list[_Rule]:
-    """Those that have this action, or may. A list that cannot be read counts as one."""
+def _list_rules_with_action(
+    items: Value, action_path: str, action: str, read: Callable[[Value], Condition]
+) -> list[_Rule]:
+    """Return the rules in `items` that have this action at `action_path`, or may. An unknown list counts as one rule.
+
+    `read` turns a rule into its condition.
+    """
     actions = ((item, item.dotted(action_path)) for item in ([items] if items.unknown else items.elements()))
     return [
-        _Rule(item, read(item), not its.unknown)
-        for item, its in actions
-        if its.unknown or (its.text or "").upper() == action
+        _Rule(item, read(item), certain=not its_action.unknown)
+        for item, its_action in actions
+        if its_action.unknown or (its_action.text or "").upper() == action
     ]
 
 
-def _policies(items: Value, action: str) -> list[_Rule]:
-    return _rules(items, "action", action, read_cleanup_condition)
+def _list_cleanup_policies(items: Value, action: str) -> list[_Rule]:
+    """Return the cleanup policies in `items` that have this action, DELETE or KEEP, or may."""
+    return _list_rules_with_action(items, "action", action, read_cleanup_condition)
 
 
-def _selects_more(rule: _Rule, others: list[_Rule]) -> bool | None:
-    """Whether the rule selects something that none of the others does."""
+def _does_select_more(rule: _Rule, others: list[_Rule]) -> bool | None:
+    """Say whether a rule selects something that none of the others does, or None if that is not known."""
     if is_covered(rule.condition, [other.condition for other in others if other.certain]):
         return False
-    return True if rule.certain and is_covered(rule.condition, [one.condition for one in others]) is False else None
+    if rule.certain and is_covered(rule.condition, [other.condition for other in others]) is False:
+        return True
+    return None
 
 
-def _deletes_objects(edit: StoreEdit) -> Iterator[Change]:
-    """A lifecycle rule deletes something that no deployed rule does."""
+def _find_wider_lifecycle_rules(edit: StoreEdit) -> Iterator[Change]:
+    """Yield a change for each lifecycle rule that deletes, or may delete, something that no deployed rule does."""
     before, now = edit.sides()
-    deployed, asked = (_rules(side, "action.type", "DELETE", read_lifecycle_condition) for side in (before, now))
+    deployed, asked = (
+        _list_rules_with_action(side, "action.type", "DELETE", read_lifecycle_condition) for side in (before, now)
+    )
     for rule in asked:
-        if (answer := _selects_more(rule, deployed)) is not False:
+        if (answer := _does_select_more(rule, deployed)) is not False:
             # The state's copy of a rule is padded with zeros, so the program's reads better.
             was = edit.old.at(rule.value.path)
             shown = edit.live.at(rule.value.path) if was.plain() == rule.value.plain() else was
             yield edit.change(shown if answer else before, rule.value, answer)
 
 
-def _was_and_is_cleaning(edit: StoreEdit) -> bool | None:
-    """If the dry run ends in this update, `_starts_cleaning` speaks for all the policies."""
+def _is_cleaning_throughout(edit: StoreEdit) -> bool | None:
+    """Say whether a registry's cleanup dry run is off both before and after the update, or None if that is unknown.
+
+    If the dry run ends in this update, `_find_end_of_dry_run` speaks for all the policies.
+    """
     return all_of(None if side.unknown else side.off for side in edit.sides(_DRY_RUN))
 
 
-def _with_the_id_of(policy: Value, policies: Value) -> Value:
+def _find_policy_with_same_id(policy: Value, policies: Value) -> Value:
+    """Return the entry of `policies` that has this policy's id, or else an absent value at the policy's path."""
     same = (other for other in policies.elements() if other["id"].plain() == policy["id"].plain())
     return next(same, Value(None, policy.path))
 
 
-def _deletes_versions(edit: StoreEdit) -> Iterator[Change]:
-    """A DELETE policy selects something that no deployed one does, and that is not kept."""
+def _find_wider_delete_policies(edit: StoreEdit) -> Iterator[Change]:
+    """Yield a change for each DELETE policy that selects, or may, what no deployed one does and no KEEP policy keeps.
+
+    Yield nothing if the dry run is on before or after the update.
+    """
     before, now = edit.sides()
-    harmless = [*_policies(before, "DELETE"), *_policies(now, "KEEP")]
-    for rule in _policies(now, "DELETE"):
-        if (answer := all_of((_was_and_is_cleaning(edit), _selects_more(rule, harmless)))) is not False:
-            yield edit.change(_with_the_id_of(rule.value, before) if answer else before, rule.value, answer)
+    harmless = [*_list_cleanup_policies(before, "DELETE"), *_list_cleanup_policies(now, "KEEP")]
+    for rule in _list_cleanup_policies(now, "DELETE"):
+        answer = all_of((_is_cleaning_throughout(edit), _does_select_more(rule, harmless)))
+        if answer:
+            yield edit.change(_find_policy_with_same_id(rule.value, before), rule.value, certain=True)
+        elif answer is None:
+            yield edit.change(before, rule.value, certain=False)
 
 
-def _keeps_fewer(edit: StoreEdit) -> Iterator[Change]:
-    """A KEEP policy goes or narrows, where a DELETE policy can reach what it kept."""
+def _find_narrower_keep_policies(edit: StoreEdit) -> Iterator[Change]:
+    """Yield a change for each KEEP policy that goes or narrows, or may, where a DELETE policy can reach what it kept.
+
+    Yield nothing if the dry run is on before or after the update.
+    """
     before, now = edit.sides()
-    kept, deleting = _policies(now, "KEEP"), _policies(now, "DELETE")
-    for rule in _policies(before, "KEEP"):
+    kept, deleting = _list_cleanup_policies(now, "KEEP"), _list_cleanup_policies(now, "DELETE")
+    for rule in _list_cleanup_policies(before, "KEEP"):
         is_in_reach = any_of(overlap(rule.condition, other.condition) for other in deleting)
-        if (answer := all_of((_was_and_is_cleaning(edit), is_in_reach, _selects_more(rule, kept)))) is not False:
-            yield (
-                edit.change(rule.value, _with_the_id_of(rule.value, now), True)
-                if answer
-                else Change(before, now, False)
-            )
+        answer = all_of((_is_cleaning_throughout(edit), is_in_reach, _does_select_more(rule, kept)))
+        if answer:
+            yield edit.change(rule.value, _find_policy_with_same_id(rule.value, now), certain=True)
+        elif answer is None:
+            yield Change(before, now, certain=False)
 
 
-def _starts_cleaning(edit: StoreEdit) -> Iterator[Change]:
-    """The dry run ends, and there is a policy that deletes."""
+def _find_end_of_dry_run(edit: StoreEdit) -> Iterator[Change]:
+    """Yield a change if a registry's dry run ends, or may, while a DELETE policy can select what is not kept."""
     before, now = edit.sides()
     policies = edit.new[_POLICIES]
-    deletes = any_of(_selects_more(rule, _policies(policies, "KEEP")) for rule in _policies(policies, "DELETE"))
-    ends = all_of((None if before.unknown else not before.off, None if now.unknown else now.off))
+    deletes = any_of(
+        _does_select_more(rule, _list_cleanup_policies(policies, "KEEP"))
+        for rule in _list_cleanup_policies(policies, "DELETE")
+    )
+    was_on = None if before.unknown else not before.off
+    is_off = None if now.unknown else now.off
+    ends = all_of((was_on, is_off))
     if (answer := all_of((ends, deletes))) is not False:
         yield edit.change(before, now, answer)
 
 
-def _appends(edit: StoreEdit) -> Iterator[Change]:
-    """The provider runs the statements that are appended. Any other edit replaces the database."""
+def _find_destructive_ddl(edit: StoreEdit) -> Iterator[Change]:
+    """Yield a change for each statement appended to a Spanner database's `ddls` that causes the erasure, or may.
+
+    If statements cannot be read, yield an uncertain change for the whole list. The provider runs only the statements
+    that are appended. Any other edit replaces the database.
+    """
     from .spanner_ddl import find_destructive  # Only a Spanner database pays for compiling the grammar.
 
     before, now = edit.sides()
@@ -161,17 +212,18 @@ def _appends(edit: StoreEdit) -> Iterator[Change]:
         if any(found.what == edit.erasure.when for text in texts for found in find_destructive([text], 0, is_postgres)):
             yield edit.change(before, now, False)
     elif len(texts) > deployed:
-        for position, what, certain in find_destructive(texts, deployed, is_postgres):
-            if what == edit.erasure.when:
-                yield edit.change(before[position], now[position], certain)
+        for found in find_destructive(texts, deployed, is_postgres):
+            if found.what == edit.erasure.when:
+                yield edit.change(before[found.position], now[found.position], found.certain)
 
 
 JUDGES: dict[str, Callable[[StoreEdit], Iterator[Change]]] = {
-    "restores": _restores,
-    "expires sooner": _expires_sooner,
-    "deletes objects": _deletes_objects,
-    "deletes versions": _deletes_versions,
-    "keeps fewer": _keeps_fewer,
-    "starts cleaning": _starts_cleaning,
-    **{erasure.when: _appends for erasure in SPANNER_DATABASE},
+    "restores": _find_restore,
+    "expires sooner": _find_earlier_expiry,
+    "deletes objects": _find_wider_lifecycle_rules,
+    "deletes versions": _find_wider_delete_policies,
+    "keeps fewer": _find_narrower_keep_policies,
+    "starts cleaning": _find_end_of_dry_run,
+    **{erasure.when: _find_destructive_ddl for erasure in SPANNER_DATABASE},
 }
+"""The function that finds each kind of erasure, by the Erasure's `when`."""

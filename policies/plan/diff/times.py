@@ -14,7 +14,7 @@ _MOMENT = re.compile(
 
 
 def read_magnitude(value: Value) -> float | None:
-    """A number as it is, a duration in seconds, or a date or time in seconds since year 1. None for anything else."""
+    """Return a number as it is, a duration in seconds, or a date or time in seconds since year 1, or else None."""
     if value.text is None:
         return value.number
     if duration := _DURATION.fullmatch(value.text):
@@ -25,10 +25,10 @@ def read_magnitude(value: Value) -> float | None:
         day = date.fromisoformat(moment["day"]).toordinal()
     except ValueError:
         return None
-    ahead_of_utc = _on_a_clock(moment["zone"]) * (-1 if moment["sign"] == "-" else 1)
-    return day * _SECONDS["d"] + _on_a_clock(moment["time"]) - ahead_of_utc
+    ahead_of_utc = _count_clock_seconds(moment["zone"]) * (-1 if moment["sign"] == "-" else 1)
+    return day * _SECONDS["d"] + _count_clock_seconds(moment["time"]) - ahead_of_utc
 
 
-def _on_a_clock(text: str | None) -> int:
-    """The seconds in HH:MM or HH:MM:SS."""
+def _count_clock_seconds(text: str | None) -> int:
+    """Return the seconds in HH:MM or HH:MM:SS, or 0 for no text."""
     return sum(int(part) * _SECONDS[unit] for part, unit in zip((text or "0").split(":"), "hms", strict=False))
