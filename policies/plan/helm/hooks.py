@@ -18,10 +18,14 @@ _ON_UPGRADE, _ON_INSTALL = {"pre-upgrade", "post-upgrade"}, {"pre-install", "pos
 
 
 def find_recreated_hooks(context: PlanContext, old: Deployed, release: Resource) -> Iterator[Loss]:
-    """Yield the loss of the deployed hooks that hold data. A chart that cannot be rendered yields nothing here."""
-    is_same = release.inputs["name"].text in (None, old.stored("name").text)
+    """Yield one loss for the deployed claims and volumes that a Release's upgrade deletes because they are hooks.
+
+    Yield nothing if the Release is renamed or already lost, if its upgrade is not certain or runs no hooks, or if its
+    chart cannot be rendered. Raise InputNeededError if the render is still missing.
+    """
+    keeps_its_name = release.inputs["name"].text in (None, old.stored("name").text)
     # The provider turns an upgrade's hooks off by this key, and an install's by disableWebhooks.
-    if not is_same or old in context.progress.lost_by or release.inputs["disableCRDHooks"].flag:
+    if not keeps_its_name or old in context.progress.lost_by or release.inputs["disableCRDHooks"].flag:
         return
     if (upgrade := find_upgrade(old, release)) is None or not upgrade.is_certain:
         return
@@ -40,16 +44,19 @@ def find_recreated_hooks(context: PlanContext, old: Deployed, release: Resource)
 
 
 def _is_deleted_by_an_upgrade(hook: Value) -> bool:
-    policies = _list_words(hook, f"{HOOK}-delete-policy")
+    """Say whether a hook runs in an upgrade, and its delete policy has Helm delete it before or after that run."""
+    policies = _read_annotation_list(hook, f"{HOOK}-delete-policy")
     is_deleted = not policies or not policies.isdisjoint(("before-hook-creation", "hook-succeeded"))
-    return is_deleted and not _ON_UPGRADE.isdisjoint(_list_words(hook, HOOK))
+    return is_deleted and not _ON_UPGRADE.isdisjoint(_read_annotation_list(hook, HOOK))
 
 
 def _was_left_in_place(hook: Value, have_run: set[str]) -> bool:
-    has_run = not have_run.isdisjoint(_list_words(hook, HOOK))
-    return has_run and "hook-succeeded" not in _list_words(hook, f"{HOOK}-delete-policy")
+    """Say whether a hook has run on one of the events in `have_run`, and was not deleted when it succeeded."""
+    has_run = not have_run.isdisjoint(_read_annotation_list(hook, HOOK))
+    return has_run and "hook-succeeded" not in _read_annotation_list(hook, f"{HOOK}-delete-policy")
 
 
-def _list_words(hook: Value, annotation: str) -> set[str]:
+def _read_annotation_list(hook: Value, annotation: str) -> set[str]:
+    """Return the items of a hook's comma-separated annotation, in lower case."""
     text = hook["metadata"]["annotations"][annotation].text or ""
     return {word.strip().lower() for word in text.split(",") if word.strip()}

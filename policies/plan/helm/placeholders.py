@@ -7,11 +7,16 @@ from ...model.value import Value
 
 
 def mask_hidden_values(own: Value, old: Value, new: Value) -> Any:
-    """`own` is `old` or `new`. A secret that only one side has is not put on the other, as adding it is an edit."""
+    """Return one side of a Release's values as plain data, with placeholders for what is secret or unknown.
+
+    `own` is the side to return: `old` or `new`. Both sides get the same placeholders. A secret that only one side has
+    is not put on the other, as adding it is an edit. None stands for a value that `own` does not have.
+    """
     if own.absent and not new.unknown:
         return None
     if new.unknown or new.secret or old.secret:
-        return _disguised(old if new.unknown or new.absent else new)
+        model = old if new.unknown or new.absent else new
+        return _replace_with_placeholders(model)
     if own.is_map:
         keys = [*own.raw_map, *(key for key in new.raw_map if new[key].unknown and not new[key].secret)]
         return {key: mask_hidden_values(own[key], old[key], new[key]) for key in keys}
@@ -20,12 +25,19 @@ def mask_hidden_values(own: Value, old: Value, new: Value) -> Any:
     return own.plain()
 
 
-def _disguised(value: Value, is_listed: bool = False) -> Any:
-    """It keeps its shape, and its switches, so that the chart still renders."""
+def _replace_with_placeholders(value: Value, is_listed: bool = False) -> Any:
+    """Return a value as plain data, with a placeholder for each text, secret number or unknown in it.
+
+    Its shape, its booleans and its public numbers stay, so that the chart still renders. `is_listed` says that the
+    value is inside a list, where the placeholder of a known entry is a ListedSecret.
+    """
     if value.is_map:
-        return {key: None if value[key].absent else _disguised(value[key], is_listed) for key in value.raw_map}
+        return {
+            key: None if value[key].absent else _replace_with_placeholders(value[key], is_listed)
+            for key in value.raw_map
+        }
     if value.is_list:
-        return [_disguised(item, is_listed=True) for item in value.elements()]
+        return [_replace_with_placeholders(item, is_listed=True) for item in value.elements()]
     is_switch = value.flag is not None and value.text is None
     if is_switch or (value.number is not None and not value.secret):
         return value.plain()

@@ -34,25 +34,35 @@ _RENAMED_LABELS = {
 
 
 def find_refused_changes(kind: Kind, old: Value, new: Value) -> Iterator[Change]:
-    """One that is not certain may or may not be refused."""
-    before, after = _as_stored(kind, old), _as_stored(kind, new)
+    """Yield each change between two manifests of an object that the API server refuses to make in place.
+
+    Those are edits to an immutable field, and a claim that shrinks. A change that is not certain may or may not be
+    refused.
+    """
+    before, after = _fill_in_server_defaults(kind, old), _fill_in_server_defaults(kind, new)
     for path in kind.immutable:
         changes = list(find_object_differences(before.at(path), Value(), after.at(path)))
-        is_open = kind is CLAIM and path in _LEFT_TO_THE_CLUSTER and old.at(path).absent
-        if is_open and not changes and path[-1] in new["spec"].raw_map:
+        is_cluster_chosen = kind is CLAIM and path in _LEFT_TO_THE_CLUSTER and old.at(path).absent
+        if is_cluster_chosen and not changes and path[-1] in new["spec"].raw_map:
             # Helm sends a null on to the server, where it would remove what the cluster chose.
             changes.append(Change(old.at(path), new.at(path)))
-        changes = changes or list(_empty_differences(old.at(path), new.at(path)))
-        for change in (change for change in changes if not (kind is VOLUME and _is_allowed_in_a_volume(change, old))):
-            yield change._replace(certain=change.old.fully_known and change.new.fully_known and not is_open)
+        changes = changes or list(_find_empty_value_changes(old.at(path), new.at(path)))
+        for change in changes:
+            if kind is VOLUME and _is_allowed_in_a_volume(change, old):
+                continue
+            yield change._replace(certain=change.old.fully_known and change.new.fully_known and not is_cluster_chosen)
     if kind is CLAIM:
-        sizes = amount(before.at(_SIZE).plain()), amount(after.at(_SIZE).plain())
-        if None not in sizes and sizes[1] < sizes[0]:
+        old_size, new_size = amount(before.at(_SIZE).plain()), amount(after.at(_SIZE).plain())
+        if old_size is not None and new_size is not None and new_size < old_size:
             yield Change(before.at(_SIZE), after.at(_SIZE))
 
 
 def is_refused_whole(release: Deployed, claim: Value, looks_up_claims: bool) -> bool | None:
-    """Under forceUpdate, which would remove the class and the volume that the cluster chose. None if it may be."""
+    """Say whether the API server refuses a claim that Helm overwrites under forceUpdate, or None if it may.
+
+    The overwrite would remove the class and the volume that the cluster chose. `claim` is the new manifest, and
+    `looks_up_claims` says that the chart may copy those two fields from the live claim.
+    """
     class_name, volume = (claim.at(path) for path in _LEFT_TO_THE_CLUSTER)
     if not volume.empty:
         return None if class_name.absent else False
@@ -63,14 +73,21 @@ def is_refused_whole(release: Deployed, claim: Value, looks_up_claims: bool) -> 
 
 
 def _is_allowed_in_a_volume(change: Change, old: Value) -> bool:
+    """Say whether the API server allows this change to an immutable field of the PersistentVolume `old`.
+
+    Some fields may be set for the first time, and a beta label in nodeAffinity may give way to its successor.
+    """
     if any(covers(path, change.path) and old.at(path).absent for path in _SET_ONCE):
         return True
     is_label = change.path[1] == "nodeAffinity" and change.path[-1] == "key"
     return is_label and (change.old.text, change.new.text) in _RENAMED_LABELS.items()
 
 
-def _empty_differences(old: Value, new: Value) -> Iterator[Change]:
-    """The server tells an empty selector from none, and a label with no value from no label."""
+def _find_empty_value_changes(old: Value, new: Value) -> Iterator[Change]:
+    """Yield the changes, at any depth, between an empty value and none that the API server takes for edits.
+
+    The server tells an empty selector from none, and a label with no value from no label.
+    """
     if old.path[-1] == "selector" and old.is_map != new.is_map:
         yield Change(old, new)
     elif old.path[-1] in ("labels", "annotations", "matchLabels", "volumeAttributes"):
@@ -78,29 +95,31 @@ def _empty_differences(old: Value, new: Value) -> Iterator[Change]:
         yield from (Change(old[key], new[key]) for key in keys if "" in (old[key].text, new[key].text))
     else:
         steps: list[str | int] = [*sorted({*old.raw_map, *new.raw_map}), *range(len(new.elements()))]
-        yield from (change for step in steps for change in _empty_differences(old[step], new[step]))
+        yield from (change for step in steps for change in _find_empty_value_changes(old[step], new[step]))
 
 
-def _as_stored(kind: Kind, manifest: Value) -> Value:
-    """With the defaults that the server gives it before it compares."""
-    spec = _as_map(manifest["spec"])
+def _fill_in_server_defaults(kind: Kind, manifest: Value) -> Value:
+    """Return a manifest cut down to its `spec`, with the defaults that the API server adds before it compares."""
+    spec = _read_map(manifest["spec"])
     if kind is STATEFUL_SET:
         spec["podManagementPolicy"] = spec.get("podManagementPolicy") or "OrderedReady"
         spec["volumeClaimTemplates"] = [
-            {"metadata": _as_map(template["metadata"]), "spec": _with_volume_mode(template["spec"])}
+            {"metadata": _read_map(template["metadata"]), "spec": _fill_in_volume_mode(template["spec"])}
             for template in manifest["spec"]["volumeClaimTemplates"].elements()
         ]
     elif kind in (CLAIM, VOLUME):
-        spec = _with_volume_mode(manifest["spec"])
+        spec = _fill_in_volume_mode(manifest["spec"])
         for source in _VOLUME_DEFAULTS.keys() & spec.keys():
-            spec[source] = _VOLUME_DEFAULTS[source] | _as_map(manifest["spec"][source])
+            spec[source] = _VOLUME_DEFAULTS[source] | _read_map(manifest["spec"][source])
     return Value({"spec": spec}, secret=manifest.secret)
 
 
-def _with_volume_mode(spec: Value) -> dict[str, Any]:
-    return _as_map(spec) | {"volumeMode": spec["volumeMode"].plain() or "Filesystem"}
+def _fill_in_volume_mode(spec: Value) -> dict[str, Any]:
+    """Return a claim's or a volume's spec as a dict, with volumeMode set to Filesystem if it is left out."""
+    return _read_map(spec) | {"volumeMode": spec["volumeMode"].plain() or "Filesystem"}
 
 
-def _as_map(value: Value) -> dict[str, Any]:
+def _read_map(value: Value) -> dict[str, Any]:
+    """Return a map as a plain dict, or an empty dict for any other value."""
     plain: dict[str, Any] = value.plain() if value.is_map else {}
     return plain
