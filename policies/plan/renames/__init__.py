@@ -16,50 +16,65 @@ _Aliases = tuple[Alias, ...]
 
 
 def add_renames(losses: Sequence[Loss], observer: StackWitness, program: Mapping[str, Resource]) -> tuple[Loss, ...]:
+    """Return the losses, with a Rename in the advice of each deletion whose resource is now under another URN.
+
+    `program` holds the resources that the program declares, by URN.
+    """
     matches = Matches(observer, program)
     renamed = [loss for loss in losses if loss.how is LossKind.DELETED and loss.cause.urn in matches.of_old]
     if not renamed:
         return tuple(losses)
     aliases = choose_aliases(matches)
-    needs = {loss.cause: _needed_by(loss, aliases, observer.context.prior.resources) for loss in renamed}
+    needs = {loss.cause: _list_aliases_needed_by(loss, aliases, observer.context.prior.resources) for loss in renamed}
     lost: dict[_Aliases, list[Deployed]] = defaultdict(list)
     for loss in renamed:
         lost[needs[loss.cause]] += loss.destroyed
-    keeps, whole = {its: tuple(olds) for its, olds in lost.items()}, _with_the_rest(list(lost), aliases, matches)
+    kept_by_fix = {fix: tuple(olds) for fix, olds in lost.items()}
+    whole_fixes = _add_leftover_aliases(list(lost), aliases, matches)
 
-    def rename_of(old: Deployed) -> Rename:
-        match, its, name = matches.of_old[old.urn], needs[old], old.stored(*old.kind.name_path)
+    def describe_rename(old: Deployed) -> Rename:
+        """Return a matched resource's successor, the aliases to add, and all that those aliases would keep."""
+        match, fix, name = matches.of_old[old.urn], needs[old], old.stored(*old.kind.name_path)
         generated = name.text if has_generated_name(old) and not name.secret else None
-        return Rename(match.new.urn, match.likeness, tuple(whole[its]), generated or "", keeps[its])
+        return Rename(match.new.urn, match.likeness, tuple(whole_fixes[fix]), generated or "", kept_by_fix[fix])
 
-    renames = {old: rename_of(old) for old in needs}
+    renames = {old: describe_rename(old) for old in needs}
 
-    def with_rename(loss: Loss) -> Loss:
+    def attach_rename(loss: Loss) -> Loss:
+        """Return the loss with the rename of its cause, if there is one, in its advice."""
         return loss._replace(advice=loss.advice._replace(rename=renames.get(loss.cause)))
 
-    return tuple(with_rename(loss) if loss.how is LossKind.DELETED else loss for loss in losses)
+    return tuple(attach_rename(loss) if loss.how is LossKind.DELETED else loss for loss in losses)
 
 
-def _with_the_rest(
+def _add_leftover_aliases(
     fixes: Sequence[_Aliases], aliases: Mapping[str, _Aliases], matches: Matches
 ) -> Mapping[_Aliases, list[Alias]]:
-    """A Service that has moved is in no finding of its own. It joins one whose resource made the same move."""
+    """Return each fix, which is a tuple of aliases, mapped to those aliases and its share of the ones in no fix.
 
-    def move_of(alias: Alias) -> tuple[str, str]:
+    A Service that has moved is in no finding of its own. Its alias joins the first fix with a resource that moved
+    between the same parents, or else the first fix of all.
+    """
+
+    def get_old_and_new_parent(alias: Alias) -> tuple[str, str]:
         return alias.old.parent, matches.arrived[alias.urn].parent
 
     whole, taken = {fix: list(fix) for fix in fixes}, {alias for fix in fixes for alias in fix}
-    by_move = {move_of(alias): fix for fix in reversed(fixes) for alias in fix}
+    by_move = {get_old_and_new_parent(alias): fix for fix in reversed(fixes) for alias in fix}
     for alias in dict.fromkeys(alias for its in aliases.values() for alias in its if alias not in taken):
-        whole[by_move.get(move_of(alias), fixes[0])].append(alias)
+        whole[by_move.get(get_old_and_new_parent(alias), fixes[0])].append(alias)
     return whole
 
 
-def _needed_by(loss: Loss, aliases: Mapping[str, _Aliases], deployed: Mapping[str, Deployed]) -> _Aliases:
-    """A resource with an alias is still replaced if its provider, or something that it uses, has none."""
+def _list_aliases_needed_by(loss: Loss, aliases: Mapping[str, _Aliases], deployed: Mapping[str, Deployed]) -> _Aliases:
+    """Return the aliases that would prevent a loss: those of its cause, of what it destroys, and of what they use.
+
+    A resource with an alias is still replaced if its provider, or something that it uses, has none. `aliases` and
+    `deployed` are keyed by old URN.
+    """
     urns = [old.owner.urn for old in (loss.cause, *loss.destroyed)]
     seen = set(urns)
-    for urn in urns:
+    for urn in urns:  # The list grows on the way, so that what is used indirectly is visited too.
         old = deployed.get(urn)
         used = (old.provider, *(source for sources in old.uses.values() for source in sources)) if old else ()
         urns += (source for source in dict.fromkeys(used) if source in aliases and source not in seen)

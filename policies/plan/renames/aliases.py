@@ -11,24 +11,33 @@ from .matches import Match, Matches, is_component
 
 
 def choose_aliases(matches: Matches) -> dict[str, tuple[Alias, ...]]:
-    """By the old URN: what has to be added, to the resource or to its ancestors, for it to be kept."""
-    family = _Family(matches)
+    """Return, by old URN, the aliases to add to each matched resource or to its ancestors so that it is kept.
+
+    A component gets an alias only if its children need it, and can inherit it safely.
+    """
+    inheritance = _AliasInheritance(matches)
     outermost_first = sorted(matches.of_new.values(), key=lambda match: len(lineage(match.new.urn)))
     own: dict[str, Alias] = {}
     heirs: set[str] = set()
+    # Children come first, as a component's alias is of use only for their sake.
     for match in reversed(outermost_first):
-        alias = family.alias_of(match)
-        its_heirs = [child.new.urn for child in family.heirs(match, alias) if child.new.urn in own]
+        alias = inheritance.build_alias(match)
+        its_heirs = [child.new.urn for child in inheritance.heirs(match, alias) if child.new.urn in own]
         is_of_use = its_heirs or alias.needs_its_release_name
-        if not is_component(match.old) or (is_of_use and family.is_safe_to_inherit(match, alias)):
+        if not is_component(match.old) or (is_of_use and inheritance.is_safe_to_inherit(match, alias)):
             own[match.new.urn] = alias
             heirs.update(its_heirs)
     needs: dict[str, tuple[Alias, ...]] = {}
-    for match in (match for match in outermost_first if match.new.urn in own):
-        alias, parent = own[match.new.urn]._replace(is_inherited=match.new.urn in heirs), own.get(match.new.parent)
-        from_above = needs[parent.old.urn] if parent and (alias.is_inherited or parent.needs_its_release_name) else ()
-        is_bare = alias.is_inherited and not (alias.needs_its_release_name or alias.needs_no_prefix)
-        needs[match.old.urn] = from_above if is_bare else (*from_above, alias)
+    for match in outermost_first:
+        if match.new.urn not in own:
+            continue
+        alias = own[match.new.urn]._replace(is_inherited=match.new.urn in heirs)
+        parent = own.get(match.new.parent)
+        from_above: tuple[Alias, ...] = ()
+        if parent and (alias.is_inherited or parent.needs_its_release_name):
+            from_above = needs[parent.old.urn]
+        needs_no_edit = alias.is_inherited and not (alias.needs_its_release_name or alias.needs_no_prefix)
+        needs[match.old.urn] = from_above if needs_no_edit else (*from_above, alias)
     return needs
 
 
@@ -39,45 +48,65 @@ def _find_resource_prefix(chart: Deployed, child: Deployed) -> str:
     return prefix if prefix.endswith("-") and name_of(chart.urn).startswith(prefix) else ""
 
 
-class _Family:
+class _AliasInheritance:
+    """Works out which alias a new resource needs, and what its children would inherit from that alias."""
+
     def __init__(self, matches: Matches) -> None:
         self._matches = matches
         self._children: dict[str, list[str]] = defaultdict(list)
         for urn, member in matches.arrived.items():
             self._children[member.parent].append(urn)
 
-    def alias_of(self, parent: Match) -> Alias:
+    def build_alias(self, parent: Match) -> Alias:
+        """Return the alias for a matched resource, in the form that the most of its children can inherit.
+
+        The alias also says whether a chart has to keep its release name, or to drop the prefix of its objects' names.
+        """
         alias = Alias(parent.new.urn, parent.old)
         if kind_of(parent.new.type) is CHART:
             names, program = ReleaseNames(parent.old.urn, parent.new.urn), self._matches.program
-            shown = (names.show_in(child.old, program[child.new.urn]) for child in self._matched_children(parent))
+            shown = (names.show_in(child.old, program[child.new.urn]) for child in self._list_matched_children(parent))
             is_renamed = name_of(parent.old.urn) != name_of(parent.new.urn)
-            prefixes = (_find_resource_prefix(parent.old, child.old) for child in self._matched_children(parent))
+            prefixes = (_find_resource_prefix(parent.old, child.old) for child in self._list_matched_children(parent))
             alias = alias._replace(needs_its_release_name=is_renamed and any(shown), resource_prefix=next(prefixes, ""))
         choices = [alias, alias._replace(needs_no_prefix=True)] if parent.new.type in WARN_IF_UNRENDERED else [alias]
         return max(choices, key=lambda choice: len(self.heirs(parent, choice)))
 
     def heirs(self, parent: Match, alias: Alias) -> list[Match]:
-        """The children that need no alias of their own, once their parent has this."""
-        return [child for child in self._matched_children(parent) if child.old.urn in self._urns(child.new.urn, alias)]
+        """Return the matched children that need no alias of their own, once their parent has this one."""
+        return [
+            child
+            for child in self._list_matched_children(parent)
+            if child.old.urn in self._predict_child_urns(child.new.urn, alias)
+        ]
 
     def is_safe_to_inherit(self, parent: Match, alias: Alias) -> bool:
-        """No child would take over a deployed resource that it is not."""
+        """Say whether a parent can have this alias with no child taking over the wrong deployed resource."""
         matches = self._matches
         deployed = matches.observer.context.prior.resources
 
         def is_another(urn: str, child: str) -> bool:
+            """Say whether the deployed resource at `urn` is known to be another resource than the new `child`."""
             match = matches.of_old.get(urn)
-            return match.new.urn != child if match else urn not in matches.left or child in matches.of_new
+            if match:
+                return match.new.urn != child
+            return urn not in matches.left or child in matches.of_new
 
-        taken = ((urn, child) for child in self._children[parent.new.urn] for urn in self._urns(child, alias))
+        taken = (
+            (urn, child) for child in self._children[parent.new.urn] for urn in self._predict_child_urns(child, alias)
+        )
         return not any(is_another(urn, child) for urn, child in taken if urn in deployed)
 
-    def _matched_children(self, parent: Match) -> list[Match]:
-        return list(filter(None, map(self._matches.of_new.get, self._children[parent.new.urn])))
+    def _list_matched_children(self, parent: Match) -> list[Match]:
+        """Return the matches of a new resource's direct children, for those that have one."""
+        matched = self._matches.of_new
+        return [matched[urn] for urn in self._children[parent.new.urn] if urn in matched]
 
-    def _urns(self, child: str, alias: Alias) -> tuple[str, str]:
-        """Its own URN once the parent is edited, and the alias that it inherits. Read in the engine's source."""
+    def _predict_child_urns(self, child: str, alias: Alias) -> tuple[str, str]:
+        """Return a child's own URN once its parent is edited as the alias says, and the alias URN that it inherits.
+
+        The rules were read in the engine's source.
+        """
         name, parent_name, old_parent_name = map(name_of, (child, alias.urn, alias.old.urn))
         if alias.needs_its_release_name and (match := self._matches.of_new.get(child)):
             was, now = match.old.stored(*match.old.kind.name_path), self._matches.program[child].physical_name

@@ -11,42 +11,56 @@ from ..diff.edits import find_edits
 from .likeness import Comparison, normalise_type
 
 
-def _words(text: str) -> list[str]:
+def _split_words(text: str) -> list[str]:
+    """Return the runs of letters and digits in a text."""
     return re.findall(r"[^\W_]+", text)
 
 
 class ReleaseNames:
-    """The old and the new one. Helm's usual templates leave out a chart's name that the release's already has."""
+    """Recognises the differences in a chart's objects that come only from a new name for its release.
+
+    It is built from the URNs of the old and the new chart. It compares texts without any word of either name, as Helm's
+    usual templates leave out a chart's name that the release's name already has.
+    """
 
     def __init__(self, old_chart: str, new_chart: str) -> None:
-        self._words = {*_words(name_of(old_chart)), *_words(name_of(new_chart))}
+        self._words = {*_split_words(name_of(old_chart)), *_split_words(name_of(new_chart))}
 
     def explain(self, change: Change) -> bool:
+        """Say whether a change is between two texts that differ only in punctuation and the words of the names."""
         was, now = change.old.text, change.new.text
-        return was is not None and now is not None and self._without(was) == self._without(now)
+        return was is not None and now is not None and self._strip_release_words(was) == self._strip_release_words(now)
 
     def show_in(self, old: Deployed, new: Resource) -> bool:
+        """Say whether the new release name explains at least one edit between an object's old and new inputs."""
         return any(map(self.explain, find_edits(old.inputs, new.inputs)))
 
     def pairs(
         self, comparison: Comparison, olds: Sequence[Deployed], news: Sequence[Resource]
     ) -> Iterator[tuple[Deployed, Resource]]:
-        """The objects that differ only in the release's name, and in annotations, which often hold checksums."""
-        by_name = {(normalise_type(new.type), self._without(new.physical_name.text or "")): new for new in news}
+        """Yield each old object with the new one that is the same, in the same place, but for the release's name.
+
+        Annotations may differ too, as they often hold checksums. An object that is not guarded may differ in anything
+        but its type, name and place.
+        """
+        by_name = {
+            (normalise_type(new.type), self._strip_release_words(new.physical_name.text or "")): new for new in news
+        }
         for old in olds:
-            new = by_name.pop(
-                (normalise_type(old.type), self._without(old.stored(*old.kind.name_path).text or "")), None
-            )
+            old_name = old.stored(*old.kind.name_path).text or ""
+            new = by_name.pop((normalise_type(old.type), self._strip_release_words(old_name)), None)
             if (
                 new
                 and comparison.is_in_place(old, new)
-                and comparison.differs_only_in(old, new, self._is_expected(old))
+                and comparison.differs_only_in(old, new, self._make_change_filter(old))
             ):
                 yield old, new
 
-    def _is_expected(self, old: Deployed) -> Callable[[Change], bool]:
+    def _make_change_filter(self, old: Deployed) -> Callable[[Change], bool]:
+        """Return a test of whether a change to this object is to be expected under a new release name."""
         # A chart often makes up a new password or certificate for a new release.
         return lambda change: not old.guarded or "annotations" in change.path or self.explain(change)
 
-    def _without(self, text: str) -> tuple[str, ...]:
-        return tuple(word for word in _words(text) if word not in self._words)
+    def _strip_release_words(self, text: str) -> tuple[str, ...]:
+        """Return the words of a text, less those of the old and the new release name."""
+        return tuple(word for word in _split_words(text) if word not in self._words)

@@ -18,11 +18,11 @@ from ..evidence.witness import StackWitness
 _SUFFIXED = re.compile(r".+-[0-9a-f]{7,8}", re.DOTALL)
 _PLACES = ("project", "location", "region", "zone")
 _FOLLOW_THE_NAME = (("resourceNames",), ("manifest",))
-"""The provider works these out for a Release."""
+"""The inputs of a Release that the provider works out, and that change with its name."""
 
 
 def normalise_type(resource_type: str) -> Hashable:
-    """The same for every version of a Kubernetes API."""
+    """Return a key that is equal for the tokens of one resource type, such as every version of a Kubernetes API."""
     kind = kind_of(resource_type)
     if kind.family.has_uid:
         return address(resource_type, "", "")
@@ -30,6 +30,10 @@ def normalise_type(resource_type: str) -> Hashable:
 
 
 def has_generated_name(resource: Deployed | Resource) -> bool:
+    """Say whether a resource's physical name is generated, and not set by the program.
+
+    Where the inputs do not record that, a name counts as generated if it is missing or ends in Pulumi's random suffix.
+    """
     kind, inputs = resource.kind, resource.inputs
     if kind.family.has_uid:
         return bool(generated_kubernetes_name(inputs))
@@ -41,17 +45,21 @@ def has_generated_name(resource: Deployed | Resource) -> bool:
 
 
 def _is_equal(was: Value, now: Value) -> bool:
+    """Say whether two values are known to be equal."""
     return was.fully_known and was.plain() == now.plain()
 
 
-def _reach_one_cluster(was: Value, now: Value) -> bool:
-    """Of two providers' settings."""
+def _is_same_cluster(was: Value, now: Value) -> bool:
+    """Say whether the settings of two Kubernetes providers are known to lead to the same cluster."""
     keys = ("clusterIdentifier",) if was["clusterIdentifier"].text else CONNECTION_SETTINGS
     return all(_is_equal(was[key], now[key]) for key in keys)
 
 
 class Comparison:
-    """It allows for the renames that it has been told of, as a new resource's id and generated name are not the old."""
+    """Decides whether a new resource is a deployed one under another URN.
+
+    It allows for the renames that `note` has recorded, as a renamed resource's id and generated name are new too.
+    """
 
     def __init__(self, observer: StackWitness) -> None:
         self._observer, self._prior = observer, observer.context.prior
@@ -59,18 +67,28 @@ class Comparison:
         self._old_names: dict[str, str] = {}
 
     def note(self, old: Deployed, new: Resource) -> None:
+        """Record that `new` is `old` renamed, so that later comparisons take its URN and generated name for the old."""
         self._old_urns[new.urn] = old.urn
         if has_generated_name(new) and new.physical_name.text and (name := old.stored(*old.kind.name_path).text):
             self._old_names[new.physical_name.text] = name
 
     def fixed_name(self, new: Resource) -> str | None:
-        """The one that it would have if those renames had their aliases. None for a type whose place is not known."""
+        """Return the physical name that the program gives a resource, as it would be if the noted renames had aliases.
+
+        Return None if the name is generated or not known, or if the pack does not know where the type's names are
+        unique.
+        """
         kind = new.kind
         is_named = kind.guarded or kind.family.has_uid or (kind.family.is_bridged and kind.tokens)
         text = new.physical_name.text if is_named and not has_generated_name(new) else None
-        return text and self._with_old_names(text)
+        return self._restore_old_names(text) if text else text
 
     def likeness(self, old: Deployed, new: Resource) -> Likeness | None:
+        """Return how `new` is known to be `old`, or None if it is not known to be.
+
+        Both have to be in the same place. A resource with a fixed name is known by that name, and any other by its
+        inputs.
+        """
         if (name := self.fixed_name(new)) is not None:
             is_the_same = name == old.stored(*old.kind.name_path).text and self.is_in_place(old, new)
             return Likeness.NAME if is_the_same else None
@@ -83,7 +101,13 @@ class Comparison:
         return Likeness.INPUTS if is_the_same and self.is_in_place(old, new) else None
 
     def differs_only_in(self, old: Deployed, new: Resource, is_allowed: Callable[[Change], bool]) -> bool:
+        """Say whether every difference between the old and the new inputs passes `is_allowed`, or does not count.
+
+        A difference does not count if a noted rename explains it, or if it need not be an edit at all.
+        """
+
         def is_no_edit(change: Change) -> bool:
+            """Say whether a difference is down to an encrypted value, a missing default or `ignoreChanges`."""
             sides = (change.old, change.new)
             is_hidden = any(side.unknown and not side.pending_paths for side in sides)
             # One encrypted password may well be the same. A whole encrypted spec would leave nothing to go by.
@@ -97,13 +121,17 @@ class Comparison:
         )
 
     def is_in_place(self, old: Deployed, new: Resource) -> bool:
-        """In the same namespace of the same cluster, or the same project, location and holder."""
+        """Say whether two resources are in the same place.
+
+        In Kubernetes, that is the same namespace of the same cluster. Elsewhere it is the same project, location and
+        holder. What a resource leaves out is read from its provider's settings.
+        """
         kind, provider = old.kind, self._prior.resources.get(old.provider)
         settings = provider.inputs if provider else Value()
-        is_same_provider = new.provider is None or self._is(new.provider, old.provider)
+        is_same_provider = new.provider is None or self._is_same_provider(new.provider, old.provider)
         if not kind.family.namespace_path:
             paths = [*((field,) for field in (*_PLACES, *kind.named_within)), *(path for _, path in kind.inside)]
-        elif is_same_provider or _reach_one_cluster(settings, new.settings):
+        elif is_same_provider or _is_same_cluster(settings, new.settings):
             paths = [] if kind.cluster_scoped else [kind.family.namespace_path]
         else:
             return False
@@ -111,33 +139,51 @@ class Comparison:
             was, now = old.inputs.at(path), new.inputs.at(path)
             if was.empty and now.empty and is_same_provider:
                 continue
-            was, now = (own if not own.empty else by[path[-1]] for own, by in ((was, settings), (now, new.settings)))
+            if was.empty:
+                was = settings[path[-1]]
+            if now.empty:
+                now = new.settings[path[-1]]
             if kind.family.namespace_path:
                 was, now = (Value("default") if side.empty else side for side in (was, now))
             if not any(self._is_alike(old, new, side, now) for side in (was, old.stored(*path))):
                 return False
         return True
 
-    def _is(self, new: Resource, old_urn: str) -> bool:
-        """A default provider's name has its version in it, and nothing else of it can differ unseen."""
-        is_default = new.is_default_provider and is_default_provider(old_urn)
-        return old_urn == self._old_urn(new.urn) or (is_default and new.kind is KUBERNETES_PROVIDER)
+    def _is_same_provider(self, new: Resource, old_urn: str) -> bool:
+        """Say whether the provider `new` is the one that was deployed at `old_urn`.
 
-    def _old_urn(self, urn: str) -> str:
+        Any two default Kubernetes providers are the same. A default provider's name has its version in it, and nothing
+        else of it can differ unseen.
+        """
+        is_default = new.is_default_provider and is_default_provider(old_urn)
+        return old_urn == self._find_old_urn(new.urn) or (is_default and new.kind is KUBERNETES_PROVIDER)
+
+    def _find_old_urn(self, urn: str) -> str:
+        """Return the URN under which a resource is deployed: by a noted rename, by an alias, or else its own."""
         member = self._observer.stack.members.get(urn)
         deployed = (alias for alias in (member.aliases if member else ()) if alias in self._prior.resources)
         return self._old_urns.get(urn) or next(deployed, urn)
 
     def _is_alike(self, old: Deployed, new: Resource, was: Value, now: Value) -> bool:
+        """Say whether the value `now` of `new` would equal the value `was` of `old`, if the noted renames had aliases.
+
+        A value that is not known yet counts as equal if it comes from the same resources as before, and one of them has
+        been renamed.
+        """
         if now.pending_paths and now.path:
             field, member = str(now.path[0]), self._observer.stack.members.get(new.urn)
             sources = set(member.uses(field) if member else ())
             # Events have no dependencies, so there any unknown value may be the output of something renamed.
-            is_fed = not sources.isdisjoint(self._old_urns) if sources else bool(self._old_urns)
-            return is_fed and not was.absent and set(map(self._old_urn, sources)) == set(old.uses.get(field, ()))
+            uses_a_renamed_resource = not sources.isdisjoint(self._old_urns) if sources else bool(self._old_urns)
+            if not uses_a_renamed_resource or was.absent:
+                return False
+            return set(map(self._find_old_urn, sources)) == set(old.uses.get(field, ()))
         if was.text and now.text:
-            return was.text in (now.text, self._with_old_names(now.text))
+            return was.text in (now.text, self._restore_old_names(now.text))
         return _is_equal(was, now)
 
-    def _with_old_names(self, text: str) -> str:
-        return re.sub(r"[\w-]+", lambda word: self._old_names.get(word[0], word[0]), text) if self._old_names else text
+    def _restore_old_names(self, text: str) -> str:
+        """Return the text with the generated name of each noted rename replaced by the deployed name."""
+        if not self._old_names:
+            return text
+        return re.sub(r"[\w-]+", lambda word: self._old_names.get(word[0], word[0]), text)
