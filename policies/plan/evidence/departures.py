@@ -19,25 +19,34 @@ from .witness import StackWitness
 
 
 def find_departures(context: PlanContext, observer: StackWitness) -> tuple[list[Evidence], ...]:
-    """In three groups: what is created anew, what is deleted, and what only seems to be."""
-    watched = _destructible(context)
+    """Return the evidence that resources which could take something guarded with them are gone after the run.
+
+    It comes in three lists: losses for what is created anew, losses for what is deleted, and doubts for what only seems
+    to be deleted. Retained resources are left out.
+    """
+    watched = _list_watched_resources(context)
     missing = [old for old in watched if observer.has_left(old) and not old.retained]
-    doubtful = _may_not_be_deleted(observer, missing)
+    doubtful = _find_doubtful_deletions(observer, missing)
     excused = {effect.resource for doubt in doubtful for effect in doubt.effects}
-    deleted = [_deletion(context, old) for old in missing if old not in excused]
-    return list(_created_anew(context, observer, watched)), deleted, doubtful
+    deleted = [_describe_deletion(context, old) for old in missing if old not in excused]
+    return list(_find_created_anew(context, observer, watched)), deleted, doubtful
 
 
-def _destructible(context: PlanContext) -> list[Deployed]:
-    """The state's resources whose deletion could lose something guarded, outermost first."""
+def _list_watched_resources(context: PlanContext) -> list[Deployed]:
+    """Return the state's resources whose deletion could lose something guarded, outermost first.
+
+    They are the guarded resources, and the holders and Releases that can reach one. What an earlier run has already
+    deleted is left out.
+    """
 
     def rank(old: Deployed) -> tuple[bool, bool, bool, int]:
+        """Return a sort key that puts holders first, from the outside in, then Releases, then the rest."""
         kind, family = old.kind, old.kind.family
         return (
             not kind.holds_others,
             not family.installs_objects,
             kind.holds_others and family.has_uid,
-            kind.depth * kind.holds_others,
+            kind.depth if kind.holds_others else 0,
         )
 
     members = context.graph.members
@@ -50,14 +59,23 @@ def _destructible(context: PlanContext) -> list[Deployed]:
     return sorted((old for old in found if not context.was_gone_before(old)), key=rank)
 
 
-def _deletion(context: PlanContext, old: Deployed) -> Evidence:
+def _describe_deletion(context: PlanContext, old: Deployed) -> Evidence:
+    """Return the evidence that the run deletes this resource.
+
+    The loss of a leftover also names the unfinished replacement that left it behind.
+    """
     loss = Loss(old, old.urn, LossKind.DELETED)
     if old.is_leftover:
         loss = loss._replace(how=LossKind.LEFTOVER_DELETED, follows_from=(find_unfinished_replacement(context, old),))
     return evidence_of_a_loss(loss, [Effect(old, Fate.DELETED)])
 
 
-def _created_anew(context: PlanContext, observer: StackWitness, watched: list[Deployed]) -> Iterator[Evidence]:
+def _find_created_anew(context: PlanContext, observer: StackWitness, watched: list[Deployed]) -> Iterator[Evidence]:
+    """Yield a loss for each watched resource that the run creates anew, except leftovers and retained resources.
+
+    Either the observer shows that, or the resource had been deleted by the time that its replacement was found. A loss
+    that an earlier finding has reported is marked as a repeat.
+    """
     engine, progress = context.engine, context.progress
     # After a refresh, an update may have made again what someone had deleted by hand.
     is_telling = engine.preview or not engine.refreshes
@@ -66,30 +84,41 @@ def _created_anew(context: PlanContext, observer: StackWitness, watched: list[De
         is_anew = old in progress.too_late or (is_telling and observer.is_kept(old) is False)
         if is_anew and not (old.is_leftover or old.retained):
             successor, earlier = observer.successor(old.urn), progress.lost_by.get(old)
-            told = (Approvable(earlier.urn),) if earlier and earlier.cause not in progress.too_late else ()
+            reported = (Approvable(earlier.urn),) if earlier and earlier.cause not in progress.too_late else ()
+            sources = _list_replaced_sources(context, successor, unknown.get(old, ())) if successor else ()
             loss = Loss(
                 old,
                 successor.urn if successor else old.urn,
                 LossKind.CREATED_ANEW,
-                follows_from=told,
-                is_repeat=bool(told),
-                explanation=Explanation(fed_by=_fed_by(context, successor, unknown.get(old, ())) if successor else ()),
+                follows_from=reported,
+                is_repeat=bool(reported),
+                explanation=Explanation(fed_by=sources),
             )
             yield evidence_of_a_loss(loss, [Effect(old, Fate.DELETED)])
 
 
-def _fed_by(context: PlanContext, member: Member, unknown: tuple[Path, ...]) -> tuple[Approvable, ...]:
-    """The replaced resources that make these fields unknown, such as a random suffix with a new keeper."""
+def _list_replaced_sources(context: PlanContext, member: Member, unknown: tuple[Path, ...]) -> tuple[Approvable, ...]:
+    """Return the replaced resources that make the member's `unknown` fields unknown, each with its changed fields.
+
+    An example is a random suffix with a new keeper.
+    """
     urns = sorted({urn for path in unknown for urn in member.uses(str(path[0]))})
     sources = (context.prior.resources[urn] for urn in urns if urn in context.prior.resources)
     losses = filter(None, map(context.progress.lost_by.get, sources))
     return tuple(Approvable(loss.urn, tuple(change.public_path for change in loss.changes)) for loss in losses)
 
 
-def _may_not_be_deleted(observer: StackWitness, missing: list[Deployed]) -> list[Evidence]:
+def _find_doubtful_deletions(observer: StackWitness, missing: list[Deployed]) -> list[Evidence]:
+    """Return doubts for those of the missing resources that may not be deleted after all.
+
+    There is one doubt for each chart that the preview could not render, and one for each new resource to which a state
+    migration may have moved a missing one.
+    """
     charts = Charts(observer)
     groups: dict[tuple[str, DoubtCause], list[Effect]] = defaultdict(list)
-    for old in (old for old in missing if not old.is_leftover):
+    for old in missing:
+        if old.is_leftover:
+            continue
         if chart := charts.find_unrendered_parent(old):
             groups[chart, DoubtCause.UNRENDERED].append(Effect(old, Fate.DELETED, certain=False))
         elif successor := observer.moved_to(old):

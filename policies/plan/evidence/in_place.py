@@ -23,12 +23,17 @@ _DEFAULT_POOL = "default-pool"
 def find_losses_in_place(
     context: PlanContext, old: Deployed, new: Resource, is_updated: bool | None
 ) -> tuple[list[Evidence], tuple[Refusal, ...]]:
-    """`is_updated` is the other witnesses' word on whether the engine updates the resource at all."""
+    """Return the evidence of what an update in place destroys, and the refusals that a Release's upgrade will meet.
+
+    That covers the objects that a Helm upgrade loses, a cluster's default pool, and edits that erase data. Any resource
+    but a Release gets nothing if it is lost already. `is_updated` is the other witnesses' word on whether the engine
+    updates the resource at all, or None if they cannot tell.
+    """
     if old.kind.family.installs_objects:
         return find_losses_in_an_upgrade(context, old, new, is_updated)
     if old in context.progress.lost_by:
         return [], ()
-    found = list(_default_pool_removal(context, old, new)) if old.kind is CLUSTER else []
+    found = list(_find_default_pool_removal(context, old, new)) if old.kind is CLUSTER else []
     if old.kind.erasures:
         # Before pulumi-kubernetes 4, what has drifted is left as it is.
         live = old.outputs if new.provider_version >= (4,) else Value()
@@ -39,8 +44,12 @@ def find_losses_in_place(
     return found, ()
 
 
-def _default_pool_removal(context: PlanContext, old: Deployed, cluster: Resource) -> Iterator[Evidence]:
-    """Turning on removeDefaultNodePool is an update, in which the provider deletes the pool of the default name."""
+def _find_default_pool_removal(context: PlanContext, old: Deployed, cluster: Resource) -> Iterator[Evidence]:
+    """Yield a loss if the run turns on removeDefaultNodePool for a cluster that still has its default pool.
+
+    That edit is an update, in which the provider deletes the pool of the default name. Yield a doubt instead if the old
+    setting or the cluster's list of pools cannot be read.
+    """
     new = cluster.inputs["removeDefaultNodePool"]
     if not new.flag or (was := old.stored("removeDefaultNodePool")).flag:
         return

@@ -22,7 +22,15 @@ _LEFT_ALONE = (Evidence(Answer.SAFE, is_updated=False, is_left_alone=True),)
 
 
 class InputsWitness(Witness):
+    """The witness that predicts a replacement by comparing a resource's new inputs with the prior state."""
+
     def testify(self, context: PlanContext, old: Deployed, new: Resource) -> Sequence[Evidence]:
+        """Return the predicted replacement, a doubt about one, or both. With neither, return that the resource is Safe.
+
+        A resource that is already gone, or that the run skips, is Safe and left alone. A loss lists the other approvals
+        that also cover it. Under a refresh the state may be stale, so an update leaves such a loss for a preview to
+        settle.
+        """
         engine = context.engine
         if old in context.progress.gone or (engine.skips(new.urn) and engine.skips(old.urn)):
             return _LEFT_ALONE
@@ -30,7 +38,7 @@ class InputsWitness(Witness):
         doubts = [doubt] if doubt else []
         if replacement is None or not isinstance(loss := replacement.loss_or_doubt, Loss):
             return doubts or _NOT_REPLACED
-        wider = _left_behind(context, old, loss.changes)
+        wider = _list_holders_left_behind(context, old, loss.changes)
         if not engine.preview:
             wider += list_approvables_of_the_preview(new.urn, loss.changes, partial(_was_unknown, context, old))
         # A refresh may have found that GCP has what the program says, and the export does not show that.
@@ -44,21 +52,33 @@ class InputsWitness(Witness):
 def list_approvables_of_the_preview(
     urn: str, changes: Sequence[Change], was_unknown: Callable[[Change], bool]
 ) -> tuple[Approvable, ...]:
-    """A preview asks an approval only for the fields that it knows, and that has to be enough afterwards."""
+    """Return the narrower approval that a preview asked for: the resource, with only the changed fields that it knew.
+
+    That approval has to be enough afterwards too. Return nothing if the preview knew all of the changes, or none.
+    """
     known = tuple(change.path for change in changes if not was_unknown(change))
     return (Approvable(urn, known),) if 0 < len(known) < len(changes) else ()
 
 
 def _was_unknown(context: PlanContext, old: Deployed, change: Change) -> bool:
-    """Whether the old value came from an output of a resource that this update has replaced."""
+    """Say whether the preview probably lacked this change's new value, as the field is fed by a replaced resource.
+
+    The sign is that the old value contains the id or an output of a resource that this update has replaced.
+    """
     sources = (context.prior.resources.get(urn) for urn in old.uses.get(str(change.path[0]), ()))
     replaced = (source for source in sources if source and source in context.progress.lost_by)
     outputs = (text for source in replaced for text in (source.id, *(part.text for part in source.outputs.walk())))
     return any(output and output in (change.old.text or "") for output in outputs)
 
 
-def _left_behind(context: PlanContext, old: Deployed, changes: tuple[Change, ...]) -> tuple[Approvable, ...]:
-    """The holders that the resource is moving off. To block it would leave their successors empty."""
+def _list_holders_left_behind(
+    context: PlanContext, old: Deployed, changes: tuple[Change, ...]
+) -> tuple[Approvable, ...]:
+    """Return the approvals of the holders that the resource is moving off, and of their unfinished replacements.
+
+    These cover the move too, as to block it would leave the holders' successors empty. Return nothing unless the
+    resource is a Kubernetes provider, or the changes give it another provider, namespace or holder.
+    """
     moves = (PROVIDER, old.kind.family.namespace_path, *(path for _, path in old.kind.inside))
     if old.kind is not KUBERNETES_PROVIDER and not any(change.path in moves for change in changes):
         return ()
@@ -71,7 +91,11 @@ def _left_behind(context: PlanContext, old: Deployed, changes: tuple[Change, ...
 
 
 def find_unfinished_replacement(context: PlanContext, leftover: Deployed) -> Approvable:
-    """The replacement that left this behind, so that its approval lets a second attempt finish it."""
+    """Return the replacement that left this leftover behind, as its URN and the fields that caused it.
+
+    An approval of that replacement lets a second attempt finish it. There are no fields if the program has not declared
+    the successor.
+    """
     live = context.prior.resources.get(leftover.urn)
     successor = context.progress.declared.get(live) if live else None
     changes = find_certain_replacements(successor, leftover.inputs, leftover.outputs) if successor else []

@@ -22,6 +22,7 @@ from ..merge import ALL_FIELDS, Evidence, Fields
 from ..reach.effects import Effect, Fate, fate_of_unmoved_provider
 
 PROVIDER: Path = ("provider",)
+"""The path under which a move to another provider is reported, as if it were an edit to a field."""
 _ADDRESS = (("metadata", "name"), ("metadata", "namespace"))
 _NAME_LIKE = r"name|.+(Name|Id|Identifier)"
 
@@ -29,17 +30,21 @@ _NAME_LIKE = r"name|.+(Name|Id|Identifier)"
 def predict_replacement(
     context: PlanContext, old: Deployed, resource: Resource
 ) -> tuple[Evidence | None, Evidence | None]:
-    """The replacement that is certain, and one that the pack can neither confirm nor rule out."""
+    """Return the evidence of a certain replacement, and of one that the pack can neither confirm nor rule out.
+
+    Either is None if there is no such replacement. The causes are the resource's own edits, replaceOnChanges, a move to
+    another provider, and triggers such as a taint. A component is never replaced.
+    """
     if old.is_component:
         return None, None
     inputs = old.inputs
     found = find_possible_replacements(resource, inputs, old.outputs)
     own = [change for change in found if change.certain]
-    watched = _watched_edits(old, inputs, resource)
-    moved = _move_of_provider(context, old, resource)
-    triggers = _triggers(context, old, resource)
+    watched = _find_watched_edits(old, inputs, resource)
+    moved = _find_provider_move(context, old, resource)
+    triggers = _list_triggers(context, old, resource)
     if not (found or watched or moved or triggers):
-        return None, _possibility(context, old, resource, [])
+        return None, _find_possible_replacement(context, old, resource, [])
 
     # The engine asks the resource's own provider, which may want it deleted first, only if nothing else replaces it.
     provider_is_asked = not triggers and not any(change.certain for change in moved)
@@ -48,17 +53,22 @@ def predict_replacement(
         changes, triggers = by_option, (*triggers, Trigger.REPLACE_ON_CHANGES)
     replacement = None
     if changes or triggers:
-        fate = _fate(context, resource, provider_is_asked and _provider_deletes_first(resource, own), bool(own))
+        fate = _choose_fate(context, resource, provider_is_asked and _provider_deletes_first(resource, own), bool(own))
         how = LossKind.DELETED_FIRST if fate.is_at_once else LossKind.REPLACED
         loss = Loss(old, resource.urn, how, changes=tuple(changes.values()), triggers=triggers, declared=resource)
         # Otherwise a change that is in doubt may yet make the provider delete it first.
         knew = ALL_FIELDS if own or not provider_is_asked else Fields(loss.paths)
         replacement = Evidence(Answer.LOST, loss, (Effect(old, fate),), rests_on=loss.paths, knew=knew)
     unsure = [change for change in (*moved, *found, *watched) if not change.certain]
-    return replacement, _possibility(context, old, resource, unsure)
+    return replacement, _find_possible_replacement(context, old, resource, unsure)
 
 
-def _fate(context: PlanContext, resource: Resource, asks_to_delete_first: bool, config_moves: bool) -> Fate:
+def _choose_fate(context: PlanContext, resource: Resource, asks_to_delete_first: bool, config_moves: bool) -> Fate:
+    """Return how the resource is replaced: deleted first, replaced as usual, or renewed if it is an unmoved provider.
+
+    The deleteBeforeReplace option, if set, overrides `asks_to_delete_first`, which is the provider's wish.
+    `config_moves` says whether a provider's new settings may reach another place.
+    """
     option = resource.options.delete_before_replace
     if asks_to_delete_first if option is None else option:
         return Fate.DELETED_FIRST
@@ -68,13 +78,18 @@ def _fate(context: PlanContext, resource: Resource, asks_to_delete_first: bool, 
 
 
 def _provider_deletes_first(resource: Resource, changes: list[Change]) -> bool:
-    """pulumi-kubernetes asks for that only if the successor would collide."""
+    """Say whether the provider asks to delete the resource before replacing it for these changes.
+
+    pulumi-kubernetes asks for that only if the successor would collide, so not if the name or the namespace is certain
+    to change.
+    """
     if not changes or not resource.provider_deletes_first:
         return False
     return not any(change.certain and change.path in _ADDRESS for change in changes)
 
 
-def _triggers(context: PlanContext, old: Deployed, resource: Resource) -> tuple[Trigger, ...]:
+def _list_triggers(context: PlanContext, old: Deployed, resource: Resource) -> tuple[Trigger, ...]:
+    """Return what replaces the resource whatever its inputs are: a taint, --replace, or another replacement."""
     triggers: tuple[Trigger, ...] = ()
     if old.tainted:
         triggers += (Trigger.TAINT,)
@@ -85,8 +100,11 @@ def _triggers(context: PlanContext, old: Deployed, resource: Resource) -> tuple[
     return triggers
 
 
-def _watched_edits(old: Deployed, inputs: Value, resource: Resource) -> list[Change]:
-    """The edits under the replaceOnChanges that is deployed. The program's own option cannot be seen."""
+def _find_watched_edits(old: Deployed, inputs: Value, resource: Resource) -> list[Change]:
+    """Return the edits that the deployed replaceOnChanges covers, and the uncertain edits that may hide such a field.
+
+    The program's own option cannot be seen.
+    """
     if not old.replace_on_changes:
         return []
     watched, found = valid_paths(old.replace_on_changes), []
@@ -99,8 +117,12 @@ def _watched_edits(old: Deployed, inputs: Value, resource: Resource) -> list[Cha
     return found
 
 
-def _move_of_provider(context: PlanContext, old: Deployed, resource: Resource) -> list[Change]:
-    """Another provider replaces the resource on an old CLI, and on a new one if it reaches another place."""
+def _find_provider_move(context: PlanContext, old: Deployed, resource: Resource) -> list[Change]:
+    """Return the changes by which a move to another provider replaces the resource, or may. Empty if none does.
+
+    On an old CLI any move replaces it, except one between default providers. Otherwise only a Kubernetes provider that
+    reaches another place does. A provider that is only renamed with an alias is no move.
+    """
     now = resource.provider
     was = context.prior.resources.get(old.provider)
     if was is None or now is None or was.urn == now.urn:
@@ -123,17 +145,26 @@ def _move_of_provider(context: PlanContext, old: Deployed, resource: Resource) -
     return []
 
 
-def _possibility(context: PlanContext, old: Deployed, resource: Resource, unsure: list[Change]) -> Evidence | None:
+def _find_possible_replacement(
+    context: PlanContext, old: Deployed, resource: Resource, unsure: list[Change]
+) -> Evidence | None:
+    """Return a doubt if something that the pack cannot judge may replace the resource, or else None.
+
+    The doubt is about the first of these that applies: the `unsure` changes, edits that no table covers, a Job's
+    replaceUnready annotation, or a replacementTrigger.
+    """
+
     def doubt(
         why: DoubtCause, paths: Iterable[Path], deletes_first: bool = False, config_moves: bool = True
     ) -> Evidence:
-        starts = (Effect(old, _fate(context, resource, deletes_first, config_moves), certain=False),)
+        """Return the evidence of a doubt that rests on these fields, with the replacement as an uncertain effect."""
+        starts = (Effect(old, _choose_fate(context, resource, deletes_first, config_moves), certain=False),)
         fields = tuple(dict.fromkeys(paths))
         return Evidence(Answer.UNKNOWN, Doubt(old, resource.urn, why, fields), starts, rests_on=fields)
 
     if unsure:
         deletes_first = _provider_deletes_first(resource, [change for change in unsure if change.path != PROVIDER])
-        return doubt(_why_unsure(resource, unsure), (change.public_path for change in unsure), deletes_first)
+        return doubt(_choose_doubt_cause(resource, unsure), (change.public_path for change in unsure), deletes_first)
     if edited := list(choose_diff(resource.kind).unjudged_edits(resource, inputs := old.inputs)):
         if resource.kind.table:
             why = DoubtCause.ENCRYPTED if all(edit.old.unknown for edit in edited) else DoubtCause.UNLISTED_FIELD
@@ -148,7 +179,12 @@ def _possibility(context: PlanContext, old: Deployed, resource: Resource, unsure
     return None
 
 
-def _why_unsure(resource: Resource, changes: list[Change]) -> DoubtCause:
+def _choose_doubt_cause(resource: Resource, changes: list[Change]) -> DoubtCause:
+    """Return why the pack cannot tell whether these changes replace the resource.
+
+    In order: an old value is encrypted, a new one is unknown, the table does not list the field, a connection setting
+    may reach another cluster, or a deciding switch is unknown.
+    """
     if not all(change.old.fully_known for change in changes):
         return DoubtCause.ENCRYPTED
     if not all(change.new.fully_known for change in changes):
@@ -160,7 +196,11 @@ def _why_unsure(resource: Resource, changes: list[Change]) -> DoubtCause:
 
 
 def _may_have_fixed_name(old: Value, new: Value) -> bool:
-    """Providers ask to delete a resource first when the program names it. Which input is the name varies."""
+    """Say whether the program may name the resource itself, going by its old and new inputs.
+
+    Providers ask to delete such a resource first. Which input is the name varies, so any input that looks like one
+    counts, as does any bridged or dynamic resource, unless it keeps a generated `name`.
+    """
     if was_defaulted(old, "name") and old["name"].plain() == new["name"].plain():
         return False
     is_bridged_or_dynamic = any(key in old.raw_map for key in ("__defaults", "__provider"))

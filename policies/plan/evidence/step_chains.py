@@ -11,39 +11,53 @@ from .step_reasons import find_changes_behind
 
 
 class ReplacementStep(NamedTuple):
+    """One of the engine's replacements, with what causes it."""
+
     old: Deployed
     step: EngineStep
     changes: list[Change]
+    """The changes that replace the resource. Empty if no change explains the step."""
     is_deleted_first: bool
     follows: Deployed | None
+    """The resource whose replacement brings this one about, or None if this one starts a chain."""
 
 
 def link_replacements(context: PlanContext, steps: Sequence[EngineStep]) -> list[ReplacementStep]:
-    """Each comes after the one that it follows."""
+    """Return each replacement among the steps, with its changes and the earlier replacement that causes it, if any.
+
+    Each comes after the one that it follows. A resource that a chain deletes and does not create again is included.
+    """
     first = {step.old for step in steps if step.op in ("replace", "delete-replaced") and step.is_deleted_first}
     own = {step.old: step for step in steps if step.op == "replace" and step.old}
     # A resource that a chain deletes, and that the program no longer has, gets no step to replace it.
     own |= {step.old: step for step in steps if step.old and step.old in first and step.old not in own}
-    deleted_ahead_of = _deleted_ahead_of(steps, first)
+    deleted_ahead_of = _map_victims_to_causes(steps, first)
     found: dict[Deployed, ReplacementStep] = {}
     by_urn: dict[str, ReplacementStep] = {}
     for old, step in own.items():
         # A chain's victim is not compared at all, so whatever else was edited is not why it is replaced.
         is_compared = bool(step.reasons or step.replacing_paths) or old not in first
         changes = find_changes_behind(step, old) if is_compared else []
-        follows = next(_sources(context, step, old, changes, by_urn), None)
+        follows = next(_find_causes(context, step, old, changes, by_urn), None)
         if follows is None and not is_compared:
-            follows = cause if (cause := deleted_ahead_of.get(old)) in found else None
-            changes = [] if follows else find_changes_behind(step, old)
+            cause = deleted_ahead_of.get(old)
+            if cause in found:
+                follows = cause
+            else:
+                changes = find_changes_behind(step, old)
         is_first = old in first or (step.is_deleted_first is None and bool(step.new and step.new.is_deleted_first))
         by_urn[old.urn] = by_urn[step.urn] = found[old] = ReplacementStep(old, step, changes, is_first, follows)
     return list(found.values())
 
 
-def _sources(
+def _find_causes(
     context: PlanContext, step: EngineStep, old: Deployed, changes: list[Change], earlier: dict[str, ReplacementStep]
 ) -> Iterator[Deployed]:
-    """The earlier replacements that explain this one. An edit of its own is explained by none."""
+    """Yield the resources, among the `earlier` replacements, whose replacement explains this one, likeliest first.
+
+    With no changes, these are the resources that it depends on. With changes, yield one resource, and only if every
+    change comes from an earlier replacement: a taint or an edit of the resource's own is explained by none.
+    """
     # A chain's account leaves out what is retained, and that it starts empty would then go unsaid.
     if old.tainted or (old.guarded and old.retained and any(change.certain for change in changes)):
         return
@@ -67,7 +81,11 @@ def _sources(
 
 
 def _comes_from(change: Change, source: ReplacementStep) -> bool:
-    """A dependency is of a whole top-level property, in which something else may have been edited."""
+    """Say whether the change's new value may come from `source`: it is unknown, has its name, or is one of its inputs.
+
+    A dependency alone does not show that. It is of a whole top-level property, in which something else may have been
+    edited.
+    """
     if not change.new.fully_known:
         return True
     text, new = change.new.text, source.step.new
@@ -75,8 +93,12 @@ def _comes_from(change: Change, source: ReplacementStep) -> bool:
     return bool(text and new and ((name and name in text) or any(leaf.text == text for leaf in new.inputs.walk())))
 
 
-def _deleted_ahead_of(steps: Sequence[EngineStep], first: set[Deployed | None]) -> dict[Deployed, Deployed]:
-    """Events have no dependencies, but the engine deletes a chain's victims just before it replaces the cause."""
+def _map_victims_to_causes(steps: Sequence[EngineStep], first: set[Deployed | None]) -> dict[Deployed, Deployed]:
+    """Map each resource that a delete-first chain deletes to the chain's cause, going by the order of the steps.
+
+    Events have no dependencies, but the engine deletes a chain's victims just before it replaces the cause. `first`
+    holds the resources that are deleted first.
+    """
     causes: dict[Deployed, Deployed] = {}
     waiting: dict[Deployed, None] = {}
     for step in steps:

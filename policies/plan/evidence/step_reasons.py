@@ -18,7 +18,12 @@ _FORCED = "id"
 
 
 def find_changes_behind(step: EngineStep, old: Deployed) -> list[Change]:
-    """The tables come first, as they tell an edit from drift. Then the provider's own diff, and then any edit."""
+    """Return the changes for which the engine takes this replacement step. Empty if no change explains it.
+
+    A move to another provider is the only change, if the engine names it. Otherwise the first source with an answer is
+    used: the tables, as they tell an edit from drift, then the provider's own diff, then any edit, and last the
+    properties that the engine names.
+    """
     new = step.new
     if new is None or step.reasons == (_FORCED,):
         return []
@@ -27,31 +32,39 @@ def find_changes_behind(step: EngineStep, old: Deployed) -> list[Change]:
     # A replacement has been given a new generated name by now, which is not its cause.
     generated = new.physical_name.path if new.has_generated_name and new.kind.family.is_in_cloud else None
 
-    def counts(change: Change) -> bool:
+    def is_a_reason(change: Change) -> bool:
+        """Say whether the change may be a cause: it is no generated name, and is under a reason, if any is given."""
         return change.path != generated and (not step.reasons or change.path[0] in step.reasons)
 
     inputs = old.inputs
-    known = list(filter(counts, find_possible_replacements(new, inputs, old.outputs)))
+    known = list(filter(is_a_reason, find_possible_replacements(new, inputs, old.outputs)))
     if certain := [change for change in known if change.certain or not change.old.unknown]:
         return certain
-    in_diff = [_change_at(path, old, new) for path in step.replacing_paths if path]
+    in_diff = [_read_change_at(path, old, new) for path in step.replacing_paths if path]
     # A path that leads nowhere on either side has a key whose dots the provider did not quote.
     in_diff = [change for change in in_diff if not (change.old.absent and change.new.absent)]
-    edited = [_change_at(edit.public_path, old, new) for edit in find_edits(inputs, new.inputs) if edit.path]
-    named = [_change_at((reason,), old, new) for reason in step.reasons]
-    return next(filter(None, (known, *(list(filter(counts, changes)) for changes in (in_diff, edited, named)))), [])
+    edited = [_read_change_at(edit.public_path, old, new) for edit in find_edits(inputs, new.inputs) if edit.path]
+    named = [_read_change_at((reason,), old, new) for reason in step.reasons]
+    for candidates in (known, in_diff, edited, named):
+        if changes := list(filter(is_a_reason, candidates)):
+            return changes
+    return []
 
 
 def find_trigger_behind(step: EngineStep, old: Deployed) -> Trigger:
-    """For a replacement that no change explains."""
+    """Return what triggers a replacement that no change explains: a taint, the --replace flag, or UNEXPLAINED."""
     if old.tainted:
         return Trigger.TAINT
     is_flag = _FORCED in step.reasons and not (old.replace_with or old.has_replacement_trigger)
     return Trigger.REPLACE_FLAG if is_flag else Trigger.UNEXPLAINED
 
 
-def _change_at(path: Path, old: Deployed, new: Resource) -> Change:
-    """It stops at a secret, whose keys are as secret as its values."""
+def _read_change_at(path: Path, old: Deployed, new: Resource) -> Change:
+    """Return the change from the deployed value at this path to the new input, certain if both are fully known.
+
+    The deployed value is the old input, or the output if there was no input. The path is cut short at a secret, whose
+    keys are as secret as its values. The values of a Secret or a provider are always marked secret.
+    """
     stored = old.outputs if old.inputs.at(path).absent else old.inputs
     before, after = stored, new.inputs
     for segment in path:

@@ -28,24 +28,33 @@ from .witness import StackWitness, find_fields_known_in_a_preview
 
 
 class StepsWitness(StackWitness):
-    """It testifies in the preview's own context, and then in that of the update which follows."""
+    """The witness that reads the engine's steps from a saved preview.
+
+    It testifies in the preview's own context, and then in that of the update which follows.
+    """
 
     def __init__(self, context: PlanContext, plan: EnginePlan) -> None:
         super().__init__(context, plan.stack)
         self._plan, self.sees_everything = plan, plan.shows_unchanged and plan.is_whole
         self._changed = {step.urn for step in plan.steps}
         self._updated = {step.urn: step for step in plan.steps if step.op == "update"}
-        self._blocks = {step.urn: blocks for step in plan.steps if (blocks := _blocks_behind(context, step))}
+        self._blocks = {step.urn: blocks for step in plan.steps if (blocks := _find_blocks_behind(context, step))}
         self._undecided = {step.old for step in plan.steps if step.op == "replace" and step.urn in self._blocks}
         steps = [step for step in plan.steps if step.old not in self._undecided]
         self._replaced = {step.urn for step in steps if step.op == "replace"}
-        self._chains = dict(_chains(context, steps))
+        self._describe_chains = dict(_describe_chains(context, steps))
         # A chain can delete a resource that has also left the program. Its account covers that.
-        following = (effect.resource for chain in self._chains.values() for effect in chain.effects[1:])
+        following = (effect.resource for chain in self._describe_chains.values() for effect in chain.effects[1:])
         self._renewed = {*following, *(step.old for step in steps if step.op == "replace")}
         self._deleted = {step.old for step in steps if step.op in ("delete", "delete-replaced")} - self._renewed
 
     def testify(self, context: PlanContext, old: Deployed, new: Resource) -> Sequence[Evidence]:
+        """Return what the steps show of the resource: Lost if they replace it, or Safe for the fields that they knew.
+
+        A replacement that is planned only on an unknown block gives no evidence in the preview's context, and a doubt
+        in the update's. A resource that the preview did not see gives none either, except that a default provider is
+        Safe.
+        """
         if blocks := self._blocks.get(new.urn):
             # The prediction is not enough to call it safe, as it cannot see an option such as replaceOnChanges.
             doubt = Doubt(old, new.urn, DoubtCause.PLANNED_ON_AN_UNKNOWN, blocks)
@@ -55,12 +64,14 @@ class StepsWitness(StackWitness):
             if context is not self.context:  # The preview has given its account.
                 return [Evidence(Answer.LOST, knew=ALL_FIELDS)]
             # One that follows another is in that one's account.
-            return [self._chains.get(old, Evidence(Answer.LOST))._replace(knew=ALL_FIELDS, is_left_alone=True)]
+            return [self._describe_chains.get(old, Evidence(Answer.LOST))._replace(knew=ALL_FIELDS, is_left_alone=True)]
         if (seen := self._plan.program.get(new.urn)) is None:
             # A default provider has no step. Had it moved, the steps of what is on it would have shown that.
             return [Evidence(Answer.SAFE, knew=ALL_FIELDS)] if new.is_provider and new.is_default_provider else []
-        knew, step = self._known_in(context, old, seen, new), self._updated.get(new.urn)
-        touched = (step.changed_paths or ((),)) if step else ()
+        knew, step = self._find_fields_still_known(context, old, seen, new), self._updated.get(new.urn)
+        touched: tuple[Path, ...] = ()
+        if step:
+            touched = step.changed_paths or ((),)  # The empty path stands for the whole resource.
         evidence = Evidence(
             Answer.SAFE,
             knew=knew,
@@ -80,13 +91,14 @@ class StepsWitness(StackWitness):
             return not (new.is_provider and new.is_default_provider)
         return find_fields_known_in_a_preview(seen) != ALL_FIELDS
 
-    def _known_in(self, context: PlanContext, old: Deployed, seen: Resource, now: Resource) -> Fields:
+    def _find_fields_still_known(self, context: PlanContext, old: Deployed, seen: Resource, now: Resource) -> Fields:
         """Return the fields that the preview knew, and that still have the values that it saw."""
         gaps = [edit.path for edit in find_edits(seen.inputs, now.inputs) if edit.certain]
         # A preview prints no secret. One that varies from run to run counts as seen only if the step changes it.
         changed = self._updated[seen.urn].changed if seen.urn in self._updated else ()
         for field in context.progress.changed_since_the_preview.get(old, ()):
-            gaps += [(field,)] if field not in changed and not seen.inputs[field].fully_known else []
+            if field not in changed and not seen.inputs[field].fully_known:
+                gaps.append((field,))
         if seen.provider and now.provider and seen.provider.urn != now.provider.urn:
             gaps.append(PROVIDER)
         if seen.kind.table and (step := self._updated.get(seen.urn)):
@@ -97,28 +109,49 @@ class StepsWitness(StackWitness):
         return known._replace(but_not=(*known.but_not, *gaps))
 
     def is_kept(self, old: Deployed) -> bool | None:
-        return None if old.owner in self._deleted or old in self._undecided else old.owner not in self._renewed
+        """Say whether the steps keep the resource (True) or create it anew (False).
+
+        Return None if they delete it, or plan its replacement only on an unknown block. A Release's object is kept,
+        created anew or deleted with its Release.
+        """
+        if old.owner in self._deleted or old in self._undecided:
+            return None
+        return old.owner not in self._renewed
 
     def has_left(self, old: Deployed) -> bool:
+        """Say whether a step deletes the resource, and neither a replacement nor a chain accounts for that."""
         return old in self._deleted
 
     def rendered(self, chart: str) -> bool | None:
+        """Say whether the preview rendered the chart with this URN, going by its warnings.
+
+        Return None for a type of chart that gives no warning when it cannot be rendered.
+        """
         resource_type = type_in(chart)
         if (resource_type, name_of(chart)) in self._plan.unrendered:
             return False
         return True if resource_type in WARN_IF_UNRENDERED else None
 
     def find_further_evidence(self) -> Sequence[Evidence]:
-        """Without --show-sames, the steps do not show what is in a Namespace that goes."""
+        """Return a doubt for each unguarded holder that goes, if the preview left out the unchanged resources.
+
+        Without --show-sames, the steps do not show what is in a Namespace that goes. A data store or a retained holder
+        gets no such doubt.
+        """
+        if self._plan.shows_unchanged:
+            return []
         return [
             evidence_of_a_doubt(Doubt(old, old.owner.urn, DoubtCause.UNCHANGED_NOT_SHOWN))
-            for old in (() if self._plan.shows_unchanged else self.context.prior.entries)
+            for old in self.context.prior.entries
             if old.kind.holds_others and not (old.kind.guarded or old.kind.store or old.retained or self.is_kept(old))
         ]
 
 
-def _blocks_behind(context: PlanContext, step: EngineStep) -> tuple[Path, ...]:
-    """The unknown blocks that are the provider's only reason for this replacement. A chain's victim has no reason."""
+def _find_blocks_behind(context: PlanContext, step: EngineStep) -> tuple[Path, ...]:
+    """Return the unknown blocks that are the provider's only reason for this replacement step.
+
+    Return nothing for any other step. That includes a chain's victim, which has no reason.
+    """
     if step.op != "replace" or not (step.old and step.new):
         return ()
     blocks = find_blocks_left_for_the_update(context, step.old, step.new)
@@ -126,8 +159,12 @@ def _blocks_behind(context: PlanContext, step: EngineStep) -> tuple[Path, ...]:
     return blocks if reasons and reasons <= {block[0] for block in blocks} else ()
 
 
-def _chains(context: PlanContext, steps: Sequence[EngineStep]) -> Iterator[tuple[Deployed, Evidence]]:
-    """One account for each chain of replacements, under the resource that starts it."""
+def _describe_chains(context: PlanContext, steps: Sequence[EngineStep]) -> Iterator[tuple[Deployed, Evidence]]:
+    """Yield each resource that starts a chain of replacements, with one piece of evidence for the whole chain.
+
+    The evidence has the first resource's loss, and an effect for each resource in the chain. A lone replacement is a
+    chain of one.
+    """
     guarded, by_urn = context.graph.guarded, {step.urn: step for step in steps}
     effects: dict[Deployed, Effect] = {}
     root_of: dict[Deployed, Deployed] = {}
@@ -143,7 +180,10 @@ def _chains(context: PlanContext, steps: Sequence[EngineStep]) -> Iterator[tuple
         # The pack reports a replacement that follows from an unknown value on the victim, so it is approved there.
         nearest = [link for link in rest if link.old in guarded and effects[link.old].is_nearest]
         victims = tuple(Approvable(link.step.urn, tuple(change.path for change in link.changes)) for link in nearest)
-        is_on_its_victim = len(victims) == 1 and root.old not in guarded
+        if len(victims) == 1 and root.old not in guarded:
+            follows_from: tuple[Approvable, ...] = victims
+        else:
+            follows_from = list_approvables_of_the_preview(root.step.urn, root.changes, _is_unknown)
         loss = Loss(
             root.old,
             root.step.urn,
@@ -151,20 +191,20 @@ def _chains(context: PlanContext, steps: Sequence[EngineStep]) -> Iterator[tuple
             changes=tuple(root.changes),
             triggers=() if root.changes else (find_trigger_behind(root.step, root.old),),
             declared=root.step.new,
-            follows_from=victims
-            if is_on_its_victim
-            else list_approvables_of_the_preview(root.step.urn, root.changes, _is_unknown),
-            explanation=Explanation(root.step.is_import, fed_by=tuple(_fed_by(root, by_urn))),
+            follows_from=follows_from,
+            explanation=Explanation(root.step.is_import, fed_by=tuple(_find_sources_of_unknowns(root, by_urn))),
             is_from_steps=True,
         )
         yield root.old, Evidence(Answer.LOST, loss, tuple(effects[link.old] for link in (root, *rest)))
 
 
 def _is_unknown(change: Change) -> bool:
+    """Say whether the change's new value is not fully known, for another reason than being a secret."""
     return not change.new.fully_known and not change.new.secret
 
 
-def _fed_by(root: ReplacementStep, steps: dict[str, EngineStep]) -> Iterator[Approvable]:
+def _find_sources_of_unknowns(root: ReplacementStep, steps: dict[str, EngineStep]) -> Iterator[Approvable]:
+    """Yield each changing resource that feeds the unknown values that replace `root`, with its changed fields."""
     fields = {str(change.path[0]) for change in root.changes if _is_unknown(change)}
     for urn in sorted({urn for field in fields for urn in root.step.uses.get(field, ())}):
         if urn in steps:

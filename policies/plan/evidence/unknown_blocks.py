@@ -12,7 +12,11 @@ from ..diff import find_possible_replacements
 
 
 def find_blocks_left_for_the_update(context: PlanContext, old: Deployed, new: Resource) -> tuple[Path, ...]:
-    """Nothing if another field may replace the resource, or if its replacement could reach further."""
+    """Return the paths of the resource's unknown blocks, if only they may replace it and the update can decide that.
+
+    Return nothing if the update will not be previewed again, if no table covers the type, if another field may replace
+    the resource, or if its replacement could reach another resource.
+    """
     if not (context.engine.is_previewed_again and old.kind.table) or context.graph.below.get(old):
         return ()
     blocks = tuple(path for path in new.inputs.pending_paths if old.inputs.at(path).is_map)
