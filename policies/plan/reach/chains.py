@@ -10,7 +10,11 @@ from ..diff import choose_diff
 
 
 def is_replaced_when_unknown(resource: Deployed, field: str, provider: Deployed | None, cli: Version) -> bool | None:
-    """Would it be replaced if this whole top-level property were unknown? None when the pack cannot tell."""
+    """Say whether the resource would be replaced if this whole top-level property were unknown.
+
+    That decides whether a delete-first chain takes the resource. The answer allows for its deployed ignoreChanges and
+    replaceOnChanges, and is None when the pack cannot tell.
+    """
     if resource.is_component:
         return False
     if resource.kind is SECRET and resource.inputs[field].absent:

@@ -12,30 +12,38 @@ from .graph import Graph, Link, LinkKind
 
 
 class Fate(Enum):
+    """The way in which a run destroys or replaces a resource, which decides what passes on to its dependants."""
+
     DELETED = auto()
+    """The engine deletes the resource."""
     REPLACED = auto()
+    """The engine creates a successor, and deletes the old resource at the end of the update."""
     RENEWED = auto()
     """A provider is replaced by one that reaches the same place, which moves nothing."""
     DELETED_FIRST = auto()
+    """The engine deletes the resource before it creates the successor."""
     DELETED_ALONE = auto()
     """Deleted first, but the engine does not follow its properties."""
     VANISHES = auto()
     """What holds it is deleted. The engine knows nothing of that."""
     VANISHES_FIRST = auto()
+    """The resource vanishes, and at once, as what holds it is deleted first."""
     EMPTIED = auto()
     """It stays, but an update in place destroys something that it has."""
 
     @property
     def is_by_engine(self) -> bool:
+        """Whether the engine itself deletes or replaces the resource, so that its options have a say."""
         return self not in (Fate.VANISHES, Fate.VANISHES_FIRST, Fate.EMPTIED)
 
     @property
     def is_at_once(self) -> bool:
-        """It happens at the cause's own step, and not at the end of the update."""
+        """Whether the loss happens at the cause's own step, and not at the end of the update."""
         return self in (Fate.DELETED_FIRST, Fate.DELETED_ALONE, Fate.VANISHES_FIRST)
 
 
 MAX_NAMED_AGAIN = 20
+"""How many of a hub's links are followed again for each later cause."""
 
 _AT_THE_END = {LinkKind.INSIDE: Fate.VANISHES, LinkKind.INSTALLED: Fate.DELETED}
 _AT_ONCE = {LinkKind.INSIDE: Fate.VANISHES_FIRST, LinkKind.INSTALLED: Fate.DELETED_ALONE}
@@ -63,32 +71,42 @@ class Effect(NamedTuple):
     resource: Deployed
     fate: Fate
     certain: bool = True
+    """Whether the effect is sure to happen, and not only possible."""
     after: "Effect | None" = None
-    """The effect that brings this one about."""
+    """The effect that brings this one about, or None for the cause itself."""
     guarded_above: frozenset[bool] = frozenset()
-    """`is_data` of each guarded resource between it and the cause."""
+    """The `is_data` of each guarded resource between this one and the cause, which tells its guard."""
 
     @property
     def is_nearest(self) -> bool:
-        """No resource between it and the cause is guarded by the same guard."""
+        """Whether no resource between this one and the cause is guarded by the same guard."""
         return self.resource.is_data not in self.guarded_above
 
     @property
     def key(self) -> "EffectKey":
+        """The resource, fate and certainty, which identify the effect whatever brought it about."""
         return self.resource, self.fate, self.certain
 
     @property
     def destroys(self) -> bool:
-        """Retaining a resource keeps the engine from deleting it, but does not keep what holds it."""
+        """Whether the resource is really lost, which it is unless it is retained and only the engine would delete it.
+
+        Retaining a resource keeps the engine from deleting it, but does not keep what holds it.
+        """
         return not (self.fate.is_by_engine and self.resource.retained)
 
     def then(self, resource: Deployed, fate: Fate, certain: bool, guarded: Container[Deployed]) -> "Effect":
+        """Return the effect on `resource` that follows from this one. It is certain only if this one is too.
+
+        `guarded` holds the guarded resources, so that the new effect can record those between it and the cause.
+        """
         above = self.guarded_above
         if self.after and self.resource in guarded:
             above |= {self.resource.is_data}
         return Effect(resource, fate, self.certain and certain, self, above)
 
     def as_victim(self, rename: Change | None) -> Victim:
+        """Return the affected resource as a Victim, with the resource through which the loss reaches it, if any."""
         through = self.after.resource if self.after and self.after.after else None
         return Victim(self.resource, through, self.is_nearest, rename)
 
@@ -102,11 +120,12 @@ def follow_effects(
     is_followed: Callable[[EffectKey], bool] = lambda key: False,
     spares: Callable[[Link, Fate], bool | None] = lambda link, fate: False,
 ) -> list[Effect]:
-    """These effects and theirs, nearest first.
+    """Return the effects in `starts` and all that follow from them along the graph's links, nearest first.
 
-    `spares` says whether a link passes nothing on, or None if it may.
+    `spares` says whether a link passes nothing on. If it returns None, the link may, and the effect is uncertain.
 
-    An effect that has been followed is only listed, so a run stays linear however many causes share it.
+    `is_followed` says whether an earlier call has followed an effect. Such an effect is only listed, so a run stays
+    linear however many causes share it. A hub is the exception: its first few links are followed again.
     """
     effects = list(starts)
     seen = {effect.key for effect in effects}
@@ -132,11 +151,18 @@ def follow_effects(
 
 
 def fate_of_unmoved_provider(graph: Graph) -> Fate:
+    """Return the fate of a provider whose replacement reaches the same place: RENEWED, or REPLACED on an old CLI.
+
+    An old CLI replaces everything on the provider without asking whether it has moved.
+    """
     return Fate.RENEWED if graph.cli >= ASKS_BEFORE_MOVING_PROVIDER else Fate.REPLACED
 
 
 def list_guarded_victims(graph: Graph, effects: list[Effect], certain: bool) -> list[Effect]:
-    """The first effect on each guarded resource that these destroy, either for certain or only perhaps."""
+    """Return the first effect that destroys each guarded or live resource, among those whose certainty is `certain`.
+
+    A live resource is one that was read from the cluster.
+    """
     found: dict[Deployed, Effect] = {}
     for effect in effects:
         is_guarded = effect.resource in graph.guarded or effect.resource.is_live
@@ -148,6 +174,9 @@ def list_guarded_victims(graph: Graph, effects: list[Effect], certain: bool) -> 
 def list_effects_on_contents(
     holder: Deployed, contents: Iterable[Deployed], certain: bool = True
 ) -> tuple[Effect, ...]:
-    """The effects of an update that deletes these, in which the engine and its options have no part."""
+    """Return an effect by which each of `contents` vanishes, as an update in place of `holder` deletes it.
+
+    The engine and its options have no part in such a deletion.
+    """
     update = Effect(holder, Fate.EMPTIED)
     return tuple(Effect(resource, Fate.VANISHES, certain, update) for resource in contents)

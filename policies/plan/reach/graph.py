@@ -13,36 +13,52 @@ from .holders import Holders
 
 
 class LinkKind(Enum):
+    """The way in which a dependant relies on the source of a link."""
+
     INSIDE = auto()
+    """The source holds the dependant, as a Namespace holds an object."""
     PROVIDER = auto()
+    """The source is the dependant's provider."""
     PROPERTY = auto()
+    """The dependant takes an output of the source, in a property that replaces it when unknown."""
     REPLACE_WITH = auto()
+    """The dependant's replaceWith option names the source."""
     DELETED_WITH = auto()
+    """The dependant's deletedWith option names the source."""
     INSTALLED = auto()
     """Helm deletes the object when its Release is uninstalled."""
 
 
 class Link(NamedTuple):
+    """An edge of the graph, along which the loss of `source` can reach `dependant`."""
+
     source: Deployed
     dependant: Deployed
     via: LinkKind
     certain: bool = True
+    """Whether the link is known to exist, and not only possible."""
 
 
 class Graph:
-    """Built upwards from the guarded resources, so that it holds nothing that cannot reach one."""
+    """The links along which a loss can travel through the prior state to a guarded resource.
+
+    It is built upwards from the guarded resources, so that it holds nothing that cannot reach one.
+    """
 
     def __init__(self, prior: PriorState, cli: Version) -> None:
         self._prior, self.cli = prior, cli
         self._holders = Holders(prior)
         self.guarded = {entry for entry in prior.entries if entry.guarded and not entry.is_leftover}
+        """The guarded resources, without leftovers."""
         self.below: dict[Deployed, list[Link]] = defaultdict(list)
+        """Each resource's links to its dependants."""
         self.inside: dict[Deployed, list[Deployed]] = defaultdict(list)
-        """resource -> the clusters, Namespaces or definitions that it is directly in"""
+        """The holders, such as clusters, Namespaces or definitions, that each resource is certain to be directly in."""
         queue = [entry for entry in prior.entries if entry in self.guarded]
         self.members = set(queue)
+        """The guarded resources, and all whose loss can reach one."""
         for resource in queue:
-            for link in self._links_to(resource):
+            for link in self._find_links_to(resource):
                 self.below[link.source].append(link)
                 if link.via is LinkKind.INSIDE and link.certain:
                     self.inside[resource].append(link.source)
@@ -51,14 +67,20 @@ class Graph:
                     queue.append(link.source)
 
     def dependants(self, resource: Deployed, via: LinkKind) -> list[Deployed]:
+        """Return the graph's resources that depend directly on this one by this kind of link, certain or not."""
         return [link.dependant for link in self.below.get(resource, ()) if link.via is via]
 
     def holders_of(self, resource: Deployed) -> list[Deployed]:
-        """The Namespaces and clusters that the resource is in, directly or through its provider."""
+        """Return the Namespaces, clusters and other holders that the resource or its provider is certainly in."""
         provider = self._prior.resources.get(resource.provider)
         return [*self.inside.get(resource, ()), *(self.inside.get(provider, ()) if provider else ())]
 
-    def _links_to(self, resource: Deployed) -> Iterator[Link]:
+    def _find_links_to(self, resource: Deployed) -> Iterator[Link]:
+        """Yield each link by which the loss of another resource can reach this one.
+
+        The sources are its holders, its Release, its provider, what its replaceWith and deletedWith name, and what
+        feeds a property that may replace it. A leftover has no link, and a live object only that from its holder.
+        """
         if resource.is_leftover:  # It is deleted whatever else happens.
             return
         if resource.holder:
