@@ -14,67 +14,94 @@ from .nodes import Pool
 
 
 class Requirement(NamedTuple):
+    """One test of a node's label, as in a selector's matchExpressions."""
+
     key: Value
     operator: str | None
+    """The Kubernetes operator, such as "In", or None if the test cannot be read."""
     values: tuple[Value, ...]
 
 
 class Constraint(NamedTuple):
-    """A node has to meet every requirement of one of the terms."""
+    """A node selector: a node has to meet every requirement of one of its terms."""
 
     terms: Sequence[Sequence[Requirement]]
     kind: ObstacleKind = ObstacleKind.LABEL
+    """The kind of obstacle that is reported for a node that fails the selector."""
 
 
 class Needs(NamedTuple):
+    """What a pod or a volume asks of a node."""
+
     constraints: Sequence[Constraint]
     pod: Value | None = None
-    """Its spec. None for a volume, which no taint keeps off."""
+    """The pod's spec. None for a volume, which no taint keeps off."""
     disks: Sequence[str] = ()
-    """The types of its volumes, where they are known."""
+    """The disk types of the volumes, where they are known."""
 
     def mentions(self, keys: Sequence[str]) -> bool:
+        """Say whether any requirement tests a label with one of these keys, by whatever operator."""
         return any(one.key.text in keys for constraint in self.constraints for term in constraint.terms for one in term)
 
 
 class Fit(NamedTuple):
+    """Whether a pod or a volume can run on a pool, and why not."""
+
     answer: bool | None
+    """Whether it can run there, or None if a value that decides that cannot be read."""
     obstacle: Obstacle | None = None
+    """What keeps it off the pool. This has a meaning only if the answer is False."""
 
 
 _UNREADABLE = Requirement(Value(), None, ())
 
 
 def read_pod_constraints(pod: Value) -> list[Constraint]:
+    """Return the constraints that a pod's spec puts on a node's labels.
+
+    They come from its nodeSelector, the gVisor runtime class, and its required node affinity.
+    """
     selector = pod["nodeSelector"]
     labels = [Requirement(Value(key, secret=selector.secret), "In", (value,)) for key, value in selector.items()]
     if pod["runtimeClassName"].text == gke.GVISOR:
         labels.append(Requirement(Value(gke.SANDBOX), "In", (Value(gke.GVISOR),)))
     required = pod["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]
-    return [Constraint([[_UNREADABLE] if selector.unknown else labels]), *_of_a_node_selector(required)]
+    return [Constraint([[_UNREADABLE] if selector.unknown else labels]), *_read_node_selector(required)]
 
 
 def read_volume_constraints(volume: Value) -> list[Constraint]:
-    """An older volume has its zones in a label, with `__` between them."""
+    """Return the constraints that a PersistentVolume puts on a node, by its node affinity and its zone labels.
+
+    An older volume has its zones in a label, with `__` between them.
+    """
     labels = volume["metadata"]["labels"]
     zones = ((Value(key), labels[key].text) for key in gke.ZONE if "gke.io" not in key)
     by_label = (Requirement(key, "In", tuple(map(Value, text.split("__")))) for key, text in zones if text)
     constraints = (
-        *_of_a_node_selector(volume["spec"]["nodeAffinity"]["required"]),
+        *_read_node_selector(volume["spec"]["nodeAffinity"]["required"]),
         *(Constraint([[one]]) for one in by_label),
     )
     return [constraint._replace(kind=ObstacleKind.VOLUME) for constraint in constraints]
 
 
-def _of_a_node_selector(selector: Value) -> Iterator[Constraint]:
+def _read_node_selector(selector: Value) -> Iterator[Constraint]:
+    """Yield the one constraint that a NodeSelector stands for, or nothing if the selector is absent.
+
+    Unknown terms give a constraint that cannot be judged.
+    """
     terms = selector["nodeSelectorTerms"]
     if terms.unknown:
         yield Constraint([[_UNREADABLE]])
     elif not selector.absent:
-        yield Constraint(list(filter(None, map(_of_a_term, terms.elements()))))  # An empty term matches no node.
+        requirements_by_term = (_read_selector_term(term) for term in terms.elements())
+        yield Constraint([term for term in requirements_by_term if term])  # An empty term matches no node.
 
 
-def _of_a_term(term: Value) -> list[Requirement]:
+def _read_selector_term(term: Value) -> list[Requirement]:
+    """Return the requirements of one nodeSelectorTerm.
+
+    One that cannot be judged is added if the term's expressions are unknown, or if it has matchFields.
+    """
     expressions = term["matchExpressions"]
     found = [
         Requirement(
@@ -82,11 +109,13 @@ def _of_a_term(term: Value) -> list[Requirement]:
         )
         for one in expressions.elements()
     ]
-    return found + [_UNREADABLE] * (expressions.unknown or not term["matchFields"].empty)
+    if expressions.unknown or not term["matchFields"].empty:
+        found.append(_UNREADABLE)
+    return found
 
 
 def fit_on_pool(needs: Needs, pool: Pool) -> Fit:
-    """In any of the pool's zones."""
+    """Return whether these needs are met in any of the pool's zones, with an obstacle if they are met in none."""
     fits = [fit_in_zone(needs, pool, zone) for zone in pool.zones or (None,)]
     answer = any_of(one.answer for one in fits)
     # In the volume's own zone, the obstacle is the real one.
@@ -95,26 +124,37 @@ def fit_on_pool(needs: Needs, pool: Pool) -> Fit:
 
 
 def fit_in_zone(needs: Needs, pool: Pool, zone: str | None) -> Fit:
+    """Return whether the pool's nodes in one zone meet these needs, with the first obstacle if they do not.
+
+    It checks, in order, that the pool has nodes, then labels, disk types, GPUs and TPUs, and taints. `zone` is None if
+    the pool's zones are not known.
+    """
     fits = [Fit(pool.has_nodes, Obstacle(pool.label, ObstacleKind.NO_NODES))]
-    fits += (_meets(constraint, pool, zone) for constraint in needs.constraints)
+    fits += (_check_constraint(constraint, pool, zone) for constraint in needs.constraints)
     fits += (Fit(pool.can_attach(disk), Obstacle(pool.label, ObstacleKind.DISK, Value(disk))) for disk in needs.disks)
     if needs.pod:
-        wanted = sorted(_list_resources(needs.pod) & {gke.GPU, gke.TPU})
+        wanted = sorted(_list_extended_resources(needs.pod) & {gke.GPU, gke.TPU})
         fits += (Fit(pool.has_resource(one), Obstacle(pool.label, ObstacleKind.RESOURCE, Value(one))) for one in wanted)
-        fits += _tolerates(needs, needs.pod, pool)
+        fits += _check_taints(needs, needs.pod, pool)
     return next((one for one in fits if one.answer is False), Fit(all_of(one.answer for one in fits)))
 
 
-def _meets(constraint: Constraint, pool: Pool, zone: str | None) -> Fit:
-    answers = [[_holds(requirement, pool, zone) for requirement in term] for term in constraint.terms]
+def _check_constraint(constraint: Constraint, pool: Pool, zone: str | None) -> Fit:
+    """Return whether the labels of the pool's nodes in this zone meet all the requirements of some term.
+
+    The Fit's answer is None if that cannot be told. If it is False, the obstacle is the first requirement that fails in
+    the first term. A constraint with no terms is never met.
+    """
+    answers = [[_check_requirement(requirement, pool, zone) for requirement in term] for term in constraint.terms]
     if (answer := any_of(map(all_of, answers))) is not False:
         return Fit(answer)
-    key, operator, values = constraint.terms[0][answers[0].index(False)] if answers else _UNREADABLE
-    return Fit(False, Obstacle(pool.label, constraint.kind, key, operator or "", values))
+    failed = constraint.terms[0][answers[0].index(False)] if answers else _UNREADABLE
+    return Fit(False, Obstacle(pool.label, constraint.kind, failed.key, failed.operator or "", failed.values))
 
 
-def _holds(requirement: Requirement, pool: Pool, zone: str | None) -> bool | None:
-    key, operator, values = requirement
+def _check_requirement(requirement: Requirement, pool: Pool, zone: str | None) -> bool | None:
+    """Say whether the labels of the pool's nodes in this zone meet one requirement, or None if that cannot be told."""
+    key, operator, values = requirement.key, requirement.operator, requirement.values
     if key.text is None:
         return None
     label = pool.label_value(key.text, zone)
@@ -133,40 +173,57 @@ def _holds(requirement: Requirement, pool: Pool, zone: str | None) -> bool | Non
 
 
 def _is_the_label(value: Value, label: Value, but_not: str | None) -> bool | None:
+    """Say whether a selector's value equals a node's label, or return None if either cannot be read.
+
+    An absent label equals nothing. `but_not` is a value that the label is known not to have, even if it is unknown.
+    """
     if label.absent or (but_not and value.text == but_not):
         return False
     return None if label.unknown or value.text is None else value.text == label.text
 
 
-def _tolerates(needs: Needs, pod: Value, pool: Pool) -> Iterator[Fit]:
-    for taint, keeps_off in pool.list_taints():
-        answer = _is_tolerated(taint, needs, pod)
-        obstacle = Obstacle(pool.label, ObstacleKind.TAINT, taint["key"], values=(taint["value"],))
-        yield Fit(answer if answer or keeps_off else None, obstacle)
+def _check_taints(needs: Needs, pod: Value, pool: Pool) -> Iterator[Fit]:
+    """Yield a Fit for each of the pool's taints, which says whether the pod gets past that taint.
+
+    The answer is None, not False, for an untolerated taint that is not certain to keep pods off.
+    """
+    for taint in pool.list_taints():
+        answer = _is_tolerated(taint.value, needs, pod)
+        obstacle = Obstacle(pool.label, ObstacleKind.TAINT, taint.value["key"], values=(taint.value["value"],))
+        yield Fit(answer if answer or taint.keeps_off else None, obstacle)
 
 
 def _is_tolerated(taint: Value, needs: Needs, pod: Value) -> bool | None:
-    """Say whether the pod tolerates the taint, by itself or by what the cluster adds to it."""
+    """Say whether the pod tolerates the taint, by itself or by what the cluster adds to it. None if that is unclear."""
     key, runtime, tolerations = taint["key"].text or "", pod["runtimeClassName"], pod["tolerations"]
     if taint["effect"].text == "NO_SCHEDULE":
         is_sandboxed = key == gke.SANDBOX and runtime.text == gke.GVISOR
-        if is_sandboxed or key in _list_resources(pod) or needs.mentions(gke.TOLERATED_BY_SELECTING.get(key, ())):
+        if (
+            is_sandboxed
+            or key in _list_extended_resources(pod)
+            or needs.mentions(gke.TOLERATED_BY_SELECTING.get(key, ()))
+        ):
             return True
-    own = any_of(_is_for(toleration, taint) for toleration in tolerations.elements())
+    own = any_of(_check_toleration(toleration, taint) for toleration in tolerations.elements())
     # Any other RuntimeClass can bring tolerations too.
     is_open = tolerations.unknown or taint.unknown or not (runtime.absent or runtime.text == gke.GVISOR)
-    return own or (None if is_open else own)
+    if not own and is_open:
+        return None
+    return own
 
 
-def _list_resources(pod: Value) -> set[str]:
-    """Return the extended resources that the pod's containers ask for."""
+def _list_extended_resources(pod: Value) -> set[str]:
+    """Return the extended resources, such as GPUs, that the pod's containers or init containers ask for, by name."""
     containers = (*pod["containers"].elements(), *pod["initContainers"].elements())
     amounts = (item for one in containers for part in ("limits", "requests") for item in one["resources"][part].items())
     return {name for name, amount in amounts if "/" in name and amount.plain() not in (0, "0")}
 
 
-def _is_for(toleration: Value, taint: Value) -> bool | None:
+def _check_toleration(toleration: Value, taint: Value) -> bool | None:
+    """Say whether one toleration matches the taint's key, effect and value, or None if a deciding part is unknown."""
+
     def is_same(ours: Value, theirs: Value) -> bool | None:
+        """Say whether two texts are equal, taking an absent one as empty, or return None if either is unknown."""
         return None if ours.unknown or theirs.unknown else (ours.text or "") == (theirs.text or "")
 
     key, effect, operator = toleration["key"], toleration["effect"], toleration["operator"]

@@ -18,7 +18,10 @@ _GKE_EFFECTS = {effect: spelling for spelling, effect in gke.EFFECTS.items()}
 
 
 def view_cluster(context: PlanContext, cluster: Deployed) -> ClusterView | None:
-    """Return the cluster's workloads, nodes and volumes, or why they cannot be had. None if reading is turned off."""
+    """Return the cluster's workloads, nodes and volumes, or why they cannot be had. None if reading is turned off.
+
+    Raise InputNeededError if the cluster has not been read yet, so that the session reads it and asks again.
+    """
     if not context.engine.reads_clusters:
         return None
     request = ClusterRequest(connect_to_a_cluster(context, cluster, layout_of(context.prior).providers_on(cluster)))
@@ -53,26 +56,31 @@ def sort_workloads(
 
 
 def add_foreign_nodes(pools: Iterable[Pool], own: Sequence[Pool], view: ClusterView) -> list[Pool]:
-    """Return the pools, with the live nodes of other stacks in the place of what the cluster's outputs last listed.
+    """Return `pools`, with the live nodes of other stacks in the place of what the cluster's outputs last listed.
 
-    `own` are this stack's pools before the run. A listed pool that can scale up still counts, as it may have no node.
+    `own` are the pools before the run, and the nodes of those that this stack declares are not added. Nodes that are
+    alike make one pool. A listed pool that can scale up still counts, as it may have no node.
     """
     names = {pool.name.text for pool in own if pool.urn}
     nodes = (node.inputs for node in view.objects if node.kind is NODE)
     foreign = (node for node in nodes if node["metadata"]["labels"][gke.POOL].text not in names - {None})
-    distinct = {pool.shape(): pool for pool in _as_pools(foreign)}
+    distinct = {pool.shape(): pool for pool in _read_nodes_as_pools(foreign)}
     kept = (pool for pool in pools if pool.urn or not pool.inputs["autoscaling"].empty)
     return [*kept, *distinct.values()]
 
 
 def has_nodes_made_on_demand(view: ClusterView) -> bool:
+    """Say whether a live node's name, or its pool's, shows that Autopilot or auto-provisioning made it."""
     metadata = (node.inputs["metadata"] for node in view.objects if node.kind is NODE)
     names = (name.text or "" for one in metadata for name in (one["name"], one["labels"][gke.POOL]))
     return any(name.startswith(gke.ON_DEMAND_PREFIXES) for name in names)
 
 
-def _as_pools(nodes: Iterable[Value]) -> Iterator[Pool]:
-    for node in (node for node in nodes if node["spec"]["unschedulable"].off):
+def _read_nodes_as_pools(nodes: Iterable[Value]) -> Iterator[Pool]:
+    """Yield a Pool for each schedulable live node, with its labels, zone, machine type and lasting taints."""
+    for node in nodes:
+        if not node["spec"]["unschedulable"].off:
+            continue
         labels = {key: label.text or "" for key, label in node["metadata"]["labels"].items() if key != gke.HOSTNAME}
         lasting = (taint for taint in node["spec"]["taints"].elements() if taint["key"].text not in gke.PASSING_TAINTS)
         taints = [taint.plain() | {"effect": _GKE_EFFECTS.get(taint["effect"].text or "")} for taint in lasting]

@@ -14,38 +14,47 @@ _NOT_KNOWN = Value(UNKNOWN)
 
 
 class Taint(NamedTuple):
+    """A taint that a pool's nodes have, or may have."""
+
     value: Value
-    """Its key, value and effect, as GKE spells them."""
+    """The taint's key, value and effect, as GKE spells them."""
     keeps_off: bool | None
+    """Whether the taint keeps off the pods that do not tolerate it, or None if that cannot be told."""
 
 
 class Pool(NamedTuple):
-    """A NodePool, an inline pool, or one that only the cluster's outputs list."""
+    """A group of like nodes: a NodePool, an inline pool, one that only the cluster's outputs list, or a live node."""
 
     label: str
+    """How a message names the pool. This is no Kubernetes label."""
     inputs: Value
     live: Value = Value()
-    """What GKE has, if the pool stays."""
+    """The pool's settings as GKE has them. Absent for a pool that is yet to be created."""
     urn: str = ""
-    """Of the resource that declares it. Empty if this stack does not."""
+    """The URN of the resource that declares the pool. Empty if this stack does not."""
     default_zones: tuple[str, ...] | None = None
-    """The cluster's."""
+    """The cluster's zones, which the pool has unless it lists its own. None if they are not known."""
     former_name: str | None = None
-    """Set if it gets a generated name, of which only this much is known: it is not this one."""
+    """The old name of a pool that gets a generated one. All that is known of the new name is that it differs."""
     is_deployed: bool = True
+    """Whether the pool exists already. False for one that the run creates."""
     joins_a_pool_without_gpus: bool | None = None
-    """For one that is yet to be created: whether its cluster has such a pool."""
+    """Whether the cluster of a new GPU pool has a pool without GPUs. None if that is unknown, or does not apply."""
     node_labels: Mapping[str, str] | None = None
-    """For a pool that is known only by its live nodes: all that they have, but for their hostnames."""
+    """For a pool that is known only by its live nodes, all their labels but the hostname. Otherwise None."""
 
     def setting(self, *path: str) -> Value:
-        """What the pool has once its inputs are applied."""
+        """Return the value that the pool has at this path once its inputs are applied.
+
+        That is the input, or the live value if the input is left out and GKE then keeps what it has.
+        """
         given, live = self.inputs.at(path), self.live.at(path)
         is_left_to_gke = path[-1] in KEPT_IF_LEFT_OUT or (self.inputs[path[0]].absent and path[0] == "nodeConfig")
         return live if given.absent and is_left_to_gke else given
 
     @property
     def name(self) -> Value:
+        """The pool's name in GKE, which is an unknown value if it is yet to be generated or cannot be found."""
         if self.former_name is not None:
             return _NOT_KNOWN
         name = self.live["name"] if self.inputs["name"].absent else self.inputs["name"]
@@ -53,13 +62,13 @@ class Pool(NamedTuple):
 
     @property
     def zones(self) -> tuple[str, ...] | None:
-        """None if they are not known."""
+        """The pool's zones: its own nodeLocations, or else its cluster's. None if they are not known."""
         listed = self.setting("nodeLocations")
         return self.default_zones if listed.empty else read_zones(listed)
 
     @property
     def has_nodes(self) -> bool | None:
-        """A pool that can scale up counts as having some."""
+        """Whether the pool has nodes, or None if that is unknown. One that can scale up counts as having some."""
         autoscaling = self.inputs["autoscaling"]
         if autoscaling.unknown:
             return None
@@ -77,39 +86,47 @@ class Pool(NamedTuple):
         if declared.unknown:
             return [Taint(declared, None)]
         own = declared.elements()
-        if (
-            declared.plain() == self.live["nodeConfig"]["taints"].plain()
-        ):  # An edit removes those that were added by hand.
+        # An edit removes the taints that were added by hand.
+        if declared.plain() == self.live["nodeConfig"]["taints"].plain():
             own = [*own, *(one for one in self._effective_taints if one["key"].text not in gke.ADDED_TAINTS)]
         taints = [Taint(one, None if one["effect"].unknown else one["effect"].text in gke.EFFECTS) for one in own]
-        for key, is_added in self._foresee_taints().items() if self.node_labels is None else ():
+        foreseen = self._foresee_taints() if self.node_labels is None else {}  # A live node lists all its taints.
+        for key, is_added in foreseen.items():
             taints.append(Taint(Value({"key": key, "value": gke.ADDED_TAINTS[key], "effect": "NO_SCHEDULE"}), is_added))
         return [taint for taint in taints if taint.keeps_off is not False]
 
     def has_resource(self, name: str) -> bool | None:
-        """Say whether its nodes have GPUs or TPUs, by the name under which a container asks for them."""
+        """Say whether the nodes have the GPUs or TPUs that a container asks for by this name. None if unknown."""
         if self.node_labels is not None:
             return (gke.ACCELERATOR if name == gke.GPU else gke.TPU_ACCELERATOR) in self.node_labels
         accelerators, family = self.setting("nodeConfig", "guestAccelerators"), self._family
         if name == gke.GPU and not accelerators.empty:
             return None if accelerators.unknown else any(one["count"].number != 0 for one in accelerators.elements())
-        return None if family is None else family in (gke.GPU_FAMILIES if name == gke.GPU else gke.TPU_FAMILIES)
+        families = gke.GPU_FAMILIES if name == gke.GPU else gke.TPU_FAMILIES
+        return None if family is None else family in families
 
     def can_attach(self, disk_type: str) -> bool | None:
+        """Say whether the pool's machine type can attach a disk of this type, or return None if that is not known."""
         machine_type = self._machine_type.text
         return disks.can_attach(machine_type, disk_type) if machine_type else None
 
     @property
     def _effective_taints(self) -> list[Value]:
+        """All the taints that GKE reports for the deployed pool, whoever added them."""
         return self.live["nodeConfig"]["effectiveTaints"].elements()
 
     def _foresee_taints(self) -> dict[str, bool | None]:
-        """Return, for each taint that GKE can add, whether it does."""
+        """Return, for the key of each taint that GKE can add, whether the pool gets it, or None if that is unknown.
+
+        If GKE reports the pool's effective taints, they decide all but the taint for Arm.
+        """
         family, image = self._family, self.setting("nodeConfig", "imageType")
         behaviour = self.setting("nodeConfig", "taintConfig", "architectureTaintBehavior")
         is_arm = None if family is None else family in gke.ARM_FAMILIES
         # GKE decides about the GPU taint once, when it creates the pool.
-        gpu = self.has_resource(gke.GPU) and (None if self.is_deployed else self.joins_a_pool_without_gpus)
+        gpu = self.has_resource(gke.GPU)
+        if gpu:
+            gpu = None if self.is_deployed else self.joins_a_pool_without_gpus
         foreseen = {
             gke.GPU: gpu,
             gke.TPU: self.has_resource(gke.TPU),
@@ -123,88 +140,128 @@ class Pool(NamedTuple):
 
     @property
     def _sandbox(self) -> Value:
+        """The nodes' sandbox label: gVisor if the pool has a sandboxConfig, or else absent or unknown."""
         config = self.setting("nodeConfig", "sandboxConfig")
-        return config if config.unknown else Value(gke.GVISOR if not config.empty else None)
+        if config.unknown:
+            return config
+        return Value(None if config.empty else gke.GVISOR)
 
     @property
     def _system(self) -> str:
+        """The nodes' operating system: "windows" for a Windows image type, and "linux" for any other, even unknown."""
         image = self.setting("nodeConfig", "imageType").text or ""
         return "windows" if image.upper().startswith("WINDOWS") else "linux"
 
     def label_value(self, key: str, zone: str | None) -> Value:
-        """Absent if its nodes have no such label."""
+        """Return the value of the label with this key on the pool's nodes in this zone.
+
+        It is absent if they have no such label, and unknown if the pack cannot tell. With a `zone` of None, the zone
+        and region labels are unknown, except on a live node.
+        """
         if self.node_labels is not None:
             return _NOT_KNOWN if key == gke.HOSTNAME else Value(self.node_labels.get(key))
         if key.startswith(disks.DISK_LABEL):
             can_attach = self.can_attach(key.removeprefix(disks.DISK_LABEL))
             return _NOT_KNOWN if can_attach is None else Value("true" if can_attach else None)
         if key in gke.ZONE or key in gke.REGION:
-            return Value(zone if key in gke.ZONE else zone.rpartition("-")[0]) if zone else _NOT_KNOWN
+            if not zone:
+                return _NOT_KNOWN
+            return Value(zone if key in gke.ZONE else zone.rpartition("-")[0])
         if not (own := self.setting("nodeConfig", "labels")[key]).absent or not gke.is_reserved(key):
             return own
-        return self._added_by_gke().get(key, _NOT_KNOWN)
+        return self._foresee_gke_labels().get(key, _NOT_KNOWN)
 
     def list_labels(self) -> list[tuple[Value, Value]]:
-        """Return each label that its nodes are known to have, as a key and a value. Zones are left out."""
+        """Return the pool's own labels and those that GKE adds, as (key, value), without GKE's `beta.` labels.
+
+        The `beta.` labels only repeat others under their old keys. Also left out are GKE's labels for zone, region and
+        disk types, and any label whose value is absent or cannot be read.
+        """
         own = self.setting("nodeConfig", "labels")
         labels = [(Value(key, secret=own.secret), value) for key, value in own.items()]
-        labels += ((Value(key), value) for key, value in self._added_by_gke().items() if not key.startswith("beta."))
+        labels += (
+            (Value(key), value) for key, value in self._foresee_gke_labels().items() if not key.startswith("beta.")
+        )
         return [(key, value) for key, value in labels if value.text is not None]
 
     def shape(self) -> str:
-        """Two pools with the same one take the same workloads."""
-        labels = {key: value.plain() for key, value in self._added_by_gke().items()}
+        """Return a text that sums up the pool's labels, taints and zones, and whether it has nodes.
+
+        Two pools with the same shape take the same workloads.
+        """
+        labels = {key: value.plain() for key, value in self._foresee_gke_labels().items()}
         own = self.setting("nodeConfig", "labels").plain()
-        taints = [(taint.plain(), keeps_off) for taint, keeps_off in self.list_taints()]
+        taints = [(taint.value.plain(), taint.keeps_off) for taint in self.list_taints()]
         return repr([labels, own, taints, self.zones, self.has_nodes, self.node_labels])
 
     @property
     def _machine_type(self) -> Value:
+        """The pool's machine type, or GKE's default if it sets none."""
         given = self.setting("nodeConfig", "machineType")
         return Value(gke.DEFAULT_MACHINE_TYPE) if given.empty else given
 
     @property
     def _family(self) -> str | None:
+        """The family of the machine type, such as "n2", or None if that cannot be read. A bare custom type is "n1"."""
         family = (self._machine_type.text or "").partition("-")[0]
         return {"": None, "custom": "n1"}.get(family, family)
 
-    def _added_by_gke(self) -> Mapping[str, Value]:
+    def _foresee_gke_labels(self) -> Mapping[str, Value]:
+        """Return the labels that GKE derives from the pool's settings, by key, but for zone, region and disk types.
+
+        A value is absent if the nodes do not get that label, and unknown if a setting that decides it is.
+        """
         family, image = self._family, self.setting("nodeConfig", "imageType")
         spot, preemptible = (self.setting("nodeConfig", switch) for switch in ("spot", "preemptible"))
-        provisioning = "spot" if spot.flag else "preemptible" if preemptible.flag else "standard"
+        if spot.flag:
+            provisioning = "spot"
+        elif preemptible.flag:
+            provisioning = "preemptible"
+        else:
+            provisioning = "standard"
+        architecture = "arm64" if family in gke.ARM_FAMILIES else "amd64"
         accelerator = self.setting("nodeConfig", "guestAccelerators")[0]["type"]
         return {
             gke.POOL: self.name,
             **dict.fromkeys(gke.MACHINE_TYPE, self._machine_type),
             gke.MACHINE_FAMILY: Value(family or UNKNOWN),
-            **dict.fromkeys(
-                gke.ARCHITECTURE,
-                Value(UNKNOWN if family is None else "arm64" if family in gke.ARM_FAMILIES else "amd64"),
-            ),
+            **dict.fromkeys(gke.ARCHITECTURE, Value(UNKNOWN if family is None else architecture)),
             **dict.fromkeys(gke.SYSTEM, image if image.unknown else Value(self._system)),
             gke.SANDBOX: self._sandbox,
-            gke.SPOT: spot if spot.unknown else Value("true" if spot.flag else None),
-            gke.PREEMPTIBLE: preemptible if preemptible.unknown else Value("true" if preemptible.flag else None),
+            gke.SPOT: _convert_switch_to_label(spot),
+            gke.PREEMPTIBLE: _convert_switch_to_label(preemptible),
             gke.PROVISIONING: Value(UNKNOWN if spot.unknown or preemptible.unknown else provisioning),
             gke.ACCELERATOR: _NOT_KNOWN if accelerator.absent and family in (None, *gke.GPU_FAMILIES) else accelerator,
         }
 
 
+def _convert_switch_to_label(switch: Value) -> Value:
+    """Return the label's value that a boolean setting gives: "true" if on, unknown if unknown, and otherwise absent."""
+    if switch.unknown:
+        return switch
+    return Value("true" if switch.flag else None)
+
+
 def read_zones(listed: Value) -> tuple[str, ...] | None:
+    """Return a list's zones, sorted, or None if the list is empty or any zone cannot be read."""
     zones = [zone.text for zone in listed.elements()]
     return None if not zones or None in zones else tuple(sorted(filter(None, zones)))
 
 
 def read_cluster_zones(inputs: Value, live: Value) -> tuple[str, ...] | None:
-    """A zonal cluster's own zone is not among its nodeLocations."""
+    """Return the zones of a cluster's nodes, sorted, from its inputs or else its outputs. None if they are not known.
+
+    They are its nodeLocations and, for a zonal cluster, its own zone, which is not among those.
+    """
     listed, location = (live[key] if inputs[key].empty else inputs[key] for key in ("nodeLocations", "location"))
-    own = tuple(_own_zone(location))
+    own = tuple(_find_own_zone(location))
     if listed.empty:
         return own or None
     others = read_zones(listed)
-    return others and tuple(sorted({*own, *others}))
+    return tuple(sorted({*own, *others})) if others else others
 
 
-def _own_zone(location: Value) -> Iterator[str]:
+def _find_own_zone(location: Value) -> Iterator[str]:
+    """Yield a cluster's location if that is a zone, and nothing if it is a region or cannot be read."""
     if location.text and _ZONE.fullmatch(location.text):
         yield location.text

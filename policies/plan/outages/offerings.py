@@ -10,20 +10,21 @@ from .nodes import Pool
 
 
 def find_diminished(before: Sequence[Pool], after: Sequence[Pool]) -> list[Pool]:
-    """Return this stack's pools for which no pool, after the run, offers all that they did."""
+    """Return this stack's pools that had nodes, and for which no one pool after the run offers all that they did."""
     staying = [pool for pool in after if pool.has_nodes is not False]
     return [old for old in before if old.urn and old.has_nodes and not any(offers_all(new, old) for new in staying)]
 
 
 def list_taken(diminished: Sequence[Pool], after: Sequence[Pool]) -> tuple[Offering, ...]:
-    """Return what these pools offered, and no pool does any more."""
+    """Return what the diminished pools offered and no pool in `after` that may have nodes does, each thing once."""
     staying = [pool for pool in after if pool.has_nodes is not False]
     offered = (offering for pool in diminished for offering in _list_offerings(pool))
-    taken = (offering for offering in offered if not any(_offers(pool, offering) for pool in staying))
+    taken = (offering for offering in offered if not any(_may_offer(pool, offering) for pool in staying))
     return tuple({(one.kind, one.key.text, one.value.text): one for one in taken}.values())
 
 
 def _list_offerings(pool: Pool) -> Iterator[Offering]:
+    """Yield what a pod can need of the pool: each label, zone and common disk type, and having no taint."""
     yield from (Offering(ObstacleKind.LABEL, key, value) for key, value in pool.list_labels())
     yield from (Offering(ObstacleKind.VOLUME, value=Value(zone)) for zone in pool.zones or ())
     yield from (Offering(ObstacleKind.DISK, value=Value(disk)) for disk in COMMON_DISKS if pool.can_attach(disk))
@@ -32,13 +33,16 @@ def _list_offerings(pool: Pool) -> Iterator[Offering]:
 
 
 def offers_all(new: Pool, old: Pool, but_its_machines: bool = False) -> bool:
-    """Say whether one pool has all that another has. `but_its_machines` leaves out the labels that GKE gives a pool."""
+    """Say whether `new` has, or may have, all that `old` offers, and no taint that `old` lacks.
+
+    `but_its_machines` leaves out the labels that GKE gives a pool.
+    """
     offerings = (one for one in _list_offerings(old) if not (but_its_machines and gke.is_reserved(one.key.text or "")))
-    return _list_taints(new) <= _list_taints(old) and all(_offers(new, one) for one in offerings)
+    return _list_taints(new) <= _list_taints(old) and all(_may_offer(new, one) for one in offerings)
 
 
-def _offers(pool: Pool, offering: Offering) -> bool:
-    """Say whether the pool has this, or may. What a preview does not know is checked at the end of the update."""
+def _may_offer(pool: Pool, offering: Offering) -> bool:
+    """Say whether the pool has this offering, or may. What a preview does not know is checked when the update ends."""
     if offering.kind is ObstacleKind.TAINT:
         return not _list_taints(pool)
     if offering.kind is ObstacleKind.VOLUME:
@@ -52,5 +56,6 @@ def _offers(pool: Pool, offering: Offering) -> bool:
 
 
 def _list_taints(pool: Pool) -> set[tuple[str | None, ...]]:
-    taints = (taint for taint, keeps_off in pool.list_taints() if keeps_off)
+    """Return the (key, value, effect) of each taint that is certain to keep pods off the pool."""
+    taints = (taint.value for taint in pool.list_taints() if taint.keeps_off)
     return {tuple(taint[part].text for part in ("key", "value", "effect")) for taint in taints}

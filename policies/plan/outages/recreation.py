@@ -15,7 +15,7 @@ from ...model.unsendable import find_unsendable
 from ...model.value import Value
 from ..context import PlanContext
 from ..diff.edits import find_secret_path
-from .layout import DEFAULT_POOL, layout_of, read_deployed_pool
+from .layout import DEFAULT_POOL, is_of_another_stack, layout_of, read_deployed_pool
 from .nodes import Pool
 from .workloads import find_tenants, list_workloads
 
@@ -24,28 +24,39 @@ _Sides = tuple[Value, Value, Value]
 
 
 def find_recreations(context: PlanContext, old: Deployed, new: Resource) -> Iterator[Recreation]:
-    """For a NodePool or a Cluster that stays."""
+    """Yield a Recreation for each group of nodes that the edits to a NodePool or a Cluster make GKE recreate.
+
+    The resource has to be one that stays. A cluster can give one for all its nodes, and one for each inline or default
+    pool. An Autopilot cluster gives none.
+    """
     whole = old.inputs, old.outputs, new.inputs
     if old.kind is NODE_POOL:
-        yield from _of(context, old, new, whole, facts.OF_A_POOL, [read_deployed_pool(old, None)], new.label)
+        yield from _find_recreation(
+            context, old, new, whole, facts.OF_A_POOL, [read_deployed_pool(old, None)], new.label
+        )
         return
     if new.inputs["enableAutopilot"].flag:  # GKE decides about its nodes, whatever the program says.
         return
     layout = layout_of(context.prior)
-    yield from _of(context, old, new, whole, facts.OF_A_CLUSTER, None, new.label)
-    for pool in (pool for pool in layout.other_pools(old, old.inputs) if pool.urn) if _has_own_pools(old) else ():
+    yield from _find_recreation(context, old, new, whole, facts.OF_A_CLUSTER, None, new.label)
+    if not _has_own_pools(old):
+        return
+    for pool in layout.other_pools(old, old.inputs):
+        if not pool.urn:
+            continue
         if pool.inputs.path:
             sides = pool.inputs, pool.live, new.inputs.at(pool.inputs.path)
-            yield from _of(context, old, new, sides, facts.OF_AN_INLINE_POOL, [pool], pool.label)
+            yield from _find_recreation(context, old, new, sides, facts.OF_AN_INLINE_POOL, [pool], pool.label)
         elif pool.name.text == DEFAULT_POOL:
-            yield from _of(context, old, new, whole, facts.OF_THE_DEFAULT_POOL, [pool], pool.label)
+            yield from _find_recreation(context, old, new, whole, facts.OF_THE_DEFAULT_POOL, [pool], pool.label)
 
 
 def _has_own_pools(cluster: Deployed) -> bool:
+    """Say whether the Cluster resource declares pools itself: it has inline pools, or keeps its default pool."""
     return not (cluster.inputs["removeDefaultNodePool"].flag and cluster.inputs["nodePools"].empty)
 
 
-def _of(
+def _find_recreation(
     context: PlanContext,
     old: Deployed,
     new: Resource,
@@ -54,31 +65,37 @@ def _of(
     pools: list[Pool] | None,
     label: str,
 ) -> Iterator[Recreation]:
-    """`pools` is None for all of the cluster's."""
+    """Yield one Recreation if edits to any of `fields` make GKE recreate the nodes of `pools`, and else nothing.
+
+    `pools` is None for all of the cluster's, and `label` names the nodes in a message. An edit that the provider
+    refuses does not count. The result also has the pace, and the stateful workloads that can run on those nodes.
+    """
     refused = [change.path for field, change in find_unsendable(new, old.outputs) if field.is_refused]
     edited = [
         (field, change)
         for field in fields
-        for change in _changes(new, field, sides, field.path.split("."))
+        for change in _find_changes(new, field, sides, field.path.split("."))
         if _reaches_the_nodes(field, change, sides) and not any(covers(path, change.path) for path in refused)
     ]
     if not edited:
         return
     layout = layout_of(context.prior)
     cluster = layout.cluster_of(old) if old.kind is NODE_POOL else old
-    cluster = None if cluster and cluster.is_live else cluster  # The state does not have that one's other pools.
+    if cluster and is_of_another_stack(cluster):  # The state does not have that cluster's other pools.
+        cluster = None
     everything = layout.pools(cluster) if cluster else []
     labels = {pool.label for pool in (everything if pools is None else pools)}
     affected = [pool for pool in everything if pool.label in labels] or pools or []
     stateful = (one for one in list_workloads(context, layout.objects_on(cluster)) if one.is_stateful)
     strategies, starts = {field.blue_green for field, _ in edited}, {field.start for field, _ in edited}
+    old_inputs, _, new_inputs = sides
     yield Recreation(
         new.urn,
         label,
         changes=tuple(change for _, change in edited),
         start=next(start for start in (Start.AT_ONCE, Start.UNDOCUMENTED, Start.IN_A_WINDOW) if start in starts),
-        paces=tuple(dict.fromkeys(_pace(pool, strategies) for pool in affected)) or (Pace(),),
-        has_new_pace=sides[0]["upgradeSettings"].plain() != sides[2]["upgradeSettings"].plain(),
+        paces=tuple(dict.fromkeys(_read_pace(pool, strategies) for pool in affected)) or (Pace(),),
+        has_new_pace=old_inputs["upgradeSettings"].plain() != new_inputs["upgradeSettings"].plain(),
         stateful=find_tenants(affected, [pool for pool in everything if pool.label not in labels], stateful),
     )
 
@@ -94,7 +111,12 @@ def _reaches_the_nodes(field: Recreating, change: Change, sides: _Sides) -> bool
     return True
 
 
-def _pace(pool: Pool, strategies: set[BlueGreen]) -> Pace:
+def _read_pace(pool: Pool, strategies: set[BlueGreen]) -> Pace:
+    """Return the pace at which GKE recreates the pool's nodes, from its deployed upgradeSettings.
+
+    `strategies` says, for the edits, whether GKE follows a BLUE_GREEN strategy. If it ignores that for any of them, or
+    the pool sets no pace, return the default surge.
+    """
     settings = pool.live["upgradeSettings"] if pool.live["upgradeSettings"].is_map else pool.inputs["upgradeSettings"]
     if settings["strategy"].text == "BLUE_GREEN":
         if BlueGreen.IGNORED in strategies:
@@ -104,10 +126,14 @@ def _pace(pool: Pool, strategies: set[BlueGreen]) -> Pace:
     return Pace(surge, unavailable) if surge or unavailable else Pace()
 
 
-def _changes(
+def _find_changes(
     resource: Resource, field: Recreating, sides: _Sides, ahead: Sequence[str], secret_from: Path | None = None
 ) -> Iterator[Change]:
-    """The edits that differ from what is deployed, on the path `ahead` and then beneath it."""
+    """Yield each edit at or beneath the path `ahead` whose new value differs from what is deployed.
+
+    Edits that are ignored, unknown, or only leave a setting to GKE do not count. `secret_from` is the path of the
+    secret that the walk has entered, if any.
+    """
     was, live, new = sides
     deployed = was if live.absent or live.unknown else live
     is_hidden = new.unknown or deployed.unknown  # The update will know the new value.
@@ -119,12 +145,13 @@ def _changes(
     if ahead or new.is_map or deployed.is_map:
         for key in ahead[:1] or sorted({key for side in (was, new) for key, _ in side.items()}):
             hidden_from = None if ahead else secret_from or find_secret_path(was, new)
-            yield from _changes(resource, field, (was[key], live[key], new[key]), ahead[1:], hidden_from)
+            yield from _find_changes(resource, field, (was[key], live[key], new[key]), ahead[1:], hidden_from)
     elif not _is_the_same(field, deployed, new):
         yield Change(deployed, new, secret_from=secret_from)
 
 
 def _is_left_to_gke(resource: Resource, path: Path) -> bool:
+    """Say whether GKE keeps its deployed value at this path when the program leaves the input out."""
     history = load_table(resource.kind.table).get(".".join(part for part in path if isinstance(part, str)))
     if history is None:  # It is a key of a map. The provider overlooks the labels that GKE adds.
         return str(path[-1]).startswith("goog-gke")
@@ -134,6 +161,11 @@ def _is_left_to_gke(resource: Resource, path: Path) -> bool:
 
 
 def _is_the_same(field: Recreating, deployed: Value, new: Value) -> bool:
+    """Say whether the deployed value and the new one mean the same to GKE.
+
+    An absent value stands for the field's default. A version matches a longer one that it starts, an image type matches
+    in any case, and all empty or UNSPECIFIED values are alike.
+    """
     before, after = (field.default if side.absent else side.plain() for side in (deployed, new))
     if isinstance(before, str) and isinstance(after, str):
         if new.path[-1] in ("version", "nodeVersion"):  # "1.31" names the version that is running, too.

@@ -16,7 +16,7 @@ from ..diff.claims import Claim, find_claim_of
 from ..evidence.witness import StackWitness
 from ..reach.graph import LinkKind
 from .fit import Needs, fit_in_zone, fit_on_pool
-from .layout import layout_of, list_new_pools, makes_nodes_on_demand, read_deployed_pool
+from .layout import is_of_another_stack, layout_of, list_new_pools, makes_nodes_on_demand, read_deployed_pool
 from .live import add_foreign_nodes, has_nodes_made_on_demand, sort_workloads, view_cluster
 from .nodes import Pool, read_cluster_zones
 from .offerings import find_diminished, list_taken
@@ -27,27 +27,38 @@ Outage = Stranding | ZoneGivenUp | UnseenTenants
 
 
 def find_strandings(observer: StackWitness, program: Mapping[str, Resource]) -> Iterator[Outage]:
+    """Yield the outages that the run's changes to pools cause, on each cluster that the stack has or has a pool in.
+
+    An outage is a stranded workload or volume, zones that claims can no longer use, or a warning that a cluster could
+    not be read. `program` has the declared resources, by URN.
+    """
     for cluster in layout_of(observer.context.prior).clusters:
-        yield from _ClusterChange(observer, program, cluster).strandings()
+        yield from _ClusterChange(observer, program, cluster).find_outages()
 
 
 class _ClusterChange:
-    """One cluster, before and after the run."""
+    """Compares one cluster's pools before and after the run, to find what can no longer run there."""
 
     def __init__(self, observer: StackWitness, program: Mapping[str, Resource], cluster: Deployed) -> None:
         self._observer, self._context, self._program, self._cluster = observer, observer.context, program, cluster
         self._layout = layout_of(self._context.prior)
         self._objects = self._layout.objects_on(cluster)
-        new = self._successor(cluster)
+        new = self._find_successor(cluster)
         self._urn, self._inputs = (new.urn, new.inputs) if new else (cluster.urn, cluster.inputs)
         self._before = self._layout.pools(cluster)
-        self._after = list(self._pools_after())
+        self._after = list(self._list_pools_after())
         self._has_seen_the_cluster = False
 
-    def strandings(self) -> Iterator[Outage]:
+    def find_outages(self) -> Iterator[Outage]:
+        """Yield what the change of pools strands, the zones that it takes from claims, and any failure to read.
+
+        Yield nothing if the pools keep their shapes, or if the cluster goes or makes nodes on demand. The live cluster
+        is read only if a pool loses something that a pod can need, and another stack's cluster is judged only once it
+        has been read. Zones are reported only for a cluster that has not been read.
+        """
         was, now = ({pool.shape() for pool in pools} for pools in (self._before, self._after))
-        is_foreign = self._cluster.is_live
-        if was == now or not (is_foreign or self._stays(self._cluster)) or makes_nodes_on_demand(self._inputs):
+        is_foreign = is_of_another_stack(self._cluster)
+        if was == now or not (is_foreign or self._is_staying(self._cluster)) or makes_nodes_on_demand(self._inputs):
             return
         diminished = find_diminished(self._before, self._after)
         view = view_cluster(self._context, self._cluster) if diminished else None
@@ -56,54 +67,74 @@ class _ClusterChange:
         seen = view if view and not view.failure else None
         if is_foreign and (seen is None or has_nodes_made_on_demand(seen)):  # The state has too few of its pools.
             return
-        self._objects, foreign = sort_workloads(self._context, self._objects, seen) if seen else (self._objects, [])
-        workloads = list_workloads(self._context, self._objects, self._successor, with_releases=bool(was - now))
-        workloads = [one for one in workloads if not self._observer.has_left(one.owner) and self._stays_here(one.owner)]
+        foreign: list[Workload] = []
         if seen:
-            self._has_seen_the_cluster, self._after = True, add_foreign_nodes(self._after, self._before, seen)
-        staying = [old for old in self._objects if old.kind is not VOLUME or self._stays(old)]
+            self._objects, foreign = sort_workloads(self._context, self._objects, seen)
+        workloads = list_workloads(self._context, self._objects, self._find_successor, with_releases=bool(was - now))
+        workloads = [
+            one
+            for one in workloads
+            if not self._observer.has_left(one.owner) and self._is_staying_on_its_provider(one.owner)
+        ]
+        if seen:
+            self._has_seen_the_cluster = True
+            self._after = add_foreign_nodes(self._after, self._before, seen)
+        staying = [old for old in self._objects if old.kind is not VOLUME or self._is_staying(old)]
         storage = Storage(self._context, staying, seen)
         yield from self._find_stranded([*workloads, *foreign], storage)
         if not seen and not (view and view.failure and view.failure.why is DoubtCause.PROVIDER_AWAITED):
-            yield from self._zones_given_up(workloads, storage)
+            yield from self._find_zones_given_up(workloads, storage)
 
     def _find_stranded(self, workloads: Sequence[Workload], storage: Storage) -> Iterator[Stranding]:
         """Yield each workload that is stranded, and then each volume that is stranded with no workload."""
-        told: set[Deployed] = set()
+        reported: set[Deployed] = set()
         for workload in workloads:
             pods = storage.list_by_pod(workload)
-            if stranding := next(filter(None, (self._of_a_pod(workload, pod) for pod in pods)), None):
-                told.update(volume for pod in pods for volume in pod.volumes)
-                yield stranding
-        for volume in (old for old in storage.volumes if old not in told):
+            for pod in pods:
+                if stranding := self._find_stranding_of_a_pod(workload, pod):
+                    reported.update(volume for one in pods for volume in one.volumes)
+                    yield stranding
+                    break
+        for volume in (old for old in storage.volumes if old not in reported):
             needs = storage.of_a_lone_volume(volume).added_to(Needs([]))
             if needs.constraints or needs.disks:
                 place = ("volumes", volume.live_name) if volume.is_live else ("spec",)
-                yield from filter(None, [self._stranding(volume, _label_volume(volume), place, needs, needs)])
+                if stranding := self._find_stranding(volume, _label_volume(volume), place, needs, needs):
+                    yield stranding
 
-    def _successor(self, old: Deployed) -> Resource | None:
-        """None if it leaves, or if --target leaves it as it is."""
+    def _find_successor(self, old: Deployed) -> Resource | None:
+        """Return what the program now declares for the resource. None if it leaves, or if --target skips it."""
         member = self._observer.successor(old.urn)
         return self._program.get(member.urn) if member and not self._context.engine.skips(member.urn) else None
 
     def _is_replaced(self, old: Deployed) -> bool:
+        """Say whether the run has been found to lose the resource, or the observer shows it created anew."""
         return old in self._context.progress.lost_by or self._observer.is_kept(old) is False
 
-    def _stays(self, old: Deployed) -> bool:
+    def _is_staying(self, old: Deployed) -> bool:
+        """Say whether the run neither deletes nor replaces the resource."""
         return not (self._observer.has_left(old) or self._is_replaced(old))
 
-    def _stays_here(self, old: Deployed) -> bool:
-        """One that gets another provider may be moving to another cluster."""
-        new, provider = self._successor(old), self._observer.successor(old.provider)
+    def _is_staying_on_its_provider(self, old: Deployed) -> bool:
+        """Say whether the resource keeps its provider, and that provider is not replaced.
+
+        A resource that gets another provider may be moving to another cluster.
+        """
+        new, provider = self._find_successor(old), self._observer.successor(old.provider)
         is_the_same = not (new and new.provider) or new.provider.urn in (old.provider, provider and provider.urn)
         deployed = self._context.prior.resources.get(old.provider)
         return is_the_same and not (deployed and self._is_replaced(deployed))
 
-    def _pools_after(self) -> Iterator[Pool]:
+    def _list_pools_after(self) -> Iterator[Pool]:
+        """Yield the cluster's pools as they will be after the run.
+
+        They are the NodePools that stay or are retained, their replacements, the new NodePools, and the pools that are
+        no NodePool of this stack.
+        """
         cluster = self._cluster
         had, zones = (read_cluster_zones(inputs, cluster.outputs) for inputs in (cluster.inputs, self._inputs))
         for old in self._layout.node_pools(cluster):
-            new, pool = self._successor(old), read_deployed_pool(old, zones)
+            new, pool = self._find_successor(old), read_deployed_pool(old, zones)
             if zones != had:  # GKE moves the pools along with the cluster.
                 pool = pool._replace(live=Value({**old.outputs.raw_map, "nodeLocations": None}))
             is_gone = self._observer.has_left(old) or self._is_replaced(old)
@@ -116,17 +147,30 @@ class _ClusterChange:
         yield from list_new_pools(self._context, cluster, zones)
         yield from self._layout.other_pools(cluster, self._inputs)
 
-    def _of_a_pod(self, workload: Workload, pod: PodStorage) -> Stranding | None:
+    def _find_stranding_of_a_pod(self, workload: Workload, pod: PodStorage) -> Stranding | None:
+        """Return the Stranding of the workload's pod that has this storage, or None if that pod is not stranded.
+
+        A workload with no pod for the scheduler to place, before or after the run, is not stranded.
+        """
         was, now = read_needs(workload.before), read_needs(workload.after)
         if was is None or now is None:
             return None
-        return self._stranding(workload.owner, workload.label, workload.place, pod.added_to(was), pod.added_to(now))
+        return self._find_stranding(
+            workload.owner, workload.label, workload.place, pod.added_to(was), pod.added_to(now)
+        )
 
-    def _stranding(self, old: Deployed, label: str, place: Path, was: Needs, now: Needs) -> Stranding | None:
+    def _find_stranding(self, old: Deployed, label: str, place: Path, was: Needs, now: Needs) -> Stranding | None:
+        """Return a Stranding if a pool of this stack met the needs `was`, and no pool after the run can meet `now`.
+
+        Otherwise return None, which includes the case that some pool may fit. The Stranding of a live object, which has
+        no URN, is reported on the first pool that it could run on.
+        """
         hosts = [pool for pool in self._before if pool.urn and fit_on_pool(was, pool).answer]
         had = tuple(pool.label for pool in hosts)
-        fits = [fit_on_pool(now, pool) for pool in self._after] if had else []
-        if not had or any(one.answer is not False for one in fits):
+        if not had:
+            return None
+        fits = [fit_on_pool(now, pool) for pool in self._after]
+        if any(one.answer is not False for one in fits):
             return None
         staying = {pool.label for pool in self._after}
         deleted = [Obstacle(pool, ObstacleKind.DELETED) for pool in had if pool not in staying]
@@ -141,32 +185,40 @@ class _ClusterChange:
             (*deleted, *obstacles),
             is_live=old.is_live,
             has_seen_the_cluster=self._has_seen_the_cluster,
-            is_certain=not self._cluster.is_live,
+            is_certain=not is_of_another_stack(self._cluster),
         )
 
-    def _zones_given_up(self, workloads: Sequence[Workload], storage: Storage) -> Iterator[ZoneGivenUp]:
-        """A claim that a StorageClass provisions is in whichever zone its first pod ran in."""
+    def _find_zones_given_up(self, workloads: Sequence[Workload], storage: Storage) -> Iterator[ZoneGivenUp]:
+        """Yield each set of zones that the run takes from claims whose volume is not known, with those claims' labels.
+
+        A claim that a StorageClass provisions is in whichever zone its first pod ran in, so it may be in one of these.
+        The claims are the program's, those of Releases, and those that StatefulSets' templates make.
+        """
         anywhere, claimants = Needs([]), defaultdict(list)
         users: dict[Claim, Workload] = {(one.namespace, name): one for one in workloads for name in one.mounted_claims}
-        for claim in (old for old in self._objects if old.kind is CLAIM and self._stays(old)):
+        for claim in (old for old in self._objects if old.kind is CLAIM and self._is_staying(old)):
             address = find_claim_address(self._context, claim)
             if not storage.is_bound(address) and _may_be_zonal(claim.inputs):
-                claimants[self._given_up(users.get(address), anywhere)].append(claim.label)
-        for release in (old for old in self._objects if old.kind is RELEASE and self._stays(old)):
+                claimants[self._list_lost_zones(users.get(address), anywhere)].append(claim.label)
+        for release in (old for old in self._objects if old.kind is RELEASE and self._is_staying(old)):
             claims = (old for old in self._context.graph.dependants(release, LinkKind.INSTALLED) if old.kind is CLAIM)
-            claimants[self._given_up(None, anywhere)] += (claim.label for claim in claims)
+            claimants[self._list_lost_zones(None, anywhere)] += (claim.label for claim in claims)
         for one in workloads:
             is_known = one.claims_by_pod and all(
                 storage.is_bound((one.namespace, name)) for pod in one.claims_by_pod for name in pod
             )
             if any(map(_may_be_zonal, one.claim_templates)) and not is_known:
-                claimants[self._given_up(one, anywhere)].append(f"the claims of {one.label}")
+                claimants[self._list_lost_zones(one, anywhere)].append(f"the claims of {one.label}")
         yield from (
             ZoneGivenUp(self._urn, zones, tuple(labels)) for zones, labels in claimants.items() if zones and labels
         )
 
-    def _given_up(self, workload: Workload | None, otherwise: Needs) -> tuple[str, ...]:
-        """The zones in which it could run and no longer can. None, if it can run nowhere, which is told by itself."""
+    def _list_lost_zones(self, workload: Workload | None, otherwise: Needs) -> tuple[str, ...]:
+        """Return the zones in which the workload could run on this stack's pools, and can no longer run on any pool.
+
+        With no workload, the needs `otherwise` are used. The result is empty if a pool that may fit has unknown zones,
+        or if the workload can run nowhere, which is reported as a Stranding.
+        """
         was, now = (read_needs(workload.before), read_needs(workload.after)) if workload else (otherwise, otherwise)
         if was is None or now is None:
             return ()
@@ -186,10 +238,14 @@ class _ClusterChange:
 
 
 def _label_volume(volume: Deployed) -> str:
+    """Return how a message names a volume: a live one by its claim, and one of this stack by its own label."""
     namespace, name = find_claim_of(volume)
     return f"the volume of the claim {quote(f'{namespace}/{name}')}" if volume.is_live else volume.label
 
 
 def _may_be_zonal(claim: Value) -> bool:
-    """A disk can be written from only one node."""
+    """Say whether a claim or a claim template may be for a disk in one zone, as it does not ask for ReadWriteMany.
+
+    A disk can be written from only one node.
+    """
     return all(mode.text != "ReadWriteMany" for mode in claim["spec"]["accessModes"].elements())

@@ -9,7 +9,7 @@ from ...model.outage import Swap
 from ...model.prior import Deployed, PriorState
 from ..context import PlanContext
 from .fit import Needs, fit_on_pool
-from .layout import layout_of, list_new_pools, read_deployed_pool
+from .layout import is_of_another_stack, layout_of, list_new_pools, read_deployed_pool
 from .live import add_foreign_nodes, sort_workloads, view_cluster
 from .nodes import Pool, read_cluster_zones
 from .offerings import offers_all
@@ -18,7 +18,12 @@ from .workloads import WORKLOADS, Workload, find_tenants, list_workloads, read_n
 
 
 def plan_swap(context: PlanContext, old: Deployed, is_leaving: bool) -> Swap:
-    """A pool that is replaced has no successor yet, as no deployed pool has its new settings."""
+    """Return what retiring a deployed pool has to allow for: its workloads, its zones, a successor, and budgets.
+
+    `is_leaving` is True if the pool is deleted, and False if it is replaced. A pool that is replaced has no successor
+    yet, as no deployed pool has its new settings. Other stacks' workloads and nodes count too, if the cluster can be
+    read.
+    """
     layout = layout_of(context.prior)
     cluster = layout.cluster_of(old)
     zones = read_cluster_zones(cluster.inputs, cluster.outputs) if cluster else None
@@ -42,27 +47,31 @@ def plan_swap(context: PlanContext, old: Deployed, is_leaving: bool) -> Swap:
     has_a_successor = is_leaving and any(_can_take_over(other, pool, own) for other in in_its_zones)
     coming = list(list_new_pools(context, cluster, zones)) if cluster else []
     tenants = find_tenants([pool], [*others, *coming], workloads)
-    if cluster and cluster.is_live and not is_seen:  # The state does not have the cluster's other pools.
+    if cluster and is_of_another_stack(cluster) and not is_seen:  # The state does not have the cluster's other pools.
         tenants = tenants._replace(only_there=())
     return Swap(tenants, pool.zones or (), has_a_successor, is_set if has_the_setting else None, is_seen)
 
 
 def _can_take_over(other: Pool, pool: Pool, tenants: Sequence[Needs]) -> bool:
-    """Say whether another pool can run this one's workloads or, if none is known, offers what this one does."""
+    """Say whether `other` is certain to run all the `tenants` or, if there are none, offers what `pool` does.
+
+    In the second case it has to have nodes, and the labels that GKE gives a pool do not count.
+    """
     if tenants:
         return all(fit_on_pool(needs, other).answer for needs in tenants)
     return bool(other.has_nodes) and offers_all(other, pool, but_its_machines=True)
 
 
 def list_workloads_that_select_by_name(prior: PriorState, old: Deployed) -> list[Deployed]:
-    """The program's deployed workloads that name this pool. It reads only those that have the label's key in them."""
+    """Return the program's deployed workloads that can run on this pool, and could not if it had another name.
+
+    To save time, it unpacks only the workloads whose inputs contain the key of the pool's label.
+    """
     layout = layout_of(prior)
     objects = layout.objects_on(layout.cluster_of(old)) if layout.objects else []
     suspects = (one for one in objects if one.kind in WORKLOADS and gke.POOL.encode() in one.packed_inputs)
-    pool, renamed = (
-        read_deployed_pool(old, None),
-        read_deployed_pool(old, None)._replace(former_name=old.stored("name").text),
-    )
+    pool = read_deployed_pool(old, None)
+    renamed = pool._replace(former_name=old.stored("name").text)
     needs = ((one, read_needs(one.inputs)) for one in suspects)
     return [
         one for one, its in needs if its and fit_on_pool(its, pool).answer and fit_on_pool(its, renamed).answer is False

@@ -26,46 +26,58 @@ Successors = Callable[[Deployed], Resource | None]
 
 
 class Workload(NamedTuple):
+    """A StatefulSet or a Deployment before and after the run: the program's own, a Release's, or a live one."""
+
     owner: Deployed
-    """Itself, or its Release."""
+    """The workload's own entry, or that of the Release that installs it."""
     label: str
+    """How a message names the workload."""
     place: Path
+    """The path that a waiver of a finding about the workload has to cover."""
     namespace: str | None
     is_stateful: bool
     before: Value
+    """The workload's manifest before the run."""
     after: Value
-    """Its manifests. `after` is absent if it leaves."""
+    """The workload's manifest after the run. Absent if its Release drops it."""
     disks: tuple[str, ...] = ()
-    """The types of all its volumes, once they have been worked out."""
+    """The disk types of all the workload's volumes, once they have been worked out."""
 
     @property
     def deployed_needs(self) -> Needs | None:
+        """What the workload's pods ask of a node before the run, with its disks. None if it has no pod to place."""
         needs = read_needs(self.before)
         return needs._replace(disks=self.disks) if needs else None
 
     @property
     def mounted_claims(self) -> list[str]:
+        """The names of the claims that the pod's `volumes` mount after the run, where they can be read."""
         volumes = read_pod_spec(self.after)["volumes"].elements()
         return list(filter(None, (volume["persistentVolumeClaim"]["claimName"].text for volume in volumes)))
 
     @property
     def claim_templates(self) -> list[Value]:
+        """The workload's volumeClaimTemplates before the run."""
         return self.before["spec"]["volumeClaimTemplates"].elements()
 
     @property
     def claims_by_pod(self) -> list[Sequence[str]]:
-        """The claims that each pod's templates make."""
+        """The names of the claims that the deployed templates make, in one list for each pod."""
         name, spec = (Value(self.before.raw_map.get(key)) for key in ("metadata", "spec"))
         claims, count = list_claim_names(name["name"], spec), len(self.claim_templates)
         return [claims[first : first + count] for first in range(0, len(claims), count or 1)]
 
 
 def read_pod_spec(manifest: Value) -> Value:
+    """Return the spec of the pod template in a workload's manifest."""
     return manifest["spec"]["template"]["spec"]
 
 
 def read_needs(manifest: Value) -> Needs | None:
-    """None if it has no pod that the scheduler places."""
+    """Return what a workload's pods ask of a node, apart from their volumes.
+
+    Return None if it has no pod that the scheduler places: the manifest is absent, has zero replicas, or sets nodeName.
+    """
     pod = read_pod_spec(manifest)
     is_placed = not manifest.absent and manifest["spec"]["replicas"].number != 0 and pod["nodeName"].absent
     return Needs(read_pod_constraints(pod), pod) if is_placed else None
@@ -77,29 +89,41 @@ def list_workloads(
     successor: Successors = lambda old: None,
     with_releases: bool = True,
 ) -> list[Workload]:
-    """Return the workloads among these resources of the stack, and inside the Releases among them."""
-    found = [_of_the_program(context, old, successor(old)) for old in objects if old.kind in WORKLOADS]
+    """Return the workloads among these resources of the stack and, if `with_releases`, inside the Releases among them.
+
+    `successor` gives the declaration from which a workload's state after the run is read. Raise InputNeededError if a
+    Release's chart has yet to be rendered.
+    """
+    found = [_read_declared_workload(context, old, successor(old)) for old in objects if old.kind in WORKLOADS]
     releases = (old for old in objects if old.kind is RELEASE and with_releases)
-    requests = [request for old in releases if (request := _request_for(context, old, successor(old)))]
+    requests = [request for old in releases if (request := _build_render_request(context, old, successor(old)))]
     if missing := [request for request in requests if request.key not in context.progress.rendered]:
         raise InputNeededError(*missing)
-    return found + [one for request in requests for one in _of_a_release(context, request, successor(request.release))]
+    return found + [
+        one for request in requests for one in _read_release_workloads(context, request, successor(request.release))
+    ]
 
 
-def _settings_of(context: PlanContext, old: Deployed) -> Value:
+def _read_provider_settings(context: PlanContext, old: Deployed) -> Value:
+    """Return the inputs of the resource's deployed provider, or an absent value if the state lacks that provider."""
     provider = context.prior.resources.get(old.provider)
     return provider.inputs if provider else Value()
 
 
-def _of_the_program(context: PlanContext, old: Deployed, new: Resource | None) -> Workload:
-    namespace = namespace_of(old.inputs, _settings_of(context, old))
+def _read_declared_workload(context: PlanContext, old: Deployed, new: Resource | None) -> Workload:
+    """Return the Workload for a StatefulSet or a Deployment of the program. If `new` is None, it stays as deployed."""
+    namespace = namespace_of(old.inputs, _read_provider_settings(context, old))
     return Workload(
         old, old.label, ("spec",), namespace, old.kind is STATEFUL_SET, old.inputs, new.inputs if new else old.inputs
     )
 
 
-def _request_for(context: PlanContext, old: Deployed, new: Resource | None) -> RenderRequest | None:
-    """None where a render would show no workload, or prove nothing."""
+def _build_render_request(context: PlanContext, old: Deployed, new: Resource | None) -> RenderRequest | None:
+    """Return the request to render a Release's workloads: as deployed, and also as upgraded if an upgrade is certain.
+
+    Return None where a render would show no workload, or prove nothing: the values are unknown, a post-renderer is set,
+    or the upgrade cannot be rendered.
+    """
     listed = read_listed_objects(old.outputs["resourceNames"], namespace_of_release(old))
     objects = frozenset(where for resource_type, where in listed if kind_of(resource_type) in WORKLOADS)
     upgrade = find_upgrade(old, new) if new and objects else None
@@ -108,13 +132,18 @@ def _request_for(context: PlanContext, old: Deployed, new: Resource | None) -> R
         return None
     if upgrade and upgrade.is_certain:
         return RenderRequest(old, objects, upgrade.before, upgrade.after, is_for_workloads=True)
-    return RenderRequest(old, objects, read_deployed_chart(old, _settings_of(context, old)), is_for_workloads=True)
+    return RenderRequest(
+        old, objects, read_deployed_chart(old, _read_provider_settings(context, old)), is_for_workloads=True
+    )
 
 
-def _of_a_release(context: PlanContext, request: RenderRequest, new: Resource | None) -> Iterator[Workload]:
+def _read_release_workloads(context: PlanContext, request: RenderRequest, new: Resource | None) -> Iterator[Workload]:
+    """Yield each deployed workload of a Release from the finished render of this request. Nothing if that failed."""
     rendered, release = context.progress.rendered[request.key], request.release
     after: Manifest = rendered.after if request.after else rendered.before
-    for where in sorted(request.objects & rendered.before.keys()) if not rendered.obstacle else ():
+    if rendered.obstacle:
+        return
+    for where in sorted(request.objects & rendered.before.keys()):
         # Through policies() any value may be a secret, and so may whatever is rendered from it.
         was, now = (
             Value(dict(side[where].raw_map) if where in side else None, secret=bool(new and new.inputs.secret))
@@ -126,6 +155,11 @@ def _of_a_release(context: PlanContext, request: RenderRequest, new: Resource | 
 
 
 def find_tenants(pools: Sequence[Pool], others: Sequence[Pool], workloads: Iterable[Workload]) -> Tenants:
+    """Return the labels of the workloads that can run on `pools`, split by whether they may also run on `others`.
+
+    Of the workloads that can run only on `pools`, those that select on a pool's name are listed again in `by_name`.
+    Each workload is judged as it is deployed.
+    """
     only_there: list[str] = []
     also_elsewhere: list[str] = []
     by_name: list[str] = []
@@ -133,9 +167,11 @@ def find_tenants(pools: Sequence[Pool], others: Sequence[Pool], workloads: Itera
         if (needs := workload.deployed_needs) and any(fit_on_pool(needs, pool).answer for pool in pools):
             is_bound = all(fit_on_pool(needs, pool).answer is False for pool in others)
             (only_there if is_bound else also_elsewhere).append(workload.label)
-            by_name += [workload.label] * (is_bound and needs.mentions([gke.POOL]))
+            if is_bound and needs.mentions([gke.POOL]):
+                by_name.append(workload.label)
     return Tenants(tuple(only_there), tuple(also_elsewhere), tuple(by_name))
 
 
 def find_claim_address(context: PlanContext, claim: Deployed) -> Claim:
-    return namespace_of(claim.inputs, _settings_of(context, claim)), claim.stored("metadata", "name").text
+    """Return the namespace and the name of a deployed PersistentVolumeClaim. Either is None if it cannot be read."""
+    return namespace_of(claim.inputs, _read_provider_settings(context, claim)), claim.stored("metadata", "name").text
