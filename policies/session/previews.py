@@ -19,6 +19,8 @@ from .tracker import SavedPreviewTracker
 
 
 class PreviewRunner:
+    """Runs the pack's own previews of one update, and keeps the latest steps or the reason for a failure."""
+
     def __init__(
         self,
         state: StateReadResult,
@@ -27,17 +29,25 @@ class PreviewRunner:
         needs_the_pack: bool,
         clusters: ClusterReader,
     ) -> None:
-        """`needs_the_pack` says that this process may remediate, so that a preview without it would plan otherwise."""
+        """Prepare to preview the update that `invocation` describes.
+
+        `needs_the_pack` says that this process may remediate, so that a preview without it would plan otherwise.
+        """
         self._state, self._types, self._invocation, self._needs_the_pack = state, types, invocation, needs_the_pack
         self._clusters = clusters
         self._last: SavedPreviewTracker | None = None
+        """The tracker of the last whole-stack preview that gave any steps, even if it ended with an error."""
         self.latest: StepsWitness | None = None
-        """Those of the last preview that finished."""
+        """The engine's steps from the last preview that finished. None until one has."""
         self.failure: tuple[DoubtCause, str] | None = None
-        """Why no preview can be had. The pack does not try twice."""
+        """Why no preview can be had, as a cause and a detail. Once this is set, `run` does not try again."""
 
     def run(self, update: Engine, exported: Sequence[Deployed], is_midway: bool) -> ChangeSet:
-        """Run a preview, and return what it plans. One that fails still shows the losses that it got as far as."""
+        """Run a preview of the update, and return what it plans. Set `latest` or `failure` by how it ends.
+
+        A preview that fails still shows the losses that it got as far as. If none can be run, the ChangeSet is empty.
+        `exported` is the prior state's entries, and `is_midway` says that the update has already taken steps.
+        """
         if self.failure:
             return ChangeSet()
         try:
@@ -45,30 +55,40 @@ class PreviewRunner:
         except PreviewError as error:
             self.failure = error.why, error.detail
             return ChangeSet()
-        tracker = self._last = self._track(preview, update, exported, is_midway)
+        tracker = self._create_tracker(preview, update, exported, is_midway)
+        self._last = tracker
         if preview.is_incomplete:
             log_errors(preview)
             why = DoubtCause.PREVIEW_FAILED if is_midway else DoubtCause.PROGRAM_FAILED
             self.failure = why, "it ended with an error, which is in this run's log"
         else:
             self.latest = tracker.steps
-        return _plan_whole(tracker)
+        return _plan_own_preview(tracker)
 
     def plan_again(self) -> ChangeSet:
-        """Work out the last preview's plan once more, now that a cluster which it had to wait for can be read."""
-        return _plan_whole(self._last.start_again()) if self._last else ChangeSet()
+        """Work out the last preview's plan once more, now that a cluster which it had to wait for can be read.
+
+        No new preview is run. If there has been none, the ChangeSet is empty.
+        """
+        return _plan_own_preview(self._last.start_again()) if self._last else ChangeSet()
 
     def run_on_a_chart(self, update: Engine, exported: Sequence[Deployed], chart: str) -> ChangeSet | None:
-        """Preview one chart midway, with every other resource as it is deployed. Return None if that fails."""
+        """Preview only the chart with this URN, midway through the update, and return what that plans.
+
+        Every other resource stays as it is deployed. Return None if the preview fails.
+        """
         try:
             preview = run_skipped_preview(self._state, self._invocation, True, self._needs_the_pack, only=chart)
         except PreviewError:
             return None
-        return None if preview.is_incomplete else _plan_whole(self._track(preview, update, exported, is_midway=True))
+        if preview.is_incomplete:
+            return None
+        return _plan_own_preview(self._create_tracker(preview, update, exported, is_midway=True))
 
-    def _track(
+    def _create_tracker(
         self, preview: Preview, update: Engine, exported: Sequence[Deployed], is_midway: bool
     ) -> SavedPreviewTracker:
+        """Return a tracker of the preview's steps, whose Engine is a preview with the update's settings."""
         plan = engine_plan(preview, program_in(preview), self._types, exported)
         engine = Engine(
             preview=True,
@@ -82,7 +102,11 @@ class PreviewRunner:
         return SavedPreviewTracker(plan, engine, self._state.program_folder, self._clusters)
 
 
-def _plan_whole(tracker: SavedPreviewTracker) -> ChangeSet:
+def _plan_own_preview(tracker: SavedPreviewTracker) -> ChangeSet:
+    """Plan the whole of a preview that the pack ran, and return the ChangeSet marked as coming from one.
+
+    Doubts and strandings that come only of what a preview hides are left out, as the update will show those values.
+    """
     changes = tracker.plan_everything()
     doubts = tuple(doubt for doubt in changes.doubts if not _comes_of_a_hidden_secret(doubt, changes))
     strandings = tuple(one for one in changes.strandings if not isinstance(one, UnseenTenants) or not one.is_awaited)

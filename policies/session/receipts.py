@@ -24,13 +24,23 @@ from ..plan.evidence.witness import find_fields_known_in_a_preview
 from ..plan.merge import ALL_FIELDS
 
 MAX_HASHED_SECRETS = 50
-"""Each takes about 40 ms, in the preview and again in the update. Past this, another preview costs less."""
+"""The most secrets that a receipt hashes. Past this, another preview costs less.
+
+Each hash takes about 40 ms, in the preview and again in the update.
+"""
 _OPTIONS = "__options"
-"""Stands for a resource's provider and options. No input has such a name, as the engine keeps them for itself."""
+"""The key for the digest of a resource's provider and options.
+
+No input has such a name, as the engine keeps names of this form for itself.
+"""
 
 
 def uses_a_receipt(process: EngineProcess, engine: Engine) -> bool:
-    """Say whether this run is a call of an inline program, or half of a plain `up` that would otherwise preview."""
+    """Say whether this run leaves or takes a receipt.
+
+    A call of an inline program does, and so does either half of a plain `up` that would otherwise run its own preview.
+    A destroy never does.
+    """
     line = CommandLine(process.arguments)
     is_half_of_an_up = line.is_up and (engine.preview or engine.follows_a_preview)
     return not engine.destroys and (line.is_a_call_of_an_inline_program or (is_half_of_an_up and engine.previews_first))
@@ -39,7 +49,11 @@ def uses_a_receipt(process: EngineProcess, engine: Engine) -> bool:
 def list_conditions(
     process: EngineProcess, context: PlanContext, invocation: Invocation, settings: Mapping[str, Settings]
 ) -> dict[str, str]:
-    """Return a digest of each thing that an update has to share with its preview, named for how it may differ."""
+    """Return a digest of each thing that an update has to share with its preview, named for how it may differ.
+
+    That is always the state. For an inline program it is also the options, the stack's configuration and the guards'
+    settings.
+    """
     line = CommandLine(process.arguments)
     entries = context.prior.entries if line.inline_program else context.graph.members
     state = (
@@ -67,7 +81,11 @@ def is_all_safe(context: PlanContext, preview: ChangeSet) -> bool:
 
 
 def write_receipt(context: PlanContext, preview: ChangeSet, conditions: Mapping[str, str]) -> Receipt:
-    """Make the receipt of a preview that has ended. It has the inputs of each resource that was not in question."""
+    """Build and return the receipt of a preview that has ended. This writes no file.
+
+    It has digests of the changed inputs of each resource that was fully known and in no loss or doubt. With more than
+    MAX_HASHED_SECRETS secrets to hash, it has no digests and is not complete.
+    """
     progress, salt = context.progress, secrets.token_hex(16)
     in_question = {account.cause.owner for account in progress.reported}
     in_question |= {old for old, answer in progress.answers.items() if old.guarded and answer is Answer.UNKNOWN}
@@ -84,13 +102,16 @@ def write_receipt(context: PlanContext, preview: ChangeSet, conditions: Mapping[
 
 
 def find_differences(receipt: Receipt, old: Deployed, new: Resource) -> set[str]:
-    """Return the top-level inputs that are not as the preview saw them. A resource that it lacks differs too."""
+    """Return the names of the resource's top-level inputs that are not as the receipt's preview saw them.
+
+    `__options` stands for its provider and options. A resource that the receipt lacks always differs.
+    """
     seen, now = receipt.digests.get(new.urn, {}), _digest_inputs(old, new, receipt.salt)
     return {field for field in {*seen, *now} if seen.get(field) != now.get(field)}
 
 
 def _list_new_inputs(old: Deployed, new: Resource) -> set[str]:
-    """Return the top-level inputs that cannot be seen to be as they are deployed."""
+    """Return the names of the top-level inputs that differ from the deployed ones, or that may."""
     changes = list_edited_inputs(old.inputs, new.inputs)
     if any(not change.path for change in changes):
         return {*old.inputs.raw_map, *new.inputs.raw_map}
@@ -98,7 +119,12 @@ def _list_new_inputs(old: Deployed, new: Resource) -> set[str]:
 
 
 def _digest_inputs(old: Deployed, new: Resource, salt: str) -> dict[str, str]:
-    options = [new.provider and new.provider.urn, new.options.delete_before_replace, new.options.aliases]
+    """Return a salted digest of each top-level input that may have changed, and one of the provider and options.
+
+    An input that holds a secret gets the slow hash.
+    """
+    provider_urn = new.provider.urn if new.provider else None
+    options = [provider_urn, new.options.delete_before_replace, new.options.aliases]
     digests = {_OPTIONS: digest([salt, options])}
     for field in _list_new_inputs(old, new):
         raw = new.inputs.raw_map.get(field)

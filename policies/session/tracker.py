@@ -20,13 +20,14 @@ from .clusters import ClusterReader
 
 
 class PlanTracker:
-    """Of a run that is under way."""
+    """Drives the pure plan through one run: fetches the inputs that it asks for, and records its results."""
 
     def __init__(
         self, prior: PriorState, engine: Engine, program_folder: Path | None, clusters: ClusterReader | None = None
     ) -> None:
         self.context = create_context(prior, engine)
         self.witnesses: list[Witness] = [InputsWitness()]
+        """The witnesses that are asked about every resource."""
         self._program_folder, self._clusters = program_folder, clusters
 
     def note(self, new: Resource) -> None:
@@ -39,35 +40,48 @@ class PlanTracker:
             progress.new_pools.append(new)
 
     def find_deployed(self, new: Resource) -> Deployed | None:
-        """None for a resource that is new, or that can reach nothing guarded."""
+        """Return the deployed entry of a resource, or None if the resource is new or can reach nothing guarded."""
         old = self.context.prior.before(new)
         return old if old in self.context.graph.members else None
 
     def plan(self, old: Deployed, new: Resource, *more: Witness) -> PlanStepResult:
-        """It changes nothing until it is recorded, so it can be worked out again with another witness."""
-        return self._rendering(plan_resource, [*self.witnesses, *more], old, new)
+        """Work out what becomes of one resource, from the tracker's witnesses and any `more`.
+
+        The result counts only once it is recorded, so it can be worked out again with another witness.
+        """
+        return self._run_step(plan_resource, [*self.witnesses, *more], old, new)
 
     def record(self, old: Deployed, new: Resource, result: PlanStepResult) -> ChangeSet | None:
+        """Write a resource and the result of planning it into the progress, and return the result's ChangeSet.
+
+        None means that there is nothing to report yet.
+        """
         progress = self.context.progress
         progress.declared[old] = new
         progress.position.setdefault(old, len(progress.position))
         if result.waiting is not None:
             progress.waiting[old] = result.waiting
-        return self._recorded(result, old)
+        return self._record_result(result, old)
 
     def record_side_effects(self, new: Resource) -> ChangeSet | None:
-        """Plan and record what a resource does to others. No receipt covers that, as no output shows it."""
-        return self._recorded(self._rendering(plan_side_effects, new))
+        """Plan and record what a resource destroys in others, and return that as a ChangeSet, or None.
+
+        No receipt covers that, as no output shows it.
+        """
+        return self._record_result(self._run_step(plan_side_effects, new))
 
     def finish(self, observer: StackWitness, program: Mapping[str, Resource]) -> ChangeSet:
+        """Plan and record the resources that waited for the end of the run, then the stack, as one ChangeSet."""
         waited = [
-            self._recorded(self._rendering(plan_waiting, observer, old), old) for old in self.context.progress.waiting
+            self._record_result(self._run_step(plan_waiting, observer, old), old)
+            for old in self.context.progress.waiting
         ]
-        last = self._rendering(plan_stack, observer, program).changes or ChangeSet()
+        last = self._run_step(plan_stack, observer, program).changes or ChangeSet()
         self.context.progress.reported += (*last.losses, *last.doubts)
-        return last.following(list(filter(None, waited)))
+        return last.following([changes for changes in waited if changes])
 
-    def _rendering(self, step: Callable[..., PlanStepResult], *arguments: object) -> PlanStepResult:
+    def _run_step(self, step: Callable[..., PlanStepResult], *arguments: object) -> PlanStepResult:
+        """Call a step of the plan, fetching the renders and cluster views that it asks for until it returns."""
         while True:
             try:
                 return step(self.context, *arguments)
@@ -76,6 +90,10 @@ class PlanTracker:
                     self._fetch(request)
 
     def _fetch(self, request: RenderRequest | ClusterRequest) -> None:
+        """Render the chart or ask the cluster that the request names, and put the answer in the progress.
+
+        Raise RuntimeError if a cluster is asked for in a run that reads none.
+        """
         progress = self.context.progress
         if isinstance(request, RenderRequest):
             from ..inputs.helm.upgrades import render_request  # Only a changed Release pays for the YAML parser.
@@ -86,7 +104,11 @@ class PlanTracker:
         else:
             raise RuntimeError("this run reads no cluster")
 
-    def _recorded(self, result: PlanStepResult, old: Deployed | None = None) -> ChangeSet | None:
+    def _record_result(self, result: PlanStepResult, old: Deployed | None = None) -> ChangeSet | None:
+        """Write a step's edits, losses, doubts and effects into the progress, and return its ChangeSet, if any.
+
+        If the step is about one resource, `old`, its answer is recorded too.
+        """
         progress = self.context.progress
         if old and result.answer:
             progress.answers[old] = result.answer
@@ -104,13 +126,14 @@ class PlanTracker:
 
 
 class SavedPreviewTracker(PlanTracker):
-    """Of a preview that has ended, which shows the engine's steps in place of the outputs."""
+    """Tracks a preview that has ended, whose witness is the engine's steps in place of the outputs."""
 
     def __init__(
         self, plan: EnginePlan, engine: Engine, program_folder: Path | None, clusters: ClusterReader | None = None
     ) -> None:
         super().__init__(plan.prior, engine, program_folder, clusters)
-        self._plan, self.steps = plan, StepsWitness(self.context, plan)
+        self._plan = plan
+        self.steps = StepsWitness(self.context, plan)
         self.witnesses.insert(0, self.steps)
         self.context.progress.has_asked_the_engine = True
         # Events have no dependencies, so the graph does not know what a replacement can reach.
@@ -123,11 +146,14 @@ class SavedPreviewTracker(PlanTracker):
         return fresh
 
     def plan_everything(self) -> ChangeSet:
+        """Plan every resource of the preview, its side effects and then the stack, and return one ChangeSet."""
         for new in self._plan.program.values():
             self.note(new)
-        pairs = ((old, new) for new in self._plan.program.values() if (old := self.find_deployed(new)))
-        parts = [self.record(old, new, self.plan(old, new)) for old, new in pairs]
+        parts = []
+        for new in self._plan.program.values():
+            if old := self.find_deployed(new):
+                parts.append(self.record(old, new, self.plan(old, new)))
         stepped = {step.urn for step in self._plan.steps}
         parts += (self.record_side_effects(new) for new in self._plan.program.values() if new.urn in stepped)
-        changes = self.finish(self.steps, self._plan.program).following(list(filter(None, parts)))
+        changes = self.finish(self.steps, self._plan.program).following([part for part in parts if part])
         return changes._replace(engine=self.context.engine, before=self._plan.prior, after=self._plan.program)

@@ -22,18 +22,26 @@ from .receipts import find_differences
 from .tracker import PlanTracker
 
 _NO_RESOURCE_SHOWS = (DoubtCause.UNCERTAIN_CHAIN, DoubtCause.UNRENDERED)
-"""The update will not come upon these doubts at a resource's own step."""
+"""The causes of the doubts that the update will not come upon at a resource's own step."""
 
 
 class UpdateChecker:
+    """Plans each resource of a run, and in an update runs a preview wherever the engine's steps are needed."""
+
     def __init__(self, tracker: PlanTracker, previews: PreviewRunner) -> None:
         self._tracker, self._context, self._previews = tracker, tracker.context, previews
         self._receipt: Receipt | None = None
         self._unrendered = UnrenderedCharts()
+        """The charts that no preview has rendered yet."""
         self._needs_the_steps = True
-        """False only for an inline program that cannot run twice, which stands on its caller's preview."""
+        """Whether the update needs the engine's steps.
+
+        False only for an inline program that cannot run twice, which stands on its caller's preview.
+        """
         self._has_first_steps = False
+        """Whether the steps of a finished preview are among the tracker's witnesses."""
         self._has_a_lasting_unknown = False
+        """Whether even a preview midway has lacked a value, which ends the search for hidden drift."""
 
     @property
     def lacks_a_preview(self) -> bool:
@@ -41,17 +49,25 @@ class UpdateChecker:
         return bool(self._context.graph.guarded) and not (self._receipt or self._has_first_steps)
 
     def use_receipt(self, receipt: Receipt) -> None:
-        """Skip the first preview. A receipt that is not complete is all that some inline programs can have."""
-        self._receipt, self._unrendered, self._needs_the_steps = receipt, receipt.unrendered, receipt.is_complete
+        """Take the receipt of an earlier preview in place of the update's own first preview.
+
+        A receipt that is not complete is all that some inline programs can have.
+        """
+        self._receipt = receipt
+        self._unrendered = receipt.unrendered
+        self._needs_the_steps = receipt.is_complete
         self._context.progress.has_asked_the_engine = True
 
     def preview_first(self, urn: str) -> ChangeSet:
-        """Run the preview that the update lacks, before its first step."""
+        """Run the preview that the update lacks, before its first step, and return what it has to report."""
         changes = self._previews.run(self._context.engine, self._context.prior.entries, is_midway=False)
         return self.use_first_preview(changes, urn)
 
     def use_first_preview(self, changes: ChangeSet, urn: str) -> ChangeSet:
-        """Make the preview that has just run a witness for every resource, and return what it has to report."""
+        """Make the steps of the preview that has just run a witness for every resource, if it finished.
+
+        Return `changes`, which is that preview's plan, with `urn` as the stack's URN.
+        """
         self._context.progress.has_asked_the_engine = True
         if steps := self._previews.latest:
             self._tracker.witnesses.append(steps)
@@ -59,7 +75,7 @@ class UpdateChecker:
         return changes._replace(stack_urn=urn)
 
     def doubt_the_update(self, urn: str) -> list[ChangeSet]:
-        """Return the doubt about the whole update, if it needs a preview that the pack could not run."""
+        """Return the doubt about the whole update if it needs a preview that could not be run, or else nothing."""
         if self._previews.failure is None or not self._needs_the_steps:
             return []
         why, detail = self._previews.failure
@@ -67,61 +83,69 @@ class UpdateChecker:
         return [ChangeSet(doubts=(Doubt(guarded[0], urn, why, (NO_PREVIEW,), guarded, detail),))]
 
     def check_resource(self, old: Deployed, new: Resource, may_preview: bool) -> list[ChangeSet]:
-        """Plan one resource. What any preview on the way has found comes first.
+        """Plan and record one deployed resource, and return its ChangeSet after those of any preview on the way.
 
-        With `may_preview`, the engine is asked again where its steps so far did not have the resource's values.
+        A resource whose inputs match the receipt is taken to stay. The first one that differs starts a preview. With
+        `may_preview`, the engine is also asked again where its steps so far did not have the resource's values.
         """
         found: list[ChangeSet] = []
         if self._receipt:
             if not (differences := find_differences(self._receipt, old, new)):
-                return self._record(old, new, plan_kept_resource(self._context, old, new))
+                return self._record_resource(old, new, plan_kept_resource(self._context, old, new))
             self._context.progress.changed_since_the_preview[old] = differences
             if self._needs_the_steps and not self._has_first_steps:
                 found += [self.use_first_preview(self._preview_midway(new), new.urn), *self.doubt_the_update(new.urn)]
         result = self._tracker.plan(old, new)
         is_in_doubt = self._is_in_doubt(old, result)
         if may_preview and (is_in_doubt or self._may_hide_drift(old, new)):
-            if not self._latest_knew(old, new):
+            if not self._has_steps_that_knew(old, new):
                 found.append(self._preview_midway(new))
-                found += [] if is_in_doubt else self.doubt_the_update(new.urn)
-            if self._latest_knew(old, new) and (steps := self._previews.latest):
+                if not is_in_doubt:
+                    found += self.doubt_the_update(new.urn)
+            if self._has_steps_that_knew(old, new) and (steps := self._previews.latest):
                 result = self._tracker.plan(old, new, steps)
             elif self._may_hide_drift(old, new):
                 self._has_a_lasting_unknown = True
-        return [*found, *self._record(old, new, result)]
+        return [*found, *self._record_resource(old, new, result)]
 
     def check_with_the_provider(self, resource: Resource) -> list[ChangeSet]:
-        """Ask the cluster that the preview could not, as it hid the provider's settings."""
+        """Plan the last preview again now that a provider has registered, and return what that shows.
+
+        The preview hid the provider's settings, so the pack could not ask the cluster until now.
+        """
         changes = self._previews.plan_again()
         doubts = tuple(doubt for doubt in changes.doubts if doubt.settled_by is not SettledBy.UPDATE)
         kept = self._keep_what_was_deployed(changes, resource)
         return [kept._replace(doubts=doubts, strandings=changes.strandings)]
 
     def check_rendered_charts(self, resource: Resource) -> list[ChangeSet]:
-        """Preview again if this resource shows that a chart can now be rendered, to see what the chart drops.
+        """Preview again if this resource shows that a chart can now be rendered, and return what the chart drops.
 
-        That is in time, as Pulumi deletes only after the program's last resource.
+        That is in time, as Pulumi deletes only after the program's last resource. If no preview renders the chart, each
+        waiting chart becomes a doubt.
         """
-        if not self._shows_a_render(resource):
+        if not self._is_sign_of_a_render(resource):
             return []
         waiting = self._unrendered.at_risk
         changes = self._preview_midway(resource)
         if not self._previews.failure:
             self._unrendered = list_unrendered_charts(changes)
         doubts = [doubt for doubt in changes.doubts if doubt.why is not DoubtCause.UNRENDERED]
-        if self._shows_a_render(resource):
+        if self._is_sign_of_a_render(resource):
             dropped = self._preview_the_chart_alone(resource)
             changes, doubts = changes.following([dropped]), [*doubts, *dropped.doubts]
-        if self._shows_a_render(resource):
+        if self._is_sign_of_a_render(resource):
             self._unrendered = UnrenderedCharts()
             doubts += self._doubt_charts(waiting)
         return [changes._replace(doubts=tuple(doubts), is_of_an_own_preview=True, stack_urn=resource.urn)]
 
-    def _record(self, old: Deployed, new: Resource, result: PlanStepResult) -> list[ChangeSet]:
+    def _record_resource(self, old: Deployed, new: Resource, result: PlanStepResult) -> list[ChangeSet]:
+        """Record the resource's result in the tracker, and return its ChangeSet in a list, or an empty list."""
         changes = self._tracker.record(old, new, result)
         return [changes] if changes else []
 
-    def _latest_knew(self, old: Deployed, new: Resource) -> bool:
+    def _has_steps_that_knew(self, old: Deployed, new: Resource) -> bool:
+        """Say whether the latest finished preview knew all of this resource's values."""
         steps = self._previews.latest
         return steps is not None and steps.knew_all_of(self._context, old, new)
 
@@ -148,7 +172,11 @@ class UpdateChecker:
         return self._keep_what_was_deployed(changes, resource)
 
     def _keep_what_was_deployed(self, changes: ChangeSet, resource: Resource) -> ChangeSet:
-        """Keep what bears on the resources that the update started with. The rest is of a half-finished update."""
+        """Return the part of a preview's plan that bears on the resources that the update started with.
+
+        That is their losses, the faults, and the doubts that no resource's own step will raise. The rest is of a
+        half-finished update.
+        """
         deployed = {old.id for old in self._context.prior.entries}
         losses = tuple(loss for loss in changes.losses if loss.cause.owner.id in deployed)
         doubts = tuple(doubt for doubt in changes.doubts if doubt.has_left or doubt.why in _NO_RESOURCE_SHOWS)
@@ -158,34 +186,47 @@ class UpdateChecker:
         return kept._replace(stack_urn=resource.urn, is_of_an_own_preview=True)
 
     def _preview_the_chart_alone(self, resource: Resource) -> ChangeSet:
-        """Find what the resource's chart drops, where every whole preview replaces its source again and cannot tell.
+        """Preview only the unrendered chart that the resource is or belongs to, and return what the chart drops.
 
-        A build stamp is such a source. A preview that targets only the chart takes the value that has just been saved.
+        This is for a chart whose source every whole preview replaces again, such as a build stamp. A preview that
+        targets only the chart takes the value that has just been saved.
+
+        On success the chart no longer counts as unrendered. Otherwise the ChangeSet is empty.
         """
-        engine, (at_risk, shown) = self._context.engine, self._unrendered
+        engine = self._context.engine
+        at_risk, shown = self._unrendered.at_risk, self._unrendered.shown
         charts = [chart for chart in at_risk if chart == resource.urn or is_beneath(resource.urn, chart)]
-        charts = [resource.urn] if resource.urn in charts else charts
+        if resource.urn in charts:
+            charts = [resource.urn]
         if len(charts) != 1 or self._previews.failure or engine.skips_checkpoints or engine.targets or engine.excludes:
             return ChangeSet()
-        changes = self._previews.run_on_a_chart(engine, self._context.prior.entries, charts[0])
-        if changes is None or charts[0] in list_unrendered_charts(changes).at_risk:
+        own_chart = charts[0]
+        changes = self._previews.run_on_a_chart(engine, self._context.prior.entries, own_chart)
+        if changes is None or own_chart in list_unrendered_charts(changes).at_risk:
             return ChangeSet()
-        others = {chart: urns for chart, urns in at_risk.items() if chart != charts[0]}
-        self._unrendered = UnrenderedCharts(
-            others, {*shown, *(urn for urn in changes.after if is_beneath(urn, charts[0]))}
-        )
+        others = {chart: urns for chart, urns in at_risk.items() if chart != own_chart}
+        objects = (urn for urn in changes.after if is_beneath(urn, own_chart))
+        self._unrendered = UnrenderedCharts(others, {*shown, *objects})
         deletions = tuple(loss for loss in changes.losses if loss.how is LossKind.DELETED)
         doubts = (doubt for doubt in changes.doubts if doubt.has_left and doubt.why is not DoubtCause.UNRENDERED)
         return ChangeSet(deletions, tuple(doubts), faults=changes.faults)
 
-    def _shows_a_render(self, resource: Resource) -> bool:
-        """A chart that its provider renders is registered once its values are known. Of any other, its objects are."""
-        at_risk, shown = self._unrendered
+    def _is_sign_of_a_render(self, resource: Resource) -> bool:
+        """Say whether this resource's registration shows that a chart which was unrendered can now be rendered.
+
+        A chart that its provider renders is itself registered once its values are known. For any other chart, the sign
+        is an object that the preview did not show.
+        """
+        at_risk, shown = self._unrendered.at_risk, self._unrendered.shown
         if resource.urn in at_risk:
             return resource.type in WARN_IF_UNRENDERED
         return bool(at_risk) and resource.urn not in shown and is_rendered(resource.urn)
 
     def _doubt_charts(self, waiting: Mapping[str, Collection[str]]) -> list[Doubt]:
+        """Return a doubt for each chart that is still unrendered and may drop a guarded resource.
+
+        `waiting` maps each chart's URN to the URNs of the resources that it may drop.
+        """
         guarded = {old.urn: old for old in self._context.graph.guarded}
         at_risk = {chart: tuple(guarded[urn] for urn in urns if urn in guarded) for chart, urns in waiting.items()}
         return [
