@@ -14,18 +14,25 @@ from .history import History
 
 
 def deduplicate(entries: Sequence[Entry], history: History, settings: Mapping[str, Settings]) -> list[Entry]:
-    """These entries without the duplicates, whether of each other or of earlier ones."""
+    """Return the entries without the duplicates, whether of each other or of earlier calls' entries.
+
+    A duplicate is a warning of a loss that is already reported, or a further finding with the same shared cause. The
+    entry that stays lists the losses that it stands for, and may take a warning's better fix.
+    """
 
     def is_shown(entry: Entry) -> bool:
+        """Say whether the entry is sure to be shown: it is not waived, and its rule's level is known."""
         return not entry.verdict.waivers and settings[entry.rule.name].knows_level
 
-    now, fixes = History(), {}
+    now = History()
     now.add(filter(is_shown, entries))
-    kept, causes, merged = [], set(), defaultdict(list)
+    fixes = {}  # By the id of a loss's entry: a warning's better fix.
+    merged = defaultdict(list)  # By shared cause: the losses that are left out.
+    kept, causes = [], set()
     for entry in entries:
         finding, cause = entry.finding, entry.finding.shared_cause
-        loss = _loss_that_it_warns_of(entry, history) or _loss_that_it_warns_of(entry, now)
-        if loss and _explains(finding, loss.finding):  # Even if it is waived.
+        loss = _find_foreseen_loss(entry, history) or _find_foreseen_loss(entry, now)
+        if loss and _has_a_better_fix(finding, loss.finding):  # Even if it is waived.
             fixes[id(loss)] = finding.fix
         if not is_shown(entry) or not (loss or cause):
             kept.append(entry)
@@ -35,45 +42,66 @@ def deduplicate(entries: Sequence[Entry], history: History, settings: Mapping[st
         elif finding.loss:
             merged[cause].append(entry)
 
-    def completed(entry: Entry) -> Entry:
+    def complete_entry(entry: Entry) -> Entry:
+        """Return the entry with any better fix, and with the left-out losses that it stands for."""
         if id(entry) in fixes:
             entry = entry._replace(finding=entry.finding._replace(fix=fixes[id(entry)]))
         return entry._replace(stands_for=tuple(merged.get(entry.finding.shared_cause, ())))
 
-    return list(map(completed, kept)) if fixes or merged else kept
+    return list(map(complete_entry, kept)) if fixes or merged else kept
 
 
 def _is_the_strictest(entry: Entry, earlier: History, now: History) -> bool:
-    """Of the findings that share its cause: stricter than any earlier one, and as strict as any in this call."""
+    """Say whether the entry is the strictest of the findings that share its cause.
+
+    It has to be stricter than any in an earlier call, and as strict as any in this call, `now`.
+    """
     cause = entry.finding.shared_cause
     if entry.blocks:
         return not earlier.causes.get(cause)
     return cause not in earlier.causes and not now.causes[cause]
 
 
-def _loss_that_it_warns_of(warning: Entry, history: History) -> Entry | None:
+def _find_foreseen_loss(warning: Entry, history: History) -> Entry | None:
+    """Return the entry in the history that reports the loss which this warning foresees, or None.
+
+    An entry that does not block never counts for a warning that does.
+    """
+    if not warning.rule.foresees_a_loss:
+        return None
     finding = warning.finding
-    for urn in (finding.sources or (finding.urn,)) if warning.rule.foresees_a_loss else ():
+    for urn in finding.sources or (finding.urn,):
         for entry in history.losses.get(urn, ()):
-            is_the_same = finding.sources or any(_overlaps(path, finding) for path in entry.finding.waivable_paths)
+            is_the_same = finding.sources or any(
+                _is_overlapping(path, finding) for path in entry.finding.waivable_paths
+            )
             if is_the_same and (entry.blocks or not warning.blocks):
                 return entry
     return None
 
 
-def _explains(warning: Finding, of_a_loss: Finding) -> bool:
-    """A rule that knows why a field drifts has a better fix than the guard's."""
+def _has_a_better_fix(warning: Finding, of_a_loss: Finding) -> bool:
+    """Say whether the warning's fix should take the place of the guard's, as it explains all of the loss.
+
+    That is so where the loss comes only of drift in the warning's fields. A rule that knows why a field drifts has a
+    better fix than the guard's.
+    """
     changes = of_a_loss.loss.changes if of_a_loss.loss and not of_a_loss.loss.triggers else ()
-    is_all_its_drift = all(change.drifted and _overlaps(change.path, warning) for change in changes)
+    is_all_its_drift = all(change.drifted and _is_overlapping(change.path, warning) for change in changes)
     return warning.replaces_by_itself and bool(changes) and is_all_its_drift
 
 
-def _overlaps(path: Path, finding: Finding) -> bool:
+def _is_overlapping(path: Path, finding: Finding) -> bool:
+    """Say whether the path is, contains or lies within any of the finding's waivable paths."""
     return any(covers(path, other) or covers(other, path) for other in finding.waivable_paths)
 
 
 def list_reported(preview: ChangeSet) -> frozenset[Hashable]:
-    """The preview's resources are not the objects of the update's state, so they go by URN and id."""
+    """Return a key for each loss, doubt and refusal that a preview reports, for `drop_reported` to match.
+
+    A doubt that the update will settle gets no key. The preview's resources are not the objects of the update's state,
+    so they go by URN and id.
+    """
     return frozenset(
         (
             *((old.urn, old.id) for loss in preview.losses for old in loss.destroyed),
@@ -85,7 +113,10 @@ def list_reported(preview: ChangeSet) -> frozenset[Hashable]:
 
 
 def drop_reported(changes: ChangeSet, reported: frozenset[Hashable]) -> ChangeSet:
-    """An update's changes, less what its preview has reported."""
+    """Return the ChangeSet without the losses, doubts and refusals that a preview has reported already.
+
+    `reported` has the keys from `list_reported`.
+    """
     return changes._replace(
         losses=tuple(loss for loss in changes.losses if not _is_reported(loss, reported)),
         doubts=tuple(doubt for doubt in changes.doubts if (doubt.urn, doubt.why) not in reported),
@@ -94,6 +125,10 @@ def drop_reported(changes: ChangeSet, reported: frozenset[Hashable]) -> ChangeSe
 
 
 def _is_reported(loss: Loss, reported: frozenset[Hashable]) -> bool:
+    """Say whether a preview has reported this loss already, going by the keys from `list_reported`.
+
+    A loss in place goes by its cause and fields. For any other, every resource that it destroys has to be there.
+    """
     if loss.how in (LossKind.ERASED, LossKind.DEFAULT_POOL_REMOVED):
         return (loss.cause.urn, loss.paths) in reported
     # An alias may have given the cause its new URN by the time that the preview shows it.

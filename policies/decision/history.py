@@ -15,22 +15,30 @@ REMINDER_DAYS = 7
 
 @dataclass(eq=False, repr=False)
 class StackWaiverUsage:
+    """What a run has made of the waivers in the stack's own configuration, to tell which are not needed."""
+
     met: set[Waiver] = field(default_factory=set)
-    """Those that name a resource of this run."""
+    """The waivers that name a resource of this run."""
     judged: set[Waiver] = field(default_factory=set)
-    """Those whose rule could have spoken on one."""
+    """The waivers whose rule could have reported on a resource that they name."""
     used: set[Waiver] = field(default_factory=set)
+    """The waivers that match a finding."""
     departed: set[Waiver] = field(default_factory=set)
-    """The approvals that name nothing any more."""
+    """The approvals whose resource is in neither the program nor the state."""
 
     def meet(self, policy: WaiverPolicy, urn: str, is_judged_by: Callable[[Rule], bool]) -> None:
+        """Mark each stack waiver that names this URN as met, and as judged if `is_judged_by` accepts its rule."""
         for waiver, rule in policy.find_stack_waivers(urn):
             self.met.add(waiver)
             if is_judged_by(policy.rules[rule]):
                 self.judged.add(waiver)
 
     def use(self, policy: WaiverPolicy, entry: Entry) -> None:
-        """Which guard needs an approval can differ between a preview and its update, so either one uses it."""
+        """Mark the stack waivers that name a finding's resources as met, and as used if they cover its fields.
+
+        Which guard needs an approval can differ between a preview and its update, so a finding of either guard uses the
+        other's approval, whatever its fields.
+        """
         name, loss = entry.rule.name, entry.finding.loss
         for approvable in (*list_approvables(entry.finding), *(loss.follows_from if loss else ())):
             for waiver, rule in policy.find_stack_waivers(approvable.urn):
@@ -40,38 +48,53 @@ class StackWaiverUsage:
                         self.used.add(waiver)
 
     def note_departed(self, policy: WaiverPolicy, deployed: Iterable[str]) -> None:
-        """Find the approvals whose resource is neither in the program nor in the state. Call it after a whole run."""
+        """Record the approvals whose resource is neither in the program nor among the `deployed` URNs.
+
+        Call this after a whole run.
+        """
         in_the_state = {waiver for urn in deployed for waiver, _ in policy.find_stack_waivers(urn)}
         approvals = (waiver for waiver in policy.stack_waivers.rule_of if waiver.is_approval)
         self.departed = {waiver for waiver in approvals if waiver not in self.met and waiver not in in_the_state}
 
     def flawed(self, policy: WaiverPolicy) -> Iterator[FlawedWaiver]:
-        written, phase = policy.stack_waivers, "previews" if policy.is_preview else "updates"
+        """Yield each of the stack's waivers that is malformed, does not count, or is no longer needed.
+
+        The waivers of a rule that is off are passed over.
+        """
+        written = policy.stack_waivers
+        phase = "previews" if policy.is_preview else "updates"
         yield from (flawed for flawed in written.malformed if not flawed.rule or policy.is_on(flawed.rule))
         for waiver, rule in written.rule_of.items():
             if waiver in self.departed and policy.is_on(rule):
                 yield FlawedWaiver(waiver, Flaw.SPENT, rule)
             elif waiver in self.met and policy.is_on(rule):
-                settings, would_speak = policy.settings[rule], policy.rules[rule].speaks_in in ("every run", phase)
+                settings = policy.settings[rule]
+                would_speak = policy.rules[rule].speaks_in in ("every run", phase)
                 is_unused = would_speak and waiver in self.judged and waiver not in self.used
-                needless = Flaw.SPENT if waiver.is_approval else Flaw.UNUSED
-                if flaw := settings.flaw_of(waiver, policy.today) or (needless if is_unused else None):
+                flaw = settings.flaw_of(waiver, policy.today)
+                if flaw is None and is_unused:
+                    flaw = Flaw.SPENT if waiver.is_approval else Flaw.UNUSED
+                if flaw:
                     yield FlawedWaiver(waiver, flaw, rule, max_days=settings.max_waiver_days)
 
 
 @dataclass(eq=False, repr=False)
 class History:
+    """What the earlier calls of a run have shown and waived, so that a later call does not repeat it."""
+
     previewed: frozenset[Hashable] = frozenset()
-    """What the pack's own preview of this update has reported."""
+    """The keys of what the pack's own previews of this update have reported."""
     losses: dict[str, list[Entry]] = field(default_factory=lambda: defaultdict(list))
-    """the URN of a cause -> the losses that have been shown"""
+    """The entries of the losses that have been shown, by the URN of their cause."""
     causes: dict[str, bool] = field(default_factory=dict)
-    """a shared cause -> whether what was shown of it blocks"""
+    """For each shared cause that has been shown, whether any finding of it blocks."""
     relied_on: dict[Waiver, str] = field(default_factory=dict)
-    """a waiver that has covered a finding -> that finding's rule"""
+    """For each waiver that has covered a finding, the name of that finding's rule."""
     usage: StackWaiverUsage = field(default_factory=StackWaiverUsage)
+    """Which of the stack's own waivers the run has met and used."""
 
     def add(self, entries: Iterable[Entry]) -> None:
+        """Record decided entries: the waivers of each waived one, and the loss and shared cause of each other."""
         for entry in entries:
             finding = entry.finding
             if entry.verdict.waivers:
@@ -85,7 +108,11 @@ class History:
                 self.causes[finding.shared_cause] = entry.blocks or self.causes.get(finding.shared_cause, False)
 
     def find_flawed_waivers(self, policy: WaiverPolicy, waived: Iterable[Entry]) -> Iterator[FlawedWaiver]:
-        """The stack's own that do nothing, and then a reminder for any in use. `waived` are the last call's entries."""
+        """Yield the stack's waivers that do nothing, and then reminders about the waivers that are in use.
+
+        A reminder is for a waiver that lacks a reason or is about to expire. `waived` has the last call's waived
+        entries, which are not in the history yet.
+        """
         yield from self.usage.flawed(policy)
         last = History()
         last.add(waived)

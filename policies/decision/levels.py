@@ -14,7 +14,7 @@ def apply_levels(found: Iterable[Entry], policy: WaiverPolicy, engine: Engine) -
     """Return the entries that are reported, each with whether it blocks and what the waivers make of it."""
     return [
         entry._replace(
-            blocks=_blocks(entry, policy, engine), verdict=policy.judge(entry.rule.name, entry.finding, engine)
+            blocks=_is_blocking(entry, policy, engine), verdict=policy.judge(entry.rule.name, entry.finding, engine)
         )
         for entry in found
         if _is_reported(entry, policy, engine)
@@ -24,9 +24,10 @@ def apply_levels(found: Iterable[Entry], policy: WaiverPolicy, engine: Engine) -
 def mark_open_doubts(
     reported: list[Entry], found: Iterable[Entry], policy: WaiverPolicy, engine: Engine
 ) -> list[Entry]:
-    """Mark each reported doubt that a guard would block if it were mandatory. `review` fails on those.
+    """Return the reported entries, with a mark on each unapproved doubt that a mandatory guard would block.
 
-    A warning of such a doubt takes the guard's approval, which goes on counting once the guard is mandatory.
+    `review` fails on the marked doubts. A warning of such a doubt takes the guard's approval, which goes on counting
+    once the guard is mandatory. `found` has every entry of the call, reported or not.
     """
     of_the_guards: dict[int, list[Entry]] = defaultdict(list)
     for entry in found:
@@ -34,10 +35,18 @@ def mark_open_doubts(
         is_heeded = isinstance(entry.rule, Guard) and policy.is_on(name) and not policy.settings[name].allows_unchecked
         if doubt and is_heeded and _can_block(doubt, engine):
             of_the_guards[id(doubt)].append(entry._replace(verdict=policy.judge(name, entry.finding, engine)))
-    return [one for entry in reported for one in _mark(entry, of_the_guards.get(id(entry.finding.doubt), []))]
+    marked = []
+    for entry in reported:
+        marked += _mark_if_open(entry, of_the_guards.get(id(entry.finding.doubt), []))
+    return marked
 
 
-def _mark(entry: Entry, of_the_guards: list[Entry]) -> list[Entry]:
+def _mark_if_open(entry: Entry, of_the_guards: list[Entry]) -> list[Entry]:
+    """Return the entry, marked as an open doubt if a guard's entry for the same doubt has no approval.
+
+    A mere warning also gets the guards' unapproved entries, so that it can offer their approvals. If all of them are
+    approved, the guards' entries are returned in the warning's place.
+    """
     if isinstance(entry.rule, Guard) or entry.blocks or not of_the_guards:
         return [entry._replace(is_open_doubt=any(not one.verdict.waivers for one in of_the_guards))]
     heeded = {one.rule.name for one in of_the_guards}
@@ -47,6 +56,11 @@ def _mark(entry: Entry, of_the_guards: list[Entry]) -> list[Entry]:
 
 
 def _is_reported(entry: Entry, policy: WaiverPolicy, engine: Engine) -> bool:
+    """Say whether the finding is reported at all, before waivers and duplicates are considered.
+
+    It is not if its rule or the guards that it speaks for are off, if a deployed resource disproves it, if the update's
+    preview has settled it, or if another rule reports it instead.
+    """
     name, finding = entry.rule.name, entry.finding
     if not policy.is_on(name) or (finding.only_if_new and entry.is_deployed):
         return False
@@ -57,12 +71,15 @@ def _is_reported(entry: Entry, policy: WaiverPolicy, engine: Engine) -> bool:
     if was_previewed and (finding.doubt or not policy.settings[name].may_block):
         return False
     if finding.doubt:
-        return _reports_the_doubt(entry, finding.doubt, policy, engine)
+        return _is_reporter_of_doubt(entry, finding.doubt, policy, engine)
     return not any(policy.is_as_strict(other, name) for other in finding.yields_to)
 
 
-def _reports_the_doubt(entry: Entry, doubt: Doubt, policy: WaiverPolicy, engine: Engine) -> bool:
-    """A guard reports the doubts that it blocks, and unchecked-change the rest."""
+def _is_reporter_of_doubt(entry: Entry, doubt: Doubt, policy: WaiverPolicy, engine: Engine) -> bool:
+    """Say whether this entry's rule is the one to report the doubt.
+
+    A guard reports the doubts that it blocks, and unchecked-change the rest.
+    """
     settings, is_guard = policy.settings, isinstance(entry.rule, Guard)
     if not _can_block(doubt, engine):
         return not is_guard
@@ -72,7 +89,7 @@ def _reports_the_doubt(entry: Entry, doubt: Doubt, policy: WaiverPolicy, engine:
 
 
 def _can_block(doubt: Doubt, engine: Engine) -> bool:
-    """Say whether a mandatory guard blocks the doubt."""
+    """Say whether a mandatory guard blocks the doubt: it risks a loss, and no later check will settle it."""
     if not doubt.risks_a_loss or doubt.settled_by is SettledBy.UPDATE:
         return False
     if doubt.settled_by is SettledBy.PREVIEW:
@@ -81,7 +98,12 @@ def _can_block(doubt: Doubt, engine: Engine) -> bool:
     return True
 
 
-def _blocks(entry: Entry, policy: WaiverPolicy, engine: Engine) -> bool:
+def _is_blocking(entry: Entry, policy: WaiverPolicy, engine: Engine) -> bool:
+    """Say whether the finding blocks the run unless it is waived.
+
+    Its rule's level has to block. Even then it does not if it only warns, if it is a fault that the update's own
+    preview will settle, or if the run skips its resource.
+    """
     finding = entry.finding
     if finding.only_warns or not policy.settings[entry.rule.name].blocks:
         return False

@@ -18,7 +18,10 @@ _PIECE_CHARS = 8
 
 
 class WaiverIndex:
-    """Each glob is indexed by its rarest piece of literal text, so that thousands cost no more than a few."""
+    """A set of waivers that can be looked up by URN, logical name, glob or a tag's fingerprint.
+
+    Each glob is indexed by its rarest piece of literal text, so that thousands cost no more than a few.
+    """
 
     def __init__(self, waivers: Iterable[Waiver]) -> None:
         self._exact: dict[str, list[Waiver]] = defaultdict(list)
@@ -29,7 +32,7 @@ class WaiverIndex:
                 self._by_fingerprint[mark].append(waiver)
             self._exact[waiver.resource].append(waiver)
             if _WILD.search(waiver.resource):
-                globs.append((waiver, _pieces(waiver.resource)))
+                globs.append((waiver, _list_literal_pieces(waiver.resource)))
         counts = Counter(piece for _, pieces in globs for piece in pieces)
         self._by_piece: dict[str, list[Waiver]] = defaultdict(list)
         for waiver, pieces in globs:
@@ -37,60 +40,82 @@ class WaiverIndex:
         self._lengths = sorted(set(map(len, self._by_piece)))
 
     def find_by_urn(self, urn: str) -> list[Waiver]:
+        """Return the waivers whose resource is this URN or its logical name, or a glob that matches either."""
         name = name_of(urn)
         pieces = (urn[start : start + length] for length in self._lengths for start in range(len(urn) - length + 1))
-        alike = (
-            waiver
-            for piece in dict.fromkeys(filter(self._by_piece.__contains__, pieces))
-            for waiver in self._by_piece[piece]
+        indexed_pieces = dict.fromkeys(filter(self._by_piece.__contains__, pieces))
+        alike = (waiver for piece in indexed_pieces for waiver in self._by_piece[piece])
+        matching = (
+            waiver for waiver in alike if _is_glob_match(waiver.resource, name) or _is_glob_match(waiver.resource, urn)
         )
-        matching = (waiver for waiver in alike if _matches(waiver.resource, name) or _matches(waiver.resource, urn))
         return [*self._exact.get(name, ()), *self._exact.get(urn, ()), *matching]
 
     def find_candidates(self, approvable: Approvable) -> list[Waiver]:
+        """Return the waivers that name the approvable's resource, and the tag entries with its fingerprint.
+
+        Whether they count, and whether their paths cover it, is not checked.
+        """
         exact = self._by_fingerprint.get(compute_fingerprint(approvable), ()) if self._by_fingerprint else ()
         return [*self.find_by_urn(approvable.urn), *(tag for tag in exact if names_all_that_is_lost(tag, approvable))]
 
     def find_approving(self, approvable: Approvable, counts: Callable[[Waiver], bool]) -> list[Waiver]:
-        """One waiver with no paths is enough. Those with paths have to cover every changed field between them."""
+        """Return the waivers that approve the approvable between them, or an empty list if it is not approved.
+
+        Only waivers that `counts` accepts are considered. One with no paths is enough. Those with paths have to cover
+        every changed field between them.
+        """
         holding = list(filter(counts, self.find_candidates(approvable)))
         if whole := [waiver for waiver in holding if waiver.paths is None]:
             return whole[:1]
-        needed = [
-            next((waiver for waiver in holding if covers_any_path(waiver, [path])), None) for path in approvable.needed
-        ]
-        return list(dict.fromkeys(filter(None, needed))) if all(needed) else []
+        covering = []
+        for path in approvable.needed:
+            first = next((waiver for waiver in holding if covers_any_path(waiver, [path])), None)
+            if first is None:
+                return []
+            covering.append(first)
+        return list(dict.fromkeys(covering))
 
 
 def is_written_for(waiver: Waiver, urn: str) -> bool:
-    """Say whether a waiver that matches this URN can mean nothing else. A bare name may be another type's too."""
+    """Say whether a waiver that matches this URN can mean no other resource.
+
+    It has to have a fingerprint, the whole URN, or the name together with paths. A bare name may be another type's too.
+    """
     if read_fingerprint(waiver) or waiver.resource in (urn, glob.escape(urn)):
         return True
     return waiver.paths is not None and waiver.resource in (name_of(urn), glob.escape(name_of(urn)))
 
 
 def covers_any_path(waiver: Waiver, paths: Iterable[Path]) -> bool:
-    """Say whether the waiver covers any of these paths. A wildcard stands for any field, and never for a deletion."""
+    """Say whether the waiver covers any of these paths. A waiver with no paths covers everything.
+
+    A wildcard stands for any field, and never for a deletion.
+    """
     if waiver.paths is None:
         return True
     pairs = ((pattern, path) for path in paths for pattern in waiver.paths)
     return any(covers(pattern, path) and (pattern[:1] == DELETE) == (path[:1] == DELETE) for pattern, path in pairs)
 
 
-def _pieces(pattern: str) -> list[str]:
-    """Text that every match has in it. A glob with none has the empty piece, which is in any."""
+def _list_literal_pieces(pattern: str) -> list[str]:
+    """Return the short pieces of literal text that every match of the glob contains.
+
+    A glob with none gets the empty piece, which any text contains.
+    """
     runs = filter(None, _WILD.split(pattern))
     pieces = (run[start : start + _PIECE_CHARS] for run in runs for start in range(max(len(run) - _PIECE_CHARS, 0) + 1))
     return list(dict.fromkeys(pieces)) or [""]
 
 
-def _matches(pattern: str, text: str) -> bool:
+def _is_glob_match(pattern: str, text: str) -> bool:
+    """Say whether the glob matches the whole of the text."""
     start, star, end = pattern.partition("*")
     if star and not _WILD.search(start + end):  # The usual glob has one star, and compiling it costs a millisecond.
         return len(text) >= len(start + end) and text.startswith(start) and text.endswith(end)
-    return bool(_compiled(pattern).match(text))
+    return bool(_compile_glob(pattern).match(text))
 
 
 @cache
-def _compiled(pattern: str) -> re.Pattern[str]:
+def _compile_glob(pattern: str) -> re.Pattern[str]:
+    """Return the regular expression for a glob, compiled only once."""
     return re.compile(fnmatch.translate(pattern))
