@@ -12,7 +12,7 @@ from ..model.change_set import Answer, ChangeSet, Edit
 from ..model.prior import Deployed
 from ..model.resource import Resource
 from ..model.settings import RECREATION, STRANDED
-from .advice import explain_deletions
+from .advice import add_advice_to_deletions
 from .builder import ChangeSetBuilder
 from .context import InputNeededError, PlanContext, PlanStepResult
 from .diff.edits import list_edited_inputs
@@ -29,24 +29,29 @@ _HAVE_NODES = (CLUSTER, NODE_POOL)
 
 
 def plan_resource(context: PlanContext, witnesses: Sequence[Witness], old: Deployed, new: Resource) -> PlanStepResult:
-    """Work out what becomes of one resource, before the engine takes its step."""
+    """Work out from the witnesses what becomes of one deployed resource, before the engine takes its step.
+
+    An update gets its losses and doubts at once. In a preview, what is not sure yet is returned as `waiting`, for
+    `plan_waiting` to judge at the end.
+    """
     evidence = [one for witness in witnesses for one in witness.testify(context, old, new)]
-    _, losses, doubts = merge(evidence)
+    merged = merge(evidence)
+    doubts = merged.doubts
     if not context.engine.preview:
-        return _judge(context, old, new, evidence, doubts)._replace(open_doubts=doubts)
+        return _plan_replacement_or_edit(context, old, new, evidence, doubts)._replace(open_doubts=doubts)
     # A preview changes nothing, so what is not sure yet can wait for the last witness, at its end.
-    loss = losses[0] if losses else None
-    if loss and loss.rests_on and not loss.overrules(loss):
+    loss = merged.losses[0] if merged.losses else None
+    if loss and loss.rests_on_unknown_values:
         return PlanStepResult(waiting=(loss, *doubts))
     if loss and loss.loss_or_doubt:
-        return _judge(context, old, new, evidence)._replace(waiting=doubts or None)
+        return _plan_replacement_or_edit(context, old, new, evidence)._replace(waiting=doubts or None)
     if doubts or (_is_updated(evidence) is None and may_be_upgraded(context, old, new)):
         return PlanStepResult(waiting=doubts)
-    return _judge(context, old, new, evidence)
+    return _plan_replacement_or_edit(context, old, new, evidence)
 
 
 def plan_kept_resource(context: PlanContext, old: Deployed, new: Resource) -> PlanStepResult:
-    """Note the edits to a resource that its preview saw stay, with these same inputs."""
+    """Return a safe result, with any edits, for a resource that its preview saw stay with these same inputs."""
     changes = None if context.engine.skips(new.urn) else _find_edits(context, old, new)
     return PlanStepResult(changes, Answer.SAFE)
 
@@ -63,58 +68,66 @@ def plan_side_effects(context: PlanContext, new: Resource) -> PlanStepResult:
 
 
 def plan_waiting(context: PlanContext, observer: StackWitness, old: Deployed) -> PlanStepResult:
-    """Judge a resource that has waited for the end of the preview.
+    """Judge a resource that has waited for the end of the preview, with what `observer` now shows of it.
 
-    The doubts that still stand are left to `plan_stack`, which knows what is lost for certain.
+    The doubts that still stand are returned as `open_doubts` and left to `plan_stack`, which knows what is lost for
+    certain.
     """
     progress = context.progress
     new, earlier = progress.declared[old], progress.lost_by.get(old)
     evidence = [*progress.waiting[old], *observer.testify(context, old, new)]
     is_entered = earlier is not None and earlier.cause is old
-    result = PlanStepResult() if is_entered else _judge(context, old, new, evidence)
+    result = PlanStepResult() if is_entered else _plan_replacement_or_edit(context, old, new, evidence)
     return result._replace(open_doubts=tuple(doubt for doubt in merge(evidence).doubts if doubt.loss_or_doubt))
 
 
 def plan_stack(context: PlanContext, observer: StackWitness, program: Mapping[str, Resource]) -> PlanStepResult:
-    """Find what has left the stack or is created anew, which doubts remain, and what has nowhere left to run."""
-    ledger = ChangeSetBuilder(context, observer=observer)
+    """Find what has left the stack or is created anew, which doubts remain, and what has nowhere left to run.
+
+    The ChangeSet also gets the table of fates and, in a preview, advice on each deletion.
+    """
+    builder = ChangeSetBuilder(context, observer=observer)
     # The doubts come first, as they may explain why something is created anew. An update has entered them already.
-    ledger.add_evidence(context.progress.open_doubts if context.engine.preview else ())
+    builder.add_evidence(context.progress.open_doubts if context.engine.preview else ())
     unpatched = list(find_erasures_by_departed_patches(context, observer))
     for group in (*find_departures(context, observer), unpatched, observer.find_further_evidence()):
-        ledger.add_evidence(group)
-    result = ledger.build()
+        builder.add_evidence(group)
+    result = builder.build()
     changes = result.changes or ChangeSet()
     accounts = (*context.progress.reported, *changes.losses, *changes.doubts)
     changes = changes._replace(fates=build_fate_table(context, observer, accounts))
-    if observer.sees_everything and _changes_a_pool(observer):
+    if observer.sees_everything and _is_a_pool_changed(observer):
         from .outages.stranding import find_strandings  # Only a run that changes a pool pays for the scheduler's rules.
 
         changes = _add_outages(
             changes, STRANDED, lambda: ChangeSet(strandings=tuple(find_strandings(observer, program)))
         )
     if context.engine.preview:
-        changes = changes._replace(losses=explain_deletions(changes.losses, observer, program))
+        changes = changes._replace(losses=add_advice_to_deletions(changes.losses, observer, program))
     return result._replace(changes=changes)
 
 
-def _changes_a_pool(observer: StackWitness) -> bool:
+def _is_a_pool_changed(observer: StackWitness) -> bool:
+    """Say whether the run adds a node pool, or edits, loses or may not keep a guarded cluster or node pool."""
     progress = observer.context.progress
     deployed = (old for old in observer.context.graph.guarded if old.kind in _HAVE_NODES)
     is_changed = (old in progress.edited or old in progress.lost_by or not observer.is_kept(old) for old in deployed)
     return any(is_changed) or bool(progress.new_pools)
 
 
-def _judge(
+def _plan_replacement_or_edit(
     context: PlanContext, old: Deployed, new: Resource, evidence: Sequence[Evidence], doubts: Sequence[Evidence] = ()
 ) -> PlanStepResult:
-    """Enter the resource's replacement or, if it stays, its edit and whatever that destroys in place.
+    """Return the result for the resource's replacement or, if it stays, for its edit and what that destroys.
 
-    `doubts` are those about its replacement that are to be entered now. Of two accounts of that, the first is kept.
+    `doubts` are the doubts about its replacement that are to be reported now. If two witnesses describe the
+    replacement, the first is used.
     """
-    answer, losses, _ = merge(evidence)
-    if losses and losses[0].loss_or_doubt:
-        return ChangeSetBuilder(context, {old: new}).add_evidence([losses[0], *doubts]).build()._replace(answer=answer)
+    replacement = merge(evidence)
+    answer = replacement.answer
+    if replacement.losses and replacement.losses[0].loss_or_doubt:
+        builder = ChangeSetBuilder(context, {old: new}).add_evidence([replacement.losses[0], *doubts])
+        return builder.build()._replace(answer=answer)
     if any(one.is_left_alone for one in evidence):
         return PlanStepResult(answer=answer)
     in_place, refusals = find_losses_in_place(context, old, new, _is_updated(evidence))
@@ -122,15 +135,17 @@ def _judge(
     if not (in_place or doubts or refusals):
         return PlanStepResult(found, answer)
     merged = merge([*evidence, *in_place])
-    standing = set(map(id, (*merged.losses, *merged.doubts)))
-    ledger = ChangeSetBuilder(context, {old: new}).add_evidence(
-        [*(one for one in in_place if id(one) in standing), *doubts]
-    )
-    return ledger.build((found or ChangeSet())._replace(refusals=refusals))._replace(answer=merged.answer)
+    standing_ids = set(map(id, (*merged.losses, *merged.doubts)))
+    standing = [one for one in in_place if id(one) in standing_ids]
+    builder = ChangeSetBuilder(context, {old: new}).add_evidence([*standing, *doubts])
+    return builder.build((found or ChangeSet())._replace(refusals=refusals))._replace(answer=merged.answer)
 
 
 def _find_edits(context: PlanContext, old: Deployed, new: Resource) -> ChangeSet | None:
-    """Return the resource's edit, with the nodes that it recreates."""
+    """Return a ChangeSet with the resource's edit and the nodes that the edit recreates.
+
+    Return None if no input changes, or if the resource is already known to be lost.
+    """
     if old in context.progress.lost_by or not (changes := list_edited_inputs(old.inputs, new.inputs)):
         return None
     found = ChangeSet(edits=(Edit(old, new, changes),))
@@ -144,7 +159,10 @@ def _find_edits(context: PlanContext, old: Deployed, new: Resource) -> ChangeSet
 
 
 def _add_outages(changes: ChangeSet, rule: str, find_outages: Callable[[], ChangeSet]) -> ChangeSet:
-    """Add what a rule about outages needs. If that fails, only that rule fails, and the losses stand."""
+    """Return `changes` together with what `find_outages` finds for `rule`, a rule about outages.
+
+    If that raises, only that rule is marked as failed, and the losses stand. An InputNeededError is passed on.
+    """
     try:
         return changes.following([find_outages()])
     except InputNeededError:
@@ -154,4 +172,5 @@ def _add_outages(changes: ChangeSet, rule: str, find_outages: Callable[[], Chang
 
 
 def _is_updated(evidence: Sequence[Evidence]) -> bool | None:
+    """Say whether the engine updates the resource in place, by the first witness that can tell, or else None."""
     return next((one.is_updated for one in evidence if one.is_updated is not None), None)

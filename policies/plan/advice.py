@@ -25,15 +25,22 @@ class Adviser:
         self._volumes = VolumeFinder(context)
 
     def add_advice(self, loss: Loss, destroyed: Container[Deployed]) -> Loss:
-        """Return the loss with its advice. `destroyed` has whatever its cause deletes, guarded or not."""
+        """Return the loss with advice on its volumes, on editing its StatefulSet and on swapping its node pool.
+
+        `destroyed` has whatever the loss's cause deletes, guarded or not. Advice that fails is left out.
+        """
         advice = Advice(
-            volumes=_unless_it_fails(lambda: tuple(self._volumes.of(loss, destroyed))) or (),
-            set_edit=_unless_it_fails(lambda: _find_set_edit(loss)),
-            swap=_unless_it_fails(lambda: self._find_swap(loss)),
+            volumes=_try_advice(lambda: tuple(self._volumes.find_data_fates(loss, destroyed))) or (),
+            set_edit=_try_advice(lambda: _find_set_edit(loss)),
+            swap=_try_advice(lambda: self._find_swap(loss)),
         )
         return loss._replace(advice=advice)
 
     def _find_swap(self, loss: Loss) -> Swap | None:
+        """Return a plan for moving off the node pool that the loss is about.
+
+        Return None if the cause is not a guarded NodePool, or if the update has already run.
+        """
         if self._has_run or not (loss.cause.kind is NODE_POOL and loss.is_cause_guarded):
             return None
         from .outages.swap import plan_swap  # Only a run that changes a pool pays for the scheduler's rules.
@@ -41,29 +48,45 @@ class Adviser:
         return plan_swap(self._context, loss.cause, loss.how is LossKind.DELETED)
 
 
-def explain_deletions(
+def add_advice_to_deletions(
     losses: Sequence[Loss], observer: StackWitness, program: Mapping[str, Resource]
 ) -> tuple[Loss, ...]:
-    """Return the losses, with what may have taken each deleted resource out of the program by accident."""
+    """Return the losses with advice on how a deleted resource may have left the program by accident.
+
+    A deletion gets the rename that it looks like, if any. If the run creates or edits anything, every loss is also
+    marked `may_be_made_in_apply`: a preview does not run an `apply` whose inputs are unknown. With no deletion among
+    them, the losses come back unchanged.
+    """
     if not any(loss.how is LossKind.DELETED for loss in losses):
         return tuple(losses)
     from .renames import add_renames
 
-    if _unless_it_fails(lambda: _changes_anything(observer.context.prior, program)):
+    if _try_advice(lambda: _has_new_or_edited_resource(observer.context.prior, program)):
         losses = [loss._replace(advice=loss.advice._replace(may_be_made_in_apply=True)) for loss in losses]
-    return _unless_it_fails(lambda: add_renames(losses, observer, program)) or tuple(losses)
+    return _try_advice(lambda: add_renames(losses, observer, program)) or tuple(losses)
 
 
-def _changes_anything(prior: PriorState, program: Mapping[str, Resource]) -> bool:
-    pairs = ((prior.before(new), new) for new in program.values() if new.type != STACK_TYPE and not new.is_provider)
-    return any(
-        old is None
-        or any(edit.certain or edit.new.pending_paths for edit in list_edited_inputs(old.inputs, new.inputs))
-        for old, new in pairs
-    )
+def _has_new_or_edited_resource(prior: PriorState, program: Mapping[str, Resource]) -> bool:
+    """Say whether the program creates or edits any resource other than the stack and the providers.
+
+    An input that is not known yet counts as an edit.
+    """
+    for new in program.values():
+        if new.type == STACK_TYPE or new.is_provider:
+            continue
+        old = prior.before(new)
+        if old is None:
+            return True
+        if any(edit.certain or edit.new.pending_paths for edit in list_edited_inputs(old.inputs, new.inputs)):
+            return True
+    return False
 
 
 def _find_set_edit(loss: Loss) -> StatefulSetEdit | None:
+    """Return the edit that replaces a StatefulSet, if the new one could take over the old one's claims.
+
+    Return None if it could not, or if the loss is not the replacement of a StatefulSet.
+    """
     old = loss.cause
     if not (old.kind is STATEFUL_SET and loss.declared and loss.how in REPLACEMENTS):
         return None
@@ -72,7 +95,8 @@ def _find_set_edit(loss: Loss) -> StatefulSetEdit | None:
     )
 
 
-def _unless_it_fails(find_advice: Callable[[], T]) -> T | None:
+def _try_advice(find_advice: Callable[[], T]) -> T | None:
+    """Return what `find_advice` returns, or None if it raises anything but an InputNeededError."""
     try:
         return find_advice()
     except InputNeededError:  # No failure: the session renders the chart, and asks again.

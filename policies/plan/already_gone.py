@@ -10,19 +10,29 @@ _OF_AN_EDIT = (DoubtCause.UNLISTED_TYPE, DoubtCause.UNLISTED_FIELD, DoubtCause.U
 
 
 def may_be_gone(resource: Deployed) -> bool:
-    """A chain that the plan could not follow may have deleted it."""
+    """Say whether the resource depends on another in a way that could have had it deleted before its own step.
+
+    A chain that the plan could not follow may have done that.
+    """
     return bool(any(resource.uses.values()) or resource.replace_with or resource.deleted_with)
 
 
 def is_gone(context: PlanContext, loss: Loss, now: PriorState | None) -> bool:
-    """`now` is the state with the update's steps so far, if that can be had."""
+    """Say whether the update has already deleted the loss's cause.
+
+    `now` is the state with the update's steps so far. If that cannot be had it is None, and the answer is a guess.
+    """
     if now is None:
         return _is_probably_gone(context, loss)
     return now.resources.get(loss.cause.urn) in create_context(now, context.engine).progress.gone
 
 
 def _is_probably_gone(context: PlanContext, loss: Loss) -> bool:
-    """A changed field takes outputs of an edited resource that may have been deleted first."""
+    """Guess, without a fresh state, whether the update has already deleted the loss's cause.
+
+    It probably has if a changed field takes outputs, directly or through other resources, from an edited resource that
+    may have been deleted first.
+    """
     progress, deployed = context.progress, context.prior.resources
     if (loss.cause, Fate.DELETED_FIRST, False) not in progress.followed:
         return False

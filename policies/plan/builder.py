@@ -24,7 +24,11 @@ _NOTHING = ChangeSet()
 
 
 class ChangeSetBuilder:
-    """The entries of one call of the engine. It is given an observer at the end of the run."""
+    """Builds the ChangeSet of one call of the engine, by following each loss and doubt to its victims.
+
+    `arriving` has the resource that the call is about, which is not in the progress yet. An `observer` is given only at
+    the end of the run.
+    """
 
     def __init__(
         self,
@@ -34,98 +38,146 @@ class ChangeSetBuilder:
     ) -> None:
         self._context, self._observer = context, observer
         self._declared = ChainMap(arriving or {}, context.progress.declared)
-        self._graph, self._engine, self._earlier = context.graph, context.engine, context.progress.lost_by
+        self._graph, self._engine = context.graph, context.engine
+        self._earlier = context.progress.lost_by
+        """For each resource that an earlier call found lost, the loss that takes it."""
         self._has_run = observer is not None and not context.engine.preview
         self._contents = ContentsFinder(context, self._has_run)
         self._followed: set[EffectKey] = set()
+        """The effects that the current group of evidence has followed."""
         self._named: set[Deployed] = set()
+        """The victims that a departure in the current group has named."""
         self._losses: list[tuple[Loss, set[Deployed]]] = []
-        """Each with all that its cause deletes, guarded or not."""
+        """The losses so far, each with all that its cause deletes, guarded or not."""
         self._doubts: list[Doubt] = []
         self._effects: list[Effect] = []
         self._lost_by: dict[Deployed, Loss] = {}
+        """For each resource that this call finds lost, the first loss that takes it."""
         self._doubt_of: dict[Deployed, Doubt] = {}
+        """For each resource that this call has in doubt, the first doubt about it."""
 
     def add_evidence(self, group: Iterable[Evidence]) -> "ChangeSetBuilder":
-        """What is entered together shares its effects, each of which is followed once."""
+        """Add the loss or doubt in each piece of evidence, with whatever it takes down, and return the builder.
+
+        The evidence in one group shares its effects, each of which is followed once.
+        """
         self._followed, self._named = set(), set()
-        for _, account, starts, *_ in group:
+        for evidence in group:
+            account, starts = evidence.loss_or_doubt, evidence.effects
             if isinstance(account, Doubt):
-                self._enter_doubt(account, self._follow(account.cause, starts))
+                self._add_doubt(account, self._follow_effects(account.cause, starts))
             elif account and account.how in (LossKind.CREATED_ANEW, *DELETIONS):
-                self._enter_departure(account, starts)
+                self._add_departure(account, starts)
             elif account:
-                self._enter_step(account, starts)
+                self._add_replacement_or_edit(account, starts)
             while self._contents.unread:
-                self._enter_doubt(*self._contents.unread.pop(0))
+                unread = self._contents.unread.pop(0)
+                self._add_doubt(unread.doubt, unread.effects)
         return self
 
     def build(self, more: ChangeSet = _NOTHING) -> PlanStepResult:
+        """Return the step's result: `more`, with its losses, doubts and faults set to those that were added.
+
+        Each loss gets its advice, and each doubt what would settle it. Raise InputNeededError if a cluster has to be
+        read or a chart rendered first.
+        """
         if self._contents.missing:
             raise InputNeededError(*self._contents.missing)
         concerned = (old.owner for loss, _ in self._losses for old in (loss.cause, *loss.destroyed))
         require_render(self._context, concerned)
         adviser = Adviser(self._context, self._has_run)
         losses = tuple(adviser.add_advice(loss, destroyed) for loss, destroyed in self._losses)
-        doubts = tuple(filter(None, map(self._complete_doubt, self._doubts)))
+        completed = map(self._complete_doubt, self._doubts)
+        doubts = tuple(doubt for doubt in completed if doubt is not None)
         changes = more._replace(losses=losses, doubts=doubts, faults=tuple(self._contents.faults))
         return PlanStepResult(changes, effects=self._effects, lost_by=self._lost_by)
 
-    def _enter_step(self, loss: Loss, starts: tuple[Effect, ...]) -> None:
+    def _add_replacement_or_edit(self, loss: Loss, starts: tuple[Effect, ...]) -> None:
+        """Add a loss that comes of a replacement or an update in place, with the guarded resources that it takes.
+
+        `starts` are its direct effects. Resources that an earlier run deleted are left out. If an earlier call found
+        the cause lost, the loss follows from that one and names only new victims.
+        """
         old, was_gone_before = loss.cause, self._context.was_gone_before
-        effects, is_itself_lost = self._contents.fill_in(loss, self._follow(old, starts)), loss.how not in OF_CONTENTS
-        victims = [effect for effect in list_guarded_victims(self._graph, effects, True) if effect.resource is not old]
-        victims = [victim for victim in victims if not was_gone_before(victim.resource)]
-        if earlier := self._earlier.get(old) if is_itself_lost else None:
+        effects = self._contents.fill_in(loss, self._follow_effects(old, starts))
+        victims = [
+            victim
+            for victim in list_guarded_victims(self._graph, effects, certain=True)
+            if victim.resource is not old and not was_gone_before(victim.resource)
+        ]
+        is_itself_lost = loss.how not in OF_CONTENTS
+        earlier = self._earlier.get(old) if is_itself_lost else None
+        if earlier:
             victims = [victim for victim in victims if victim.resource not in self._earlier]
             loss = loss._replace(follows_from=(Approvable(earlier.urn),))
         is_there = old in self._graph.guarded and not was_gone_before(old)
         has_data = not old.leaves_its_data or old.is_promoted_by(loss.declared)
         loses_the_cause = bool(loss.erasure) or (is_itself_lost and is_there and has_data)
-        self._write(loss, effects, victims, loses_the_cause and not earlier)
+        self._add_losses_and_effects(loss, effects, victims, loses_the_cause and not earlier)
 
-    def _enter_departure(self, loss: Loss, starts: tuple[Effect, ...]) -> None:
-        """These come outermost first, and what goes inside another is told there."""
+    def _add_departure(self, loss: Loss, starts: tuple[Effect, ...]) -> None:
+        """Add the loss of a resource that is deleted or created anew, with the victims that are not named yet.
+
+        `starts` are its direct effects. Departures come outermost first, so a resource inside another that has gone is
+        reported there, and is skipped here unless it is a Release.
+        """
         old = loss.cause
         is_inside_another = (old, Fate.VANISHES, True) in self._followed
         if is_inside_another and not old.kind.family.installs_objects:  # A Release's objects can be elsewhere.
             return
-        effects = self._contents.fill_in(loss, self._follow(old, starts))
-        victims = [
-            one for one in list_guarded_victims(self._graph, effects[1:], True) if one.resource not in self._named
-        ]
+        effects = self._contents.fill_in(loss, self._follow_effects(old, starts))
+        guarded = list_guarded_victims(self._graph, effects[1:], certain=True)  # The first effect is on the cause.
+        victims = [victim for victim in guarded if victim.resource not in self._named]
         self._named.update(victim.resource for victim in victims)
         if loss.how in DELETIONS:
-            loss = self._as_part_of_others(loss, victims)
+            loss = self._link_to_wider_losses(loss, victims)
         else:
             loss = loss._replace(doubt=self._doubt_of.get(old))
-        self._write(loss, effects, victims, old.guarded and not is_inside_another)
+        self._add_losses_and_effects(loss, effects, victims, old.guarded and not is_inside_another)
 
-    def _as_part_of_others(self, deletion: Loss, victims: list[Effect]) -> Loss:
-        others = filter(None, (self._earlier.get(deletion.cause), self._lost_by.get(deletion.cause)))
-        wider = tuple(Approvable(loss.urn) for loss in others if loss.how not in DELETIONS)
+    def _link_to_wider_losses(self, deletion: Loss, victims: list[Effect]) -> Loss:
+        """Return the deletion, marked as following from any loss other than a deletion that also takes its cause.
+
+        It is marked as a repeat if its cause is unguarded and earlier calls found all of its victims lost.
+        """
+        others = (self._earlier.get(deletion.cause), self._lost_by.get(deletion.cause))
+        wider = tuple(Approvable(loss.urn) for loss in others if loss and loss.how not in DELETIONS)
         # A Namespace may go once everything in it has been replaced by something elsewhere.
         has_been_emptied = not deletion.cause.guarded and all(
             victim.resource in self._earlier and not victim.resource.retained for victim in victims
         )
         return deletion._replace(follows_from=wider + deletion.follows_from, is_repeat=has_been_emptied)
 
-    def _write(self, loss: Loss, effects: list[Effect], victims: list[Effect], loses_the_cause: bool) -> None:
-        """Data stores have a guard of their own, so a cause that takes both kinds of resource makes two losses."""
+    def _add_losses_and_effects(
+        self, loss: Loss, effects: list[Effect], victims: list[Effect], loses_the_cause: bool
+    ) -> None:
+        """Add a cause's losses and certain effects, and a doubt for any effects that are uncertain.
+
+        Data stores have a guard of their own, so a cause that takes both kinds of resource makes two losses. One with
+        no victims makes a loss only if `loses_the_cause`.
+        """
         certain = [effect for effect in effects if effect.certain]
+        cause_is_data = loss.cause.is_data or bool(loss.erasure)
         for is_of_data in (False, True):
             its_victims = [victim for victim in victims if victim.resource.is_data == is_of_data]
-            if its_victims or (loses_the_cause and is_of_data == (loss.cause.is_data or bool(loss.erasure))):
+            if its_victims or (loses_the_cause and is_of_data == cause_is_data):
                 self._add_loss(loss._replace(is_of_data=is_of_data), certain, its_victims)
         self._effects += certain
         for effect in certain:
             self._lost_by.setdefault(effect.resource, loss)
         if len(certain) < len(effects) and not (loss.is_repeat and loss.how is LossKind.CREATED_ANEW):
-            cause, changes = (effects[0].resource, ()) if loss.how in OF_CONTENTS else (loss.cause, loss.changes)
-            paths = tuple(change.public_path for change in changes)
-            self._enter_doubt(Doubt(cause, loss.urn, DoubtCause.UNCERTAIN_CHAIN, paths), effects)
+            if loss.how in OF_CONTENTS:
+                doubt = Doubt(effects[0].resource, loss.urn, DoubtCause.UNCERTAIN_CHAIN)
+            else:
+                paths = tuple(change.public_path for change in loss.changes)
+                doubt = Doubt(loss.cause, loss.urn, DoubtCause.UNCERTAIN_CHAIN, paths)
+            self._add_doubt(doubt, effects)
 
     def _add_loss(self, loss: Loss, effects: list[Effect], victims: list[Effect]) -> None:
+        """Add one loss, completed with its victims and with the resources that the provider will refuse to delete.
+
+        It also notes whether the loss takes a cluster or a Namespace that the pack has not looked into.
+        """
         renames = {victim.resource: victim.rename for victim in loss.victims}
         loss = loss._replace(victims=tuple(victim.as_victim(renames.get(victim.resource)) for victim in victims))
         destroyed = {effect.resource for effect in effects if effect.destroys}
@@ -139,7 +191,12 @@ class ChangeSetBuilder:
         )
         self._losses.append((loss, destroyed))
 
-    def _enter_doubt(self, doubt: Doubt, effects: list[Effect]) -> None:
+    def _add_doubt(self, doubt: Doubt, effects: list[Effect]) -> None:
+        """Add a doubt, with the guarded resources that its uncertain effects put at risk.
+
+        It is not reported if it has effects and none puts a guarded resource at risk. A doubt about a missing uid is
+        dropped if its cause is already in doubt.
+        """
         if doubt.why is DoubtCause.NO_UID and doubt.cause in self._doubt_of:
             return
         self._effects += (effect for effect in effects if not effect.certain)
@@ -152,7 +209,10 @@ class ChangeSetBuilder:
             self._doubts.append(doubt)
 
     def _complete_doubt(self, doubt: Doubt) -> Doubt | None:
-        """Take out what is lost for certain, and say what settles the rest. None if nothing is left."""
+        """Return the doubt with what would settle it, and without the resources that are lost for certain.
+
+        Return None if every resource that it put at risk is lost for certain.
+        """
         at_risk = tuple(
             risked for risked in doubt.at_risk if risked not in self._lost_by and risked not in self._earlier
         )
@@ -161,24 +221,35 @@ class ChangeSetBuilder:
         doubt = doubt._replace(at_risk=at_risk)
         return doubt._replace(settled_by=find_settlement(self._context, doubt, self._declared))
 
-    def _follow(self, cause: Deployed, starts: tuple[Effect, ...]) -> list[Effect]:
-        """The end of the run starts afresh, as it tells of a loss again where the other guard is the stricter."""
+    def _follow_effects(self, cause: Deployed, starts: tuple[Effect, ...]) -> list[Effect]:
+        """Return the direct effects `starts` with all that follow from them, and mark them as followed.
+
+        What an earlier call has followed is not followed again, except at the end of the run. That starts afresh, as it
+        reports a loss again where the other guard is the stricter.
+        """
         earlier = () if self._observer else self._context.progress.followed
         effects = follow_effects(
             self._graph,
             starts,
             is_followed=lambda key: key in self._followed or key in earlier,
-            spares=lambda link, fate: self._spares(cause, link, fate),
+            spares=lambda link, fate: self._is_spared(cause, link, fate),
         )
         self._followed.update(effect.key for effect in effects)
         return effects
 
-    def _spares(self, cause: Deployed, link: Link, fate: Fate) -> bool | None:
+    def _is_spared(self, cause: Deployed, link: Link, fate: Fate) -> bool | None:
+        """Say whether the link's dependant escapes the fate that the loss of `cause` would pass on to it.
+
+        It does if it no longer depends on the cause, is gone already, is kept by Helm, or is seen to stay. None means
+        that Helm may keep it.
+        """
         context, dependant = self._context, link.dependant
         if context.has_passed(link, cause) or context.was_gone_before(dependant):
             return True
-        if link.via is LinkKind.INSTALLED and (is_kept := is_kept_by_helm(context, dependant)) is not False:
-            return is_kept
+        if link.via is LinkKind.INSTALLED:
+            is_kept = is_kept_by_helm(context, dependant)
+            if is_kept is not False:
+                return is_kept
         if observer := self._observer:
             # What vanishes with its holder keeps its id in a preview. So does what hangs on a cause that the preview
             # kept without knowing its values. Neither proves anything.

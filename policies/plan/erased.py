@@ -19,9 +19,10 @@ from .reach.effects import Effect, Fate
 def judge_erasures(
     context: PlanContext, old: Deployed, urn: str, new: Resource | None, edits: Iterable[tuple[Erasure, Change]]
 ) -> Iterator[Evidence]:
-    """Turn each edit to `old` into a loss or a doubt.
+    """Yield the evidence of a loss for each certain edit that erases data in `old`, and of a doubt for others.
 
-    `urn` and `new` are of what makes the edit: the resource itself, its Release or a patch, which may have left.
+    `urn` and `new` are of what makes the edit: the resource itself, its Release or a patch. `new` is None if that has
+    left the program. A field that is within one already in doubt gets no further doubt.
     """
     doubted: list[Path] = []
     for erasure, change in edits:
@@ -35,6 +36,11 @@ def judge_erasures(
 
 
 def _doubt_erasure(context: PlanContext, old: Deployed, urn: str, erasure: Erasure, change: Change) -> Evidence:
+    """Return the evidence that an uncertain edit may erase data in `old`.
+
+    Where the deployed value is encrypted, the engine's steps can settle the doubt. A preview that lacks those steps
+    gets a bare UNKNOWN answer, with no doubt to report.
+    """
     doubt = Doubt(old, urn, DoubtCause.MAY_ERASE, (change.public_path,), detail=erasure.deletes)
     effects = [Effect(old, Fate.EMPTIED, certain=False)]
     if old.release or change.old.fully_known:

@@ -16,13 +16,18 @@ from .reach.effects import Effect, Fate, follow_effects
 def build_fate_table(
     context: PlanContext, observer: StackWitness, accounts: Iterable[Loss | Doubt]
 ) -> dict[Deployed, Answer]:
-    """Merge all that the run has shown. `accounts` are its losses and doubts, of every kind."""
+    """Return Safe, Lost or Unknown for each guarded resource and each holder, from all that the run has shown.
+
+    `accounts` are the run's losses and doubts, of every kind. A resource is safe only when whatever holds it is.
+    """
     said: dict[Deployed, list[Evidence]] = defaultdict(list)
     for old, answer in _gather_answers(context, accounts):
         said[old].append(Evidence(answer))
     graph, fates = context.graph, {}
-    for old in (old for old in graph.members if old in graph.guarded or old.kind.holds_others):
-        fates[old] = merge([*said[old], *map(Evidence, _observe(context, observer, old))]).answer
+    for old in graph.members:
+        if old in graph.guarded or old.kind.holds_others:
+            observed = [Evidence(answer) for answer in _observe_at_the_end(context, observer, old)]
+            fates[old] = merge([*said[old], *observed]).answer
 
     # A resource is safe only when whatever holds it is.
     unsafe = (old for old, answer in fates.items() if old.kind.holds_others and answer is not Answer.SAFE)
@@ -33,6 +38,10 @@ def build_fate_table(
 
 
 def _gather_answers(context: PlanContext, accounts: Iterable[Loss | Doubt]) -> Iterator[tuple[Deployed, Answer]]:
+    """Yield each answer so far with its resource: those in the progress, then those of the losses and doubts.
+
+    A loss makes what it destroys LOST, and a doubt that risks a loss makes what is at risk UNKNOWN.
+    """
     yield from context.progress.answers.items()
     for account in accounts:
         if isinstance(account, Loss):
@@ -41,8 +50,11 @@ def _gather_answers(context: PlanContext, accounts: Iterable[Loss | Doubt]) -> I
             yield from ((old, Answer.UNKNOWN) for old in account.at_risk or (account.cause,))
 
 
-def _observe(context: PlanContext, observer: StackWitness, old: Deployed) -> list[Answer]:
-    """Return what the end of the run shows of a resource. One that has left is named in a loss or a doubt."""
+def _observe_at_the_end(context: PlanContext, observer: StackWitness, old: Deployed) -> list[Answer]:
+    """Return the answer that the end of the run shows for a resource, as a list of at most one.
+
+    The list is empty for a resource that has left and is not retained, as a loss or a doubt names that one.
+    """
     if context.was_gone_before(old):
         return [Answer.SAFE]
     if observer.has_left(old.owner):

@@ -14,7 +14,11 @@ from .evidence.outputs import OutputsWitness, is_deployed
 def list_urns_at_a_resource(
     engine: Engine, types: GuardedTypes, resource: Resource, stack_shows_cloud: bool
 ) -> list[str]:
-    """Its URN, if the fault is to be reported on it."""
+    """Return the resource's URN in a list if an unreadable state is to be reported on it, or an empty list.
+
+    That is so for a guarded type. In an update of a stack that shows GCP or Kubernetes, it is also so for the stack
+    resource and for any resource that may be deleted before its replacement.
+    """
     # By a guarded resource's own turn, an update may have deleted it with something else.
     is_last_chance = not engine.preview and stack_shows_cloud
     comes_first = resource.type == STACK_TYPE or _may_be_deleted_first(resource)
@@ -22,7 +26,10 @@ def list_urns_at_a_resource(
 
 
 def list_urns_at_the_end(types: GuardedTypes, stack: StackSnapshot, stack_shows_cloud: bool) -> list[str]:
-    """The URNs on which the fault is to be reported."""
+    """Return the URNs on which an unreadable state is to be reported at the end of the run.
+
+    They are those of the guarded resources. With none, it is the stack's, if the stack shows GCP or Kubernetes.
+    """
     urns = sorted(urn for urn, member in stack.members.items() if types.guards(member.type))
     if urns:
         return urns
@@ -30,14 +37,20 @@ def list_urns_at_the_end(types: GuardedTypes, stack: StackSnapshot, stack_shows_
 
 
 def find_unsaved_refresh(context: PlanContext, urn: str) -> tuple[Fault, ...]:
-    """For an update with no preview."""
+    """Return a fault on `urn` if the run refreshes and has guarded resources, and otherwise no fault.
+
+    Call this only for an update with no preview, since the refreshed state is not saved and cannot be exported.
+    """
     if not (context.engine.refreshes and context.graph.guarded):
         return ()
     return (Fault(urn, FaultKind.REFRESHED, is_of_data=all(old.is_data for old in context.graph.guarded)),)
 
 
 def find_contradictions(outputs: OutputsWitness) -> tuple[Fault, ...]:
-    """The deployed resources that a preview shows and the state lacks."""
+    """Return a fault for each resource that a preview shows as deployed and that the prior state lacks.
+
+    A resource that one in the state may have become does not count. An update gives no faults.
+    """
     context = outputs.context
     deployed = [member.urn for member in outputs.newcomers if is_deployed(member)] if context.engine.preview else []
     missing = (old for old in context.graph.members if deployed and not outputs.successor(old.owner.urn))
@@ -47,6 +60,7 @@ def find_contradictions(outputs: OutputsWitness) -> tuple[Fault, ...]:
 
 
 def _may_be_deleted_first(resource: Resource) -> bool:
-    return (
-        resource.is_deleted_first if resource.kind.family.is_in_cloud else bool(resource.options.delete_before_replace)
-    )
+    """Say whether a replacement of this resource would delete the old one before creating the new."""
+    if resource.kind.family.is_in_cloud:
+        return resource.is_deleted_first
+    return bool(resource.options.delete_before_replace)

@@ -32,7 +32,10 @@ def can_erase(resource_type: str) -> bool:
 
 
 def find_erasures_by_patch(context: PlanContext, patch: Resource) -> Iterator[Evidence]:
-    """Yield the evidence for what a new or edited patch destroys."""
+    """Yield the evidence for the data that a new or edited patch destroys in the object that it patches.
+
+    If the patch moves to another object, that includes what the first object loses with the patch's fields.
+    """
     old, provider = context.prior.before(patch), patch.provider.urn if patch.provider else ""
     where = _locate(patch.type, patch.inputs, patch.settings)
     if old and _locate_deployed(context, old) != where:  # It is replaced, and so lets go of the first object.
@@ -46,28 +49,37 @@ def find_erasures_by_departed_patches(context: PlanContext, observer: StackWitne
     for old in context.prior.resources.values():
         if can_erase(old.type) and observer.has_left(old) and not old.retained:
             for evidence in _find_erasures(context, _locate_deployed(context, old), old.provider, old, None):
-                if evidence.loss_or_doubt and not _leaves_too(observer, evidence.loss_or_doubt.cause, old):
+                if evidence.loss_or_doubt and not _is_target_leaving_too(observer, evidence.loss_or_doubt.cause, old):
                     yield evidence
 
 
-def _leaves_too(observer: StackWitness, target: Deployed, patch: Deployed) -> bool:
+def _is_target_leaving_too(observer: StackWitness, target: Deployed, patch: Deployed) -> bool:
+    """Say whether the patched object is a resource of its own that also leaves the program."""
     return target.urn != patch.urn and observer.has_left(target.owner)
 
 
 def _find_erasures(
     context: PlanContext, where: Address, provider: str, old: Deployed | None, new: Resource | None
 ) -> Iterator[Evidence]:
+    """Yield the evidence for the data that is erased at `where` when a patch goes from `old` to `new`.
+
+    `old` is None for a patch that is new to the object, and `new` is None for one that lets go of it. Only fields that
+    either version sets, and that `ignoreChanges` does not cover, count.
+    """
     patch = new or old
     if patch is None:
         return
-    was, now = old.inputs if old else Value(), new.inputs if new else Value()
+    was = old.inputs if old else Value()
+    now = new.inputs if new else Value()
     ignored = new.options.ignore_changes if new else None
     for target, is_certain in _find_targets(context, where, provider, old):
         live, declared = _read_object(context, target), context.progress.declared.get(target)
         # The patch's own outputs are the later word on the fields that it has set.
-        deployed = _lay_over(live, Value(_cut_to(was, old.outputs))) if old else live
-        kept = _without(live, was, target.inputs if target.urn != patch.urn else Value())
-        after = _lay_over(_lay_over(kept, _without(declared.inputs, was, Value()) if declared else Value()), now)
+        deployed = _lay_over(live, Value(_select_fields(was, old.outputs))) if old else live
+        set_by_its_owner = target.inputs if target.urn != patch.urn else Value()
+        kept = _remove_patched_fields(live, was, set_by_its_owner)
+        newly_declared = _remove_patched_fields(declared.inputs, was, Value()) if declared else Value()
+        after = _lay_over(_lay_over(kept, newly_declared), now)
         edits = [
             (erasure, change._replace(certain=change.certain and is_certain))
             for erasure, change in find_erasures(target.kind, _lay_over(live, was), deployed, after)
@@ -83,6 +95,7 @@ def _find_targets(
     """Return each object that the patch may be applied to, with whether that is certain.
 
     An object that the stack does not have is known only from the outputs of a patch that has been applied to it.
+    Objects that are already lost or gone are left out.
     """
     places, progress = Places(context.prior), context.progress
     here = places.of(Deployed("", NAMESPACE, provider=provider), NAMESPACE)
@@ -91,13 +104,18 @@ def _find_targets(
         if one.kind.erasures and one.kind.family.has_uid and _locate_deployed(context, one) == where:
             there = places.of(one, NAMESPACE)
             is_certain = not here.same_if.isdisjoint(there.same_if)
-            found += [(one, is_certain)] if is_certain or here.may_be(there.tells_apart, there.context) else []
+            if is_certain or here.may_be(there.tells_apart, there.context):
+                found.append((one, is_certain))
     if old and not found:
         found = [(replace(old, kind=kind_of(old.type.removesuffix(_SUFFIX))), True)]
     return [(one, is_certain) for one, is_certain in found if one not in progress.lost_by and one not in progress.gone]
 
 
 def _read_object(context: PlanContext, target: Deployed) -> Value:
+    """Return the fields of the object to be patched: its outputs over its inputs, or its Release's manifest.
+
+    Raise InputNeededError if that Release's chart has not been rendered yet.
+    """
     if target.release is None:
         return _lay_over(target.inputs, target.outputs)
     require_render(context, [target.release])
@@ -106,46 +124,69 @@ def _read_object(context: PlanContext, target: Deployed) -> Value:
 
 
 def _locate_deployed(context: PlanContext, old: Deployed) -> Address:
+    """Return the address of the Kubernetes object that a deployed resource is, or that it patches."""
     provider = context.prior.resources.get(old.provider)
     metadata = {"metadata": {key: old.stored("metadata", key).plain() for key in ("name", "namespace")}}
     return _locate(old.type, Value(metadata), provider.inputs if provider else Value())
 
 
 def _locate(resource_type: str, inputs: Value, settings: Value) -> Address:
+    """Return the address of the Kubernetes object that a resource or a patch with these inputs names.
+
+    The namespace falls back to the one in the provider's `settings`, and then to "default".
+    """
     metadata = inputs["metadata"]
     namespace = metadata["namespace"].plain() or settings["namespace"].plain() or "default"
     return address(resource_type.removesuffix(_SUFFIX), str(namespace), str(metadata["name"].plain()))
 
 
 def _lay_over(base: Value, over: Value) -> Value:
-    """Return `base` with the fields of `over`. A list is replaced whole, as it is in an object with no merge keys."""
+    """Return `base` with the fields of `over` merged into it, where `over` wins.
 
-    def lay(under: Value, top: Value) -> Any:
+    A list is replaced whole, as it is in an object with no merge keys.
+    """
+
+    def merge_field(under: Value, top: Value) -> Any:
+        """Return `top` in wire form, or `under` if `top` is absent. Two maps are merged key by key."""
         if under.is_map and top.is_map:
-            return {key: lay(under[key], top[key]) for key in {*under.raw_map, *top.raw_map}}
+            return {key: merge_field(under[key], top[key]) for key in {*under.raw_map, *top.raw_map}}
         return _to_wire(under if top.absent else top)
 
-    return Value(lay(base, over))
+    return Value(merge_field(base, over))
 
 
-def _without(whole: Value, fields: Value, shared: Value) -> Value:
-    """Return `whole` less a patch's fields, but for those that `shared` sets to the same value."""
+def _remove_patched_fields(whole: Value, fields: Value, shared: Value) -> Value:
+    """Return `whole` without the `fields` that a patch sets, except where `shared` sets the same value."""
 
-    def remove(part: Value, named: Value, other: Value) -> Any:
-        if named.is_map and part.is_map:
-            return {key: remove(child, named[key], other[key]) for key, child in part.items()}
-        return _to_wire(part) if named.absent or named.plain() == other.plain() else None
+    def clear_if_patched(current: Value, in_patch: Value, in_shared: Value) -> Any:
+        """Return None for a field that only the patch sets, and otherwise its `current` value in wire form.
 
-    return Value(remove(whole, fields, shared))
+        The field stays if the patch does not set it, or if the other manager sets the same value, `in_shared`. A map is
+        cleared key by key.
+        """
+        if in_patch.is_map and current.is_map:
+            return {key: clear_if_patched(child, in_patch[key], in_shared[key]) for key, child in current.items()}
+        if in_patch.absent or in_patch.plain() == in_shared.plain():
+            return _to_wire(current)
+        return None
+
+    return Value(clear_if_patched(whole, fields, shared))
 
 
-def _cut_to(shape: Value, whole: Value) -> Any:
+def _select_fields(shape: Value, whole: Value) -> Any:
+    """Return the values that `whole` has for the fields of `shape`, in wire form.
+
+    A field that `whole` lacks keeps its value from `shape`.
+    """
     if shape.is_map:
-        return {key: _cut_to(child, whole[key]) for key, child in shape.items()}
+        return {key: _select_fields(child, whole[key]) for key, child in shape.items()}
     return _to_wire(shape if whole.absent else whole)
 
 
 def _to_wire(value: Value) -> Any:
+    """Return the raw data from which a Value can be built again, with any secret still marked as one."""
     if value.is_map and not value.secret:
         return dict(value.raw_map)
-    return {SIGNATURE: SECRET, "value": value.plain()} if value.holds_secret and not value.absent else value.plain()
+    if value.holds_secret and not value.absent:
+        return {SIGNATURE: SECRET, "value": value.plain()}
+    return value.plain()

@@ -20,14 +20,19 @@ _SHOWN_BY_THE_STEPS = (
 
 
 def find_settlement(context: PlanContext, doubt: Doubt, declared: Mapping[Deployed, Resource]) -> SettledBy:
-    """Work out what settles the doubt. Where its cause alone does not tell, its witness has set `settled_by`."""
-    if doubt.settled_by is SettledBy.UPDATE or (context.engine.preview and _lacks_a_value(doubt, declared)):
+    """Return what would settle the doubt: the update, a preview that has not been run, or nothing.
+
+    Where the doubt's cause alone does not tell, its witness has set `settled_by`. `declared` has the program's resource
+    for each deployed one.
+    """
+    if doubt.settled_by is SettledBy.UPDATE or (context.engine.preview and _is_waiting_for_a_value(doubt, declared)):
         return SettledBy.UPDATE
     is_shown = doubt.settled_by is SettledBy.PREVIEW or _is_shown_by_the_steps(doubt)
     return SettledBy.PREVIEW if is_shown and not context.progress.has_asked_the_engine else SettledBy.NOTHING
 
 
-def _lacks_a_value(doubt: Doubt, declared: Mapping[Deployed, Resource]) -> bool:
+def _is_waiting_for_a_value(doubt: Doubt, declared: Mapping[Deployed, Resource]) -> bool:
+    """Say whether the doubt comes of a value that a preview does not have and the update will."""
     if doubt.why not in _OF_A_HIDDEN_INPUT:
         return doubt.why in _OF_AN_UNKNOWN
     if doubt.settled_by is SettledBy.PREVIEW:  # The deployed value is encrypted, so a secret new one tells no more.
@@ -39,6 +44,7 @@ def _lacks_a_value(doubt: Doubt, declared: Mapping[Deployed, Resource]) -> bool:
 
 
 def _is_shown_by_the_steps(doubt: Doubt) -> bool:
+    """Say whether the engine's steps would settle a doubt with this cause."""
     if doubt.why is not DoubtCause.UNCERTAIN_CHAIN:
         return doubt.why in _SHOWN_BY_THE_STEPS
     # No step shows what is inside another resource.

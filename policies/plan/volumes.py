@@ -27,23 +27,30 @@ _NOT_REPLACED = (LossKind.DELETED, LossKind.LEFTOVER_DELETED, LossKind.DROPPED, 
 
 
 class VolumeFinder:
+    """Works out what becomes of the claims and volumes of lost StatefulSets and claims."""
+
     def __init__(self, context: PlanContext) -> None:
         self._context = context
 
-    def of(self, loss: Loss, destroyed: Container[Deployed]) -> Iterator[Volumes]:
-        """`destroyed` has whatever the cause deletes, guarded or not."""
+    def find_data_fates(self, loss: Loss, destroyed: Container[Deployed]) -> Iterator[Volumes]:
+        """Yield what becomes of the data of each StatefulSet that the loss destroys or scales down.
+
+        A destroyed claim is yielded only if its volume is retained. Where the pack has looked into a destroyed holder,
+        destroyed StatefulSets are left out, as their claims are among the victims. `destroyed` has whatever the cause
+        deletes, guarded or not.
+        """
         if loss.erasure and loss.cause.kind is STATEFUL_SET:
-            yield self._of_a_scale_down(loss.cause, loss.changes[0])
+            yield self._find_fate_in_a_scale_down(loss.cause, loss.changes[0])
         live_volumes = self._find_live_volumes(destroyed)
         for old in loss.destroyed:
             if live_volumes is not None:  # The claims are among the victims, each by its name.
-                volume = live_volumes.get(_address_of_a_claim(old)) if old.kind is CLAIM else None
+                volume = live_volumes.get(_locate_claim(old)) if old.kind is CLAIM else None
                 if volume and volume.inputs["spec"]["persistentVolumeReclaimPolicy"].text == "Retain":
                     yield Volumes(old, DataFate.VOLUME_RETAINED, (volume.live_name,))
             elif old.kind is STATEFUL_SET and (old in destroyed or not old.retained):
                 is_emptied = any(holder in destroyed for holder in self._context.graph.holders_of(old))
-                yield self._of_a_set(loss, old, is_emptied)
-            elif old.kind is CLAIM and (volume := self._retained_volume(old)) and volume not in destroyed:
+                yield self._find_fate_of_a_set(loss, old, is_emptied)
+            elif old.kind is CLAIM and (volume := self._find_retained_volume(old)) and volume not in destroyed:
                 yield Volumes(old, DataFate.VOLUME_RETAINED, list_printable_names([volume.stored("metadata", "name")]))
 
     def _find_live_volumes(self, destroyed: Container[Deployed]) -> dict[Claim, Deployed] | None:
@@ -52,41 +59,56 @@ class VolumeFinder:
         read = [view for request, view in views if request.holder in destroyed and view.holder_uid]
         return {find_claim_of(volume): volume for view in read for volume in view.volumes} if read else None
 
-    def _of_a_scale_down(self, old: Deployed, change: Change) -> Volumes:
-        name, spec = self._stored(old, "metadata")["name"], self._stored(old, "spec")
+    def _find_fate_in_a_scale_down(self, old: Deployed, change: Change) -> Volumes:
+        """Return the claims that a StatefulSet deletes when `change` scales it down."""
+        name, spec = self._read_deployed_field(old, "metadata")["name"], self._read_deployed_field(old, "spec")
         return Volumes(old, DataFate.CLAIMS_DELETED, list_claims_that_go(name, spec, change))
 
-    def _of_a_set(self, loss: Loss, old: Deployed, is_emptied: bool) -> Volumes:
-        spec, metadata = self._stored(old, "spec"), self._stored(old, "metadata")
+    def _find_fate_of_a_set(self, loss: Loss, old: Deployed, is_emptied: bool) -> Volumes:
+        """Return what becomes of the claims of a StatefulSet that is lost, with their names.
+
+        `is_emptied` says that something which holds it, such as its Namespace, is destroyed too.
+        """
+        spec, metadata = self._read_deployed_field(old, "spec"), self._read_deployed_field(old, "metadata")
         templates, policy = spec["volumeClaimTemplates"], spec["persistentVolumeClaimRetentionPolicy"]["whenDeleted"]
         if templates.unknown or (policy.unknown and not is_emptied):
             return Volumes(old, DataFate.UNKNOWN)
         if templates.empty:
             volumes = spec["template"]["spec"]["volumes"]
             mounted = [volume["persistentVolumeClaim"]["claimName"] for volume in volumes.elements() or [volumes]]
-            if not (mounted := [name for name in mounted if not name.absent]):
+            mounted = [name for name in mounted if not name.absent]
+            if not mounted:
                 return Volumes(old, DataFate.NO_VOLUME)
-            return Volumes(
-                old, DataFate.CLAIMS_DELETED if is_emptied else DataFate.MOUNTS_CLAIMS, list_printable_names(mounted)
-            )
+            fate = DataFate.CLAIMS_DELETED if is_emptied else DataFate.MOUNTS_CLAIMS
+            return Volumes(old, fate, list_printable_names(mounted))
         names = list_claim_names(metadata["name"], spec)
         orphans = (metadata["annotations"]["pulumi.com/deletionPropagationPolicy"].text or "").lower() == "orphan"
         if is_emptied or (policy.text == "Delete" and not (orphans and not old.release)):
             return Volumes(old, DataFate.CLAIMS_DELETED, names)
-        return Volumes(old, _with_its_successor(loss, old), names)
+        return Volumes(old, _find_fate_of_surviving_claims(loss, old), names)
 
-    def _stored(self, old: Deployed, field: str) -> Value:
+    def _read_deployed_field(self, old: Deployed, field: str) -> Value:
+        """Return a top-level field of a deployed object, from the state or from its Release's deployed chart.
+
+        The value is unknown if that chart has not been rendered, or lacks the object.
+        """
         if not old.release:
             return old.stored(field)
         rendered = self._context.progress.rendered.get(old.release)
         return (rendered.before if rendered else {}).get(address_of(old), Value(UNKNOWN))[field]
 
-    def _retained_volume(self, claim: Deployed) -> Deployed | None:
-        return self._retained.get(self._stored(claim, "spec")["volumeName"].text or "") if self._retained else None
+    def _find_retained_volume(self, claim: Deployed) -> Deployed | None:
+        """Return the stack's PersistentVolume that the claim is bound to if its policy is Retain, or else None."""
+        if not self._retained_volumes:
+            return None
+        return self._retained_volumes.get(self._read_deployed_field(claim, "spec")["volumeName"].text or "")
 
     @cached_property
-    def _retained(self) -> dict[str | None, Deployed]:
-        """By name. One that two volumes have, on two clusters, proves nothing."""
+    def _retained_volumes(self) -> dict[str | None, Deployed]:
+        """The stack's PersistentVolumes whose reclaim policy is Retain, by name.
+
+        A name that two volumes have, on two clusters, proves nothing and is left out.
+        """
         found: dict[str | None, list[Deployed]] = {}
         for volume in (entry for entry in self._context.prior.entries if entry.kind is VOLUME):
             found.setdefault(volume.stored("metadata", "name").text, []).append(volume)
@@ -94,29 +116,30 @@ class VolumeFinder:
         return {
             name: old
             for name, old in only
-            if self._stored(old, "spec")["persistentVolumeReclaimPolicy"].text == "Retain"
+            if self._read_deployed_field(old, "spec")["persistentVolumeReclaimPolicy"].text == "Retain"
         }
 
 
 def find_stateful_set_edit(
     metadata: Value, was: Value, now: Value, changes: Sequence[Change]
 ) -> StatefulSetEdit | None:
-    """`was` and `now` are specs. None if the new StatefulSet would not find the old one's claims."""
-    templates = [
-        {template["metadata"]["name"].text: template for template in spec["volumeClaimTemplates"].elements()}
-        for spec in (was, now)
-    ]
+    """Describe an edit that needs a new StatefulSet: the changed fields, the growing claims and the pods.
+
+    `was` and `now` are the old and new specs. Return None if the changes are not all inside the spec, or if the new
+    StatefulSet may not find the old one's claims.
+    """
+    old_templates, new_templates = _index_claim_templates(was), _index_claim_templates(now)
     is_in_spec = changes and all(change.path[0] == "spec" and change.path[1:] for change in changes)
-    adds, removes = bool(templates[1].keys() - templates[0].keys()), bool(templates[0].keys() - templates[1].keys())
+    adds = bool(new_templates.keys() - old_templates.keys())
+    removes = bool(old_templates.keys() - new_templates.keys())
     if not is_in_spec or (adds and removes) or now["volumeClaimTemplates"].unknown:  # A renamed one starts empty.
         return None
     claims, growth = list_claim_names(metadata["name"], was), []
-    for place, (name, template) in enumerate(templates[0].items()):
-        old, new = (
-            one.dotted("spec.resources.requests.storage") for one in (template, templates[1].get(name, Value()))
-        )
-        if (amount(new.plain()) or 0) > (amount(old.plain()) or inf):
-            growth.append((new, claims[place :: len(templates[0])]))
+    for place, (name, template) in enumerate(old_templates.items()):
+        old_size = template.dotted("spec.resources.requests.storage")
+        new_size = new_templates.get(name, Value()).dotted("spec.resources.requests.storage")
+        if (amount(new_size.plain()) or 0) > (amount(old_size.plain()) or inf):
+            growth.append((new_size, claims[place :: len(old_templates)]))
     fields = frozenset(str(change.path[1]) for change in changes)
     return StatefulSetEdit(
         metadata["name"],
@@ -129,12 +152,22 @@ def find_stateful_set_edit(
     )
 
 
-def _address_of_a_claim(claim: Deployed) -> Claim:
+def _index_claim_templates(spec: Value) -> dict[str | None, Value]:
+    """Return the claim templates in a StatefulSet's spec, by name."""
+    return {template["metadata"]["name"].text: template for template in spec["volumeClaimTemplates"].elements()}
+
+
+def _locate_claim(claim: Deployed) -> Claim:
+    """Return the namespace and the name of a deployed claim."""
     return claim.stored("metadata", "namespace").text, claim.stored("metadata", "name").text
 
 
-def _with_its_successor(loss: Loss, old: Deployed) -> DataFate:
-    """A pod's claim is named for its template and its StatefulSet, so only the same names find it."""
+def _find_fate_of_surviving_claims(loss: Loss, old: Deployed) -> DataFate:
+    """Return whether the claims that outlive a StatefulSet are found by its successor, orphaned, or just stay.
+
+    A pod's claim is named for its template and its StatefulSet, so only the same names find it. CLAIMS_STAY means that
+    no successor is known, or that its names are not.
+    """
     if any(victim.rename for victim in loss.victims if victim.resource is old):
         return DataFate.CLAIMS_ORPHANED
     if loss.how in _NOT_REPLACED or old.release:
@@ -144,7 +177,7 @@ def _with_its_successor(loss: Loss, old: Deployed) -> DataFate:
         return DataFate.CLAIMS_ORPHANED
     if moves or old is not loss.cause or loss.declared is None:
         return DataFate.CLAIMS_STAY
-    sides = [_claim_key(inputs) for inputs in (old.inputs, loss.declared.inputs)]
+    sides = [_list_claim_name_parts(inputs) for inputs in (old.inputs, loss.declared.inputs)]
     if not all(part.fully_known for side in sides for part in side):
         return DataFate.CLAIMS_STAY
     was, now = ([part.text for part in side] for side in sides)
@@ -152,7 +185,8 @@ def _with_its_successor(loss: Loss, old: Deployed) -> DataFate:
     return DataFate.CLAIMS_FOUND if not is_moved and set(was) <= set(now) else DataFate.CLAIMS_ORPHANED
 
 
-def _claim_key(inputs: Value) -> list[Value]:
+def _list_claim_name_parts(inputs: Value) -> list[Value]:
+    """Return what a StatefulSet's claims are named for: its own name, and then each claim template's."""
     templates = inputs["spec"]["volumeClaimTemplates"]
     names = (template["metadata"]["name"] for template in templates.elements() or [templates])
     return [inputs["metadata"]["name"], *names]

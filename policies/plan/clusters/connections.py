@@ -12,9 +12,11 @@ from ..reach.effects import Fate
 
 
 def connect_as_provider(context: PlanContext, urn: str, is_moved: bool) -> Connection | None:
-    """Return a connection to the cluster on which this provider deletes, or None if the pack has none.
+    """Return a connection to the cluster on which the provider with this URN deletes, or None if there is none.
 
-    `is_moved` says that the run replaces the provider with one for another cluster.
+    It tries the provider as the program declares it, the deployed settings unless they hold a kubeconfig's text,
+    another provider for the same cluster, and then the user's own kubeconfig. `is_moved` says that the run replaces the
+    provider with one for another cluster.
     """
     if not is_moved and (provider := find_declared_provider(context, urn)):
         return connection_of(provider.inputs) or Connection(awaited_provider=provider.urn)
@@ -27,21 +29,27 @@ def connect_as_provider(context: PlanContext, urn: str, is_moved: bool) -> Conne
     twins = (one for one in context.progress.providers.values() if _is_on_one_cluster(one.inputs, settings))
     if twin := next(twins, None):
         return connection_of(twin.inputs) or Connection(awaited_provider=twin.urn)
-    return Connection(own_context_for=(host,)) if (host := _host_of(settings)) else None
+    host = _read_server_host(settings)
+    return Connection(own_context_for=(host,)) if host else None
 
 
 def connect_to_a_cluster(context: PlanContext, cluster: Deployed, providers: Iterable[Deployed]) -> Connection:
-    """Return a connection through one of these providers, or else through the user's own kubeconfig."""
-    declared = list(filter(None, (find_declared_provider(context, provider.urn) for provider in providers)))
-    if connection := next(filter(None, (connection_of(provider.inputs) for provider in declared)), None):
-        return connection
+    """Return a connection to a GKE cluster through one of these providers, or else the user's own kubeconfig.
+
+    If the program has one of the providers but its settings cannot be read yet, the connection also awaits it.
+    """
+    candidates = (find_declared_provider(context, provider.urn) for provider in providers)
+    declared = [provider for provider in candidates if provider]
+    for provider in declared:
+        if connection := connection_of(provider.inputs):
+            return connection
     outputs = cluster.outputs
     endpoints = (
         outputs["endpoint"],
         outputs["privateClusterConfig"]["privateEndpoint"],
         outputs["controlPlaneEndpointsConfig"]["dnsEndpointConfig"]["endpoint"],
     )
-    hosts = tuple(filter(None, (endpoint.text for endpoint in endpoints))) or (name_gcloud_context(cluster),)
+    hosts = tuple(endpoint.text for endpoint in endpoints if endpoint.text) or (name_gcloud_context(cluster),)
     return Connection(own_context_for=hosts, awaited_provider=declared[0].urn if declared else "")
 
 
@@ -51,18 +59,23 @@ def name_gcloud_context(cluster: Deployed) -> str:
 
 
 def find_declared_provider(context: PlanContext, urn: str) -> Resource | None:
-    """Return the program's provider for a deployed one, unless it has left or now reaches another cluster."""
+    """Return the program's provider for the deployed provider with this URN.
+
+    Return None if it has not registered, has left the program, or now reaches another cluster.
+    """
     progress, deployed = context.progress, context.prior.resources.get(urn)
     has_moved = deployed in progress.lost_by and (deployed, Fate.RENEWED, True) not in progress.followed
     return None if has_moved else progress.providers.get(urn)
 
 
 def _is_on_one_cluster(first: Value, second: Value) -> bool:
+    """Say whether two providers' settings reach the same cluster, by `clusterIdentifier` or else by server."""
     identifiers = [settings["clusterIdentifier"].text for settings in (first, second)]
     if all(identifiers):
         return identifiers[0] == identifiers[1]
-    return bool(_host_of(first)) and _host_of(first) == _host_of(second)
+    return bool(_read_server_host(first)) and _read_server_host(first) == _read_server_host(second)
 
 
-def _host_of(settings: Value) -> str:
+def _read_server_host(settings: Value) -> str:
+    """Return the server that a provider's kubeconfig selects, without `https://`, or "" if that is not known."""
     return str((active_cluster(settings) or {}).get("server", "")).removeprefix("https://")

@@ -32,30 +32,42 @@ class ContentsFinder:
         self.missing: dict[ClusterRequest, None] = {}
         """The requests that have no answer yet. Until they have, the result means nothing."""
         self.unread: list[UnreadContents] = []
+        """The holders that could not be read, until the builder takes their doubts."""
         self.faults: list[Fault] = []
+        """A fault for each live holder that is not the one that the state records."""
         self.looked_into: set[Deployed] = set()
+        """The holders whose contents the cluster has given."""
 
     def fill_in(self, loss: Loss, effects: list[Effect]) -> list[Effect]:
-        """Return the loss's effects, with the live objects of each holder that it is sure to destroy."""
+        """Return the loss's effects, with the live objects of each holder that it is sure to destroy.
+
+        They take the place of the entry that stands for the holder's contents. No cluster is asked once the update has
+        run, or about a holder that goes with its cluster or is only rendered to a directory.
+        """
         for contents in [effect for effect in effects if effect.resource.kind is CONTENTS and effect.certain]:
             effects = [effect for effect in effects if effect is not contents]
             holder = contents.after
-            if holder is None or _goes_with_its_cluster(holder) or self._is_only_rendered(holder.resource):
+            if holder is None or _is_lost_with_its_cluster(holder) or self._is_only_rendered(holder.resource):
                 continue
             # The state cannot tell whether the unsure ones are in the holder. The cluster can.
             sure, unsure = _split_off_unsure(effects, holder)
             if not self._has_run:
-                effects = self._look_into(loss, contents, holder, sure, unsure)
+                effects = self._add_live_objects(loss, contents, holder, sure, unsure)
             elif self._context.progress.has_asked_the_engine or self._context.engine.follows_a_preview:
                 effects = sure  # The holder is gone by now, and a preview has looked into it.
         return effects
 
-    def _look_into(
+    def _add_live_objects(
         self, loss: Loss, contents: Effect, holder: Effect, sure: list[Effect], unsure: list[Effect]
     ) -> list[Effect]:
-        view = self._ask(loss, holder)
+        """Return the `sure` effects, with one added for each further object that the cluster has in the holder.
+
+        None is added if the cluster cannot be read, which is noted in `unread`, or if it has another holder than the
+        state's, which is noted in `faults`. An object that an `unsure` effect names keeps its entry from the state.
+        """
+        view = self._find_view(loss, holder)
         if view.failure:
-            why, detail = view.failure
+            why, detail = view.failure.why, view.failure.detail
             settled_by = SettledBy.UPDATE if why is DoubtCause.PROVIDER_AWAITED else SettledBy.NOTHING
             doubt = Doubt(holder.resource, loss.urn, why, detail=detail, settled_by=settled_by)
             self.unread.append(UnreadContents(doubt, [contents._replace(certain=False), *unsure]))
@@ -64,17 +76,22 @@ class ContentsFinder:
         if view.holder_uid and contents.resource.id not in ("", view.holder_uid):
             self.faults.append(Fault(loss.urn, FaultKind.OTHER_CLUSTER, holder.resource.label))
             return sure
-        named = {_identify(effect.resource) for effect in sure}
-        of_the_state = {_identify(effect.resource): effect.resource for effect in unsure}
+        named = {_identify_object(effect.resource) for effect in sure}
+        of_the_state = {_identify_object(effect.resource): effect.resource for effect in unsure}
         for live in view.objects:
             marks = (live.id, address_of(live))
             if named.isdisjoint(marks):
-                resource = next(filter(None, map(of_the_state.get, marks)), live)
+                resource = next((of_the_state[mark] for mark in marks if mark in of_the_state), live)
                 sure.append(contents._replace(resource=resource))
         return sure
 
-    def _ask(self, loss: Loss, holder: Effect) -> ClusterView:
-        is_moved = any(cause.resource.kind is KUBERNETES_PROVIDER for cause in _causes_of(holder))
+    def _find_view(self, loss: Loss, holder: Effect) -> ClusterView:
+        """Return what the cluster has answered about the holder's contents.
+
+        If it has not been asked yet, add the request to `missing` and return an empty view. If no provider can reach
+        the cluster in time, return a view with that failure.
+        """
+        is_moved = any(cause.resource.kind is KUBERNETES_PROVIDER for cause in _walk_causes(holder))
         connection = connect_as_provider(self._context, holder.resource.provider, is_moved)
         # A chain that starts further up may delete the holder before its provider has registered.
         is_too_late = holder.fate.is_at_once and loss.cause is not holder.resource.owner
@@ -86,33 +103,38 @@ class ContentsFinder:
         return self._context.progress.cluster_views.get(request, ClusterView())
 
     def _is_only_rendered(self, holder: Deployed) -> bool:
+        """Say whether the holder's provider writes YAML to a directory, and so deletes nothing on a cluster."""
         provider = self._context.prior.resources.get(holder.provider)
         return provider is not None and not provider.inputs["renderYamlToDirectory"].empty
 
 
 def _split_off_unsure(effects: list[Effect], holder: Effect) -> tuple[list[Effect], list[Effect]]:
-    """Return the other effects, and then those on resources that may or may not be in the holder."""
+    """Split the effects into two lists: all the others, and the uncertain ones that follow from the holder.
+
+    The second list is of the resources that may or may not be in the holder.
+    """
     sure: list[Effect] = []
     unsure: list[Effect] = []
     for effect in effects:
-        is_unsure = not effect.certain and any(cause is holder for cause in _causes_of(effect))
+        is_unsure = not effect.certain and any(cause is holder for cause in _walk_causes(effect))
         (unsure if is_unsure else sure).append(effect)
     return sure, unsure
 
 
-def _causes_of(effect: Effect) -> Iterator[Effect]:
+def _walk_causes(effect: Effect) -> Iterator[Effect]:
+    """Yield the chain of effects that bring this one about, nearest first."""
     while effect.after:
         effect = effect.after
         yield effect
 
 
-def _goes_with_its_cluster(holder: Effect) -> bool:
+def _is_lost_with_its_cluster(holder: Effect) -> bool:
     """Say whether the holder is lost only as a part of its cluster, whose own finding covers everything on it."""
-    return any(cause.resource.kind in CLUSTERS for cause in _causes_of(holder))
+    return any(cause.resource.kind in CLUSTERS for cause in _walk_causes(holder))
 
 
-def _identify(resource: Deployed) -> object:
-    """Return an object's uid. Where the state has none, as for one of a Release, its address has to do."""
+def _identify_object(resource: Deployed) -> object:
+    """Return an object's uid, or its address where the state has no uid, as for an object of a Release."""
     uid = resource.outputs["metadata"]["uid"].text
     if uid or resource.release:
         return uid or address_of(resource)
