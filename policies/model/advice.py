@@ -11,30 +11,38 @@ from .value import Value
 
 
 class DataFate(Enum):
+    """What becomes of the data behind a StatefulSet or a claim that is lost."""
+
     CLAIMS_DELETED = auto()
+    """The StatefulSet's claims are deleted, with their data."""
     CLAIMS_FOUND = auto()
-    """They stay, and the new StatefulSet finds them."""
+    """The claims stay, and the new StatefulSet finds them."""
     CLAIMS_ORPHANED = auto()
-    """They stay, but the new StatefulSet looks for others."""
+    """The claims stay, but the new StatefulSet looks for others."""
     CLAIMS_STAY = auto()
-    """No successor is known."""
+    """The claims stay, and no successor to the StatefulSet is known."""
     MOUNTS_CLAIMS = auto()
-    """It has none of its own."""
+    """The StatefulSet has no claims of its own, and mounts claims that are separate objects."""
     NO_VOLUME = auto()
+    """No volume is behind the resource, so the loss costs only downtime."""
     VOLUME_RETAINED = auto()
+    """The volume is set to Retain, so its data stays."""
     UNKNOWN = auto()
+    """The pack cannot tell whether the claims are deleted."""
 
 
 class Volumes(NamedTuple):
     """What a loss means for the data of one StatefulSet or claim."""
 
     owner: Deployed
+    """The StatefulSet or the claim that is lost."""
     fate: DataFate
     names: tuple[str, ...] = ()
-    """Of its claims, or of its volume. Empty if they are secret."""
+    """The names of the owner's claims, or of its volume. Empty if they are secret."""
 
     @property
     def survive(self) -> bool:
+        """Whether the data is known to outlive the loss."""
         return self.fate not in (DataFate.CLAIMS_DELETED, DataFate.UNKNOWN)
 
 
@@ -44,11 +52,11 @@ class StatefulSetEdit(NamedTuple):
     name: Value
     namespace: Value
     fields: frozenset[str]
-    """Those of its spec that change."""
+    """The fields of the StatefulSet's spec that change."""
     growth: tuple[tuple[Value, tuple[str, ...]], ...]
     """For each claim template that grows: its new size, and its claims."""
     pods: tuple[str, ...] = ()
-    """In the order of their ordinals. Empty if they are secret."""
+    """The names of the pods, in the order of their ordinals. Empty if they are secret."""
     adds_a_template: bool = False
     removes_a_template: bool = False
 
@@ -70,10 +78,12 @@ class Advice(NamedTuple):
     """What helps a reader to deal with a loss. The loss stands without any of it."""
 
     volumes: tuple[Volumes, ...] = ()
+    """What becomes of the data of each StatefulSet or claim that is lost."""
     set_edit: StatefulSetEdit | None = None
+    """The edit, if the cause is a StatefulSet whose successor can take over its pods and claims."""
     swap: Swap | None = None
-    """For a NodePool."""
+    """What it takes to retire the pool with no outage, if the cause is a NodePool."""
     rename: Rename | None = None
-    """The program has the deleted resource under another URN."""
+    """The successor and its aliases, if the program has the deleted resource under another URN."""
     may_be_made_in_apply: bool = False
     """The run changes something else, whose unknown outputs would keep an `apply` from creating the resource."""

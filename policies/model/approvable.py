@@ -14,9 +14,12 @@ class Approvable(NamedTuple):
     urn: str
     paths: tuple[Path, ...] = ()
     lost: tuple[Path, ...] = ()
-    """What is lost, by name. Each is beneath one of the paths, or beneath `delete`."""
+    """A path that names each thing that is lost. Each is beneath one of `paths`, or beneath `delete`."""
 
     @property
     def needed(self) -> tuple[Path, ...]:
-        """What an approval with paths has to cover. One of a field covers whatever is lost beneath it."""
+        """The paths that an approval with paths has to cover: all of `lost`, and each field with none beneath it.
+
+        An approval of a field covers whatever is lost beneath that field.
+        """
         return (*self.lost, *(path for path in self.paths if not any(covers(path, one) for one in self.lost)))

@@ -17,12 +17,16 @@ PLACEHOLDER_NUMBER = 48611
 
 
 class ListedSecret(str):
-    """The placeholder for an entry of a secret list. One secret makes its whole list secret, so this may be none."""
+    """The placeholder for an entry of a secret list, which remembers the entry's real text.
+
+    One secret makes its whole list secret, so the entry itself may be no secret.
+    """
 
     text: str | None
-    """None for a number."""
+    """The entry's real text. None for a number."""
 
     def __new__(cls, text: str | None) -> "ListedSecret":
+        """Make a string that reads as PLACEHOLDER, and keeps the real text in `text`."""
         placeholder = super().__new__(cls, PLACEHOLDER)
         placeholder.text = text
         return placeholder
@@ -41,13 +45,16 @@ class ValuesRefusedError(RenderError):
 
 
 class ChartInputs(NamedTuple):
+    """Everything that `helm template` needs to render one side of a Release, deployed or upgraded."""
+
     name: str
+    """The name of the Helm release."""
     namespace: str
     chart: str
     version: str
     values: Mapping[str, Any]
     repository: Mapping[str, str]
-    """repositoryOpts. Any of them may be a secret."""
+    """The Release's repositoryOpts. Any of them may be a secret."""
     is_repository_secret: bool
     is_upgrade: bool
     apis: tuple[str, ...]
@@ -60,28 +67,33 @@ class ChartInputs(NamedTuple):
 
     @property
     def has_placeholders(self) -> bool:
+        """Whether PLACEHOLDER stands for a secret or an unknown anywhere in the values."""
         return PLACEHOLDER in repr(self.values)
 
 
 Manifest = dict[Address, Value]
-"""A field that a placeholder has reached is unknown."""
+"""A render's objects, by address. A field that a placeholder has reached is unknown."""
 
 
 class RenderRequest(NamedTuple):
+    """A request to render a Release's chart as it is deployed and, for an upgrade, as it will be."""
+
     release: Deployed
     objects: frozenset[Address]
-    """Those that it has deployed and that matter. Only objects of their kinds are needed."""
+    """The Release's deployed objects that matter. Only objects of their kinds are needed from the render."""
     before: ChartInputs
     after: ChartInputs | None = None
+    """The inputs of the upgrade. None asks for the deployed side alone."""
     is_resolved: bool = False
     """The new version is the chart's own, and not only what the program asks for."""
     is_forced: bool = False
+    """The upgrade has forceUpdate."""
     is_for_workloads: bool = False
-    """`objects` are its StatefulSets and Deployments, and not what is guarded."""
+    """`objects` are the Release's StatefulSets and Deployments, and not its guarded objects."""
 
     @property
     def key(self) -> Hashable:
-        """Under which its result is kept."""
+        """The key under which the result is kept: the Release, and for workloads also whether `after` is missing."""
         return (self.release, self.after is None) if self.is_for_workloads else self.release
 
 
@@ -89,28 +101,37 @@ class OldChart(Enum):
     """How far the chart at hand is the one that was deployed."""
 
     PACKAGED = auto()
+    """The chart is a package or comes from a repository, and so is taken to be the one that was deployed."""
     FOLDER = auto()
-    """Its templates may have been edited since. With no new version, that deploys nothing until the next upgrade."""
+    """The chart is a folder, whose templates may have been edited since. With no new version, such an edit deploys
+    nothing until the next upgrade.
+    """
     OVERWRITTEN = auto()
-    """By a new version at the same path."""
+    """A new version has taken the deployed chart's place, at the same path."""
     MISSING = auto()
+    """The deployed chart is no longer where the state says."""
 
     @property
     def is_gone(self) -> bool:
+        """Whether the deployed chart can no longer be rendered, as it is overwritten or missing."""
         return self in (OldChart.OVERWRITTEN, OldChart.MISSING)
 
 
 class Rendered(NamedTuple):
+    """The result of a RenderRequest: a Release's objects before and after an upgrade, and what limits them."""
+
     before: Manifest = {}  # noqa: RUF012 (never changed)
-    """Where the old chart is gone, this is what the new one makes of the deployed values."""
+    """The objects as deployed. Where the old chart is gone, they are what the new one makes of the deployed values."""
     after: Manifest = {}  # noqa: RUF012
+    """The objects that the upgrade renders."""
     is_of_an_upgrade: bool = False
     """Both sides were asked for, and not only the deployed one."""
     hooks_before: Manifest = {}  # noqa: RUF012
-    """The claims and volumes that are hooks."""
+    """The claims and volumes that are hooks, as deployed."""
     hooks_after: Manifest = {}  # noqa: RUF012
+    """The claims and volumes that are hooks, in the upgrade."""
     obstacle: DoubtCause | None = None
-    """Why these prove nothing of an upgrade."""
+    """Why these renders prove nothing about an upgrade. None if they can be relied on."""
     error: str = ""
     old_chart: OldChart = OldChart.PACKAGED
     kept: Mapping[Address, bool] = {}

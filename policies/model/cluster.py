@@ -13,7 +13,7 @@ class Connection(NamedTuple):
     """How to reach a cluster. With no field set, it is the current context of the user's own kubeconfig."""
 
     kubeconfig: str = ""
-    """Its text or its path, as a provider has it. It is never printed."""
+    """The kubeconfig's text or its path, as a provider has it. It is never printed."""
     context: str = ""
     cluster: str = ""
     own_context_for: tuple[str, ...] = ()
@@ -26,21 +26,28 @@ class Connection(NamedTuple):
 
 
 def connection_of(settings: Value) -> Connection | None:
-    """Return the connection that a provider with these settings makes, or None if one of them cannot be read."""
-    kubeconfig, context, cluster = parts = [settings[name] for name in ("kubeconfig", "context", "cluster")]
-    if not all(part.fully_known for part in parts):
+    """Return the connection that a provider with these settings makes.
+
+    Return None if its kubeconfig, context or cluster is unknown or encrypted.
+    """
+    kubeconfig, context, cluster = settings["kubeconfig"], settings["context"], settings["cluster"]
+    if not (kubeconfig.fully_known and context.fully_known and cluster.fully_known):
         return None
     text = json.dumps(kubeconfig.plain()) if kubeconfig.is_map else kubeconfig.text
     return Connection(text or "", context.text or "", cluster.text or "")
 
 
 class ClusterRequest(NamedTuple):
+    """One question to a cluster: what a holder has in it, or what runs on the cluster's nodes."""
+
     connection: Connection
     holder: Deployed | None = None
     """The Namespace or the definition to look into. None asks for the workloads, volumes and nodes of the cluster."""
 
 
 class ReadFailure(NamedTuple):
+    """Why a cluster could not be read."""
+
     why: DoubtCause
     detail: str = ""
     """Completes "The pack could not read the cluster, as ..."."""
@@ -50,10 +57,11 @@ class ClusterView(NamedTuple):
     """The whole answer to one request, or why there is none."""
 
     objects: tuple[Deployed, ...] = ()
-    """For a holder, the guarded objects that go with it."""
+    """The objects that were read. For a holder, these are the guarded objects that go with it."""
     volumes: tuple[Deployed, ...] = ()
+    """The PersistentVolumes that were read."""
     holder_uid: str = ""
-    """Empty if the holder is not there."""
+    """The uid of the live holder. Empty if the holder is not there."""
     failure: ReadFailure | None = None
 
 
@@ -61,11 +69,12 @@ class UnseenTenants(NamedTuple):
     """A run takes something from a cluster's pools, and the pack could not read who needs it."""
 
     urn: str
-    """That of a pool which offered it."""
+    """The URN of a pool that offered what is taken."""
     taken: tuple[Offering, ...]
     """What no pool offers any more. Empty if each thing is still offered, but no longer by one pool."""
     failure: ReadFailure
 
     @property
     def is_awaited(self) -> bool:
+        """Whether the cluster is unread only because its provider's settings are not known yet."""
         return self.failure.why is DoubtCause.PROVIDER_AWAITED

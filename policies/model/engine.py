@@ -23,14 +23,17 @@ class UrnPatterns:
 
 
 class Engine(NamedTuple):
+    """What is known of this run of the Pulumi engine: its command, flags and version, and what the pack adds to it."""
+
     preview: bool = False
     follows_a_preview: bool = False
     """The run is an update whose own preview has passed, as in a plain `pulumi up`."""
     version: Version = NEWEST
+    """The version of the Pulumi CLI."""
     was_found: bool = False
-    """Its process was found, so its flags are known."""
+    """The engine's process was found, so its flags are known."""
     runtime: str = ""
-    """The project's, such as "nodejs"."""
+    """The project's runtime, such as "nodejs"."""
     destroys: bool = False
     """The run is a `pulumi destroy`."""
     refreshes: bool = False
@@ -44,9 +47,14 @@ class Engine(NamedTuple):
     is_previewed_again: bool = False
     """The run is or leads to an update that a guard can stop, and in which the pack previews again when in doubt."""
     replaces: UrnPatterns = UrnPatterns()
+    """The URNs given to `--replace`."""
     targets: UrnPatterns = UrnPatterns()
+    """The URNs given to `--target`."""
     excludes: UrnPatterns = UrnPatterns()
+    """The URNs given to `--exclude`."""
 
     def skips(self, urn: str) -> bool:
-        """Whether `--target` or `--exclude` is known to leave the resource as it is."""
-        return urn not in self.targets if self.targets else urn in self.excludes
+        """Say whether `--target` or `--exclude` is known to leave the resource as it is."""
+        if self.targets:
+            return urn not in self.targets
+        return urn in self.excludes

@@ -11,7 +11,8 @@ CONNECTION_SETTINGS = ("kubeconfig", "context", "cluster")
 
 
 @lru_cache(maxsize=16)
-def _parse(text: str) -> Any:
+def _parse_kubeconfig(text: str) -> Any:
+    """Parse a kubeconfig's text as JSON, or else as YAML. Return None if it is too long or is neither."""
     if len(text) > MAX_KUBECONFIG_CHARS:
         return None
     try:
@@ -26,38 +27,56 @@ def _parse(text: str) -> Any:
             return None
 
 
-def _document(settings: Value) -> Value:
-    """Empty for a path: the file is relative to a program that the pack cannot locate."""
+def _read_document(settings: Value) -> Value:
+    """Return the provider's kubeconfig, parsed if it is text, as a secret Value.
+
+    For a path the result is no map: the file is relative to a program that the pack cannot locate.
+    """
     given = settings["kubeconfig"]
-    return Value(_parse(given.text) if given.text else given.plain(), secret=True)
+    return Value(_parse_kubeconfig(given.text) if given.text else given.plain(), secret=True)
 
 
 def is_path(settings: Value) -> bool:
-    return bool(settings["kubeconfig"].text) and not _document(settings).is_map
+    """Say whether the provider's kubeconfig is text that does not parse to a map, and so is taken for a file's path."""
+    return bool(settings["kubeconfig"].text) and not _read_document(settings).is_map
 
 
-def _named(entries: Value, name: str | None, field: str) -> Value:
+def _find_named_entry(entries: Value, name: str | None, field: str) -> Value:
+    """Return `field` of the first list entry that has this name, or an absent Value if there is none."""
     return next((entry[field] for entry in entries.elements() if name and entry["name"].text == name), Value())
 
 
-def _context(settings: Value, document: Value) -> Value:
+def _find_active_context(settings: Value, document: Value) -> Value:
+    """Return the context that the provider's `context` setting names, or else the kubeconfig's current one.
+
+    The Value is absent if the kubeconfig has no such context.
+    """
     override = settings["context"]
-    return _named(document["contexts"], (document["current-context"] if override.empty else override).text, "context")
+    name = document["current-context"] if override.empty else override
+    return _find_named_entry(document["contexts"], name.text, "context")
 
 
 def active_user(settings: Value) -> Value:
-    document = _document(settings)
+    """Return the `user` block with which the provider signs in, or an absent Value if it cannot be found.
+
+    That is the active context's user, or the only user of a kubeconfig that has no contexts.
+    """
+    document = _read_document(settings)
     users = document["users"]
     if len(users.elements()) == 1 and document["contexts"].empty:
         return users[0]["user"]
-    return _named(users, _context(settings, document)["user"].text, "user")
+    return _find_named_entry(users, _find_active_context(settings, document)["user"].text, "user")
 
 
 def active_cluster(settings: Value) -> dict[str, Any] | None:
-    """The scalar settings of the cluster entry that the provider connects to, if it can be found."""
-    document = _document(settings)
-    context, override = _context(settings, document), settings["cluster"]
-    entry = _named(document["clusters"], (context["cluster"] if override.empty else override).text, "cluster")
+    """Return the scalar settings of the cluster entry that the provider connects to, without empty or false ones.
+
+    Return None if the kubeconfig does not show the active context or that entry.
+    """
+    document = _read_document(settings)
+    context, override = _find_active_context(settings, document), settings["cluster"]
+    name = context["cluster"] if override.empty else override
+    entry = _find_named_entry(document["clusters"], name.text, "cluster")
     if not context.is_map or not entry.is_map:
         return None
     return {

@@ -16,9 +16,11 @@ class Tenants(NamedTuple):
     """The deployed workloads that can run on some pools."""
 
     only_there: tuple[str, ...] = ()
+    """The workloads that no other pool can run."""
     also_elsewhere: tuple[str, ...] = ()
+    """The workloads that another pool can run too."""
     by_name: tuple[str, ...] = ()
-    """Those that select one by its name."""
+    """The workloads that select one of the pools by its name."""
 
 
 class Pace(NamedTuple):
@@ -28,7 +30,7 @@ class Pace(NamedTuple):
     unavailable: int = 0
     is_blue_green: bool = False
     may_be_blue_green: bool = False
-    """Its strategy is BLUE_GREEN, but GKE may surge for this edit."""
+    """The pool's strategy is BLUE_GREEN, but GKE may surge for this edit."""
 
 
 class Recreation(NamedTuple):
@@ -36,25 +38,34 @@ class Recreation(NamedTuple):
 
     urn: str
     nodes: str
+    """Whose nodes are recreated, in the words of a message."""
     changes: tuple[Change, ...]
     start: Start
-    """For the edit that GKE may start on first."""
+    """When GKE starts to recreate the nodes, for the edit that it may start on first."""
     paces: tuple[Pace, ...]
     has_new_pace: bool
     """The same update edits upgradeSettings."""
     stateful: Tenants
+    """The stateful workloads that can run on those nodes."""
 
 
 class ObstacleKind(Enum):
+    """The kinds of reason why a workload cannot run on a pool."""
+
     DELETED = auto()
+    """The run deletes the pool."""
     NO_NODES = auto()
+    """The pool has no nodes."""
     LABEL = auto()
+    """The pool's labels do not match what the workload selects."""
     TAINT = auto()
+    """The pool has a taint that the workload does not tolerate."""
     VOLUME = auto()
+    """The pool is not where a volume can be used, such as in its zone."""
     DISK = auto()
-    """Its machines cannot attach a type of disk."""
+    """The pool's machines cannot attach a type of disk."""
     RESOURCE = auto()
-    """It has no GPUs, or no TPUs."""
+    """The pool has no GPUs, or no TPUs."""
 
 
 class Obstacle(NamedTuple):
@@ -63,6 +74,7 @@ class Obstacle(NamedTuple):
     pool: str
     kind: ObstacleKind
     key: Value = Value()
+    """The key of the label or the taint, the type of disk, or the resource that is in the way."""
     operator: str = "In"
     values: tuple[Value, ...] = ()
 
@@ -73,11 +85,12 @@ class Stranding(NamedTuple):
     urn: str
     label: str
     place: Path
-    """What a waiver of its resource has to cover."""
+    """The path that a waiver of the resource at `urn` has to cover."""
     had: tuple[str, ...]
+    """The pools on which it could run before."""
     obstacles: tuple[Obstacle, ...]
     is_live: bool = False
-    """It is not this stack's, and `urn` is that of a pool which it could run on."""
+    """The workload or volume is not this stack's, and `urn` is that of a pool which it could run on."""
     has_seen_the_cluster: bool = False
     is_certain: bool = True
     """False where another stack has the cluster, which may make nodes on demand."""
@@ -95,7 +108,7 @@ class ZoneGivenUp(NamedTuple):
     """Claims whose zone the state does not show can no longer be used in these zones."""
 
     urn: str
-    """The cluster's."""
+    """The URN of the cluster."""
     zones: tuple[str, ...]
     claimants: tuple[str, ...]
 
@@ -106,8 +119,8 @@ class Swap(NamedTuple):
     tenants: Tenants
     zones: tuple[str, ...]
     has_a_successor: bool
-    """Another deployed pool is in all its zones, and can run all its workloads."""
+    """Another deployed pool is in all of this pool's zones, and can run all its workloads."""
     respects_budgets: bool | None
-    """Whether its deletion respects PodDisruptionBudgets. None if its provider has no such setting."""
+    """Whether the pool's deletion respects PodDisruptionBudgets. None if its provider has no such setting."""
     has_seen_the_cluster: bool = False
     """Other stacks' workloads and pools are counted too."""

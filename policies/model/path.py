@@ -8,6 +8,7 @@ from functools import lru_cache
 from .text import inert, shorten
 
 Path = tuple[str | int, ...]
+"""The keys and indexes that lead to a property, outermost first."""
 WILDCARD = "*"
 
 _SEGMENT = re.compile(
@@ -25,7 +26,10 @@ class PathError(ValueError):
 
 @lru_cache(maxsize=1024)
 def parse_path(text: str) -> Path:
-    """Parse as the engine does, which lets a doubled dot and a dot before a bracket pass."""
+    """Split a property path into its keys and indexes, or raise PathError if the engine would reject it.
+
+    Like the engine, this lets a doubled dot and a dot before a bracket pass.
+    """
     if text.startswith("."):
         raise PathError("it starts with a dot")
     if text.endswith("."):
@@ -47,7 +51,7 @@ def parse_path(text: str) -> Path:
 
 
 def valid_paths(texts: Iterable[str]) -> list[Path]:
-    """The engine skips a path that it cannot parse."""
+    """Parse each text as a property path, and leave out any that cannot be parsed, as the engine does."""
     paths = []
     for text in texts:
         with suppress(PathError):
@@ -56,7 +60,10 @@ def valid_paths(texts: Iterable[str]) -> list[Path]:
 
 
 def format_path(path: Path, before_key: str = "") -> str:
-    """The usual spelling. `before_key` goes in front of each bracketed key."""
+    """Return the path in Pulumi's usual spelling, such as `a.b[0]["c.d"]`.
+
+    `before_key` goes in front of each bracketed key.
+    """
     text = ""
     for segment in path:
         if isinstance(segment, int) or segment == WILDCARD:
@@ -69,11 +76,15 @@ def format_path(path: Path, before_key: str = "") -> str:
 
 
 def show_path(path: Path) -> str:
+    """Return the path as text for a message: formatted, shortened and escaped."""
     return inert(shorten(format_path(path), 200))
 
 
 def covers(pattern: Path, path: Path) -> bool:
-    """Whether the pattern names the path or one of its parents."""
+    """Say whether the pattern names the path or one of its parents.
+
+    A `*` in the pattern matches any one segment. An empty pattern covers nothing.
+    """
     return 0 < len(pattern) <= len(path) and all(
         wanted in (WILDCARD, segment) for wanted, segment in zip(pattern, path, strict=False)
     )

@@ -20,18 +20,25 @@ class StateError(Exception):
 
 
 def pack(properties: Any) -> bytes:
-    """Properties take a tenth of the memory in this form, and most are never read."""
+    """Serialize a resource's properties, for a Deployed to hold.
+
+    Properties take a tenth of the memory in this form, and most are never read.
+    """
     return marshal.dumps(properties)
 
 
 @lru_cache(maxsize=4)  # One resource's are read several times over, and then no more.
-def _unpacked(packed: bytes) -> Value:
+def _unpack_properties(packed: bytes) -> Value:
+    """Return the Value of properties that `pack` has serialized."""
     return Value(marshal.loads(packed))
 
 
 @dataclass(eq=False, repr=False, slots=True)
 class Deployed:
-    """One entry of the state."""
+    """One deployed resource: an entry of the state, an object of a Helm Release, or one read from the cluster.
+
+    Two instances are equal only if they are the same object.
+    """
 
     urn: str
     kind: Kind
@@ -39,16 +46,17 @@ class Deployed:
     packed_inputs: bytes = pack(None)
     packed_outputs: bytes = pack(None)
     provider: str = ""
-    """A URN, or empty."""
+    """The URN of the resource's provider, or empty."""
     parent: str = ""
     uses: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """top-level property -> the URNs whose outputs it takes"""
+    """For each top-level property, the URNs of the resources whose outputs it takes."""
     is_component: bool = False
     is_leftover: bool = False
     """The old half of an unfinished replacement, which the next update deletes."""
     is_gone: bool = False
-    """It has been deleted ahead of its replacement."""
+    """The resource has been deleted ahead of its replacement."""
     failed_to_start: bool = False
+    """The state records `initErrors` for the resource."""
     never_started: bool = False
     """Its creation has just failed, and it holds nothing older than itself. To take it away again loses nothing."""
     protect: bool = False
@@ -73,14 +81,20 @@ class Deployed:
 
     @property
     def inputs(self) -> Value:
-        return _unpacked(self.packed_inputs)
+        """The inputs with which the resource was last deployed."""
+        return _unpack_properties(self.packed_inputs)
 
     @property
     def outputs(self) -> Value:
-        return _unpacked(self.packed_outputs)
+        """The outputs that its provider last returned."""
+        return _unpack_properties(self.packed_outputs)
 
     @property
     def guarded(self) -> bool:
+        """Whether some guard watches this resource: its type is guarded or listed, or it is a data store.
+
+        One that never started is not guarded. A Release is guarded only if it is listed or hides its objects.
+        """
         if self.never_started:
             return False
         if self.kind.family.installs_objects:  # Its objects are guarded in its place, if the state shows them.
@@ -89,20 +103,24 @@ class Deployed:
 
     @property
     def hides_its_objects(self) -> bool:
+        """Whether a Release's `resourceNames` is secret or unknown, so that the state does not show its objects."""
         return not self.outputs["resourceNames"].fully_known
 
     @property
     def is_hub(self) -> bool:
-        """It is no resource, but stands in the graph for all the holders that something may be in."""
+        """Whether this is no resource, but stands in the graph for all the holders that something may be in."""
         return not self.urn
 
     @property
     def owner(self) -> "Deployed":
-        """The resource that stands for it in the program."""
-        return self.holder.owner if self.holder else self.release or self
+        """The resource that stands for this one in the program: its holder's owner, its Release, or else itself."""
+        if self.holder:
+            return self.holder.owner
+        return self.release or self
 
     @property
     def label(self) -> str:
+        """The resource's name in a message, such as `node pool "workers"`. A Release's object names its Release too."""
         if self.is_live:
             return inert(f"{self._noun} {quote(self.live_name)}")
         if self.holder:
@@ -111,6 +129,7 @@ class Deployed:
 
     @property
     def label_in_release(self) -> str:
+        """The noun and quoted Kubernetes name of a Release's object, for a message that already names the Release."""
         return inert(f"{self._noun} {quote(self.inputs['metadata']['name'].text or '')}")
 
     @property
@@ -122,43 +141,60 @@ class Deployed:
 
     @property
     def _noun(self) -> str:
+        """What a message calls this kind of resource. For a type that the pack does not know, its last part."""
         return self.kind.noun if self.kind.tokens else self.type.rpartition(":")[2]
 
     @property
     def is_replica(self) -> bool:
-        """It is a read-only copy, whose data stays in its primary. A type in `guardedTypes` is guarded all the same."""
+        """Whether this data store is a read-only copy, whose data stays in its primary.
+
+        False for a type in `guardedTypes`, which is guarded all the same.
+        """
         replica = self.kind.store.replica if self.kind.store and not self.is_listed else None
         if replica is None:
             return False
         role = self.stored(replica.role_field)
-        return not self.stored(replica.primary_field).empty if role.empty else role.text in replica.roles
+        if role.empty:
+            return not self.stored(replica.primary_field).empty
+        return role.text in replica.roles
 
     def is_promoted_by(self, new: Resource | None) -> bool:
-        """The program makes this replica a primary, and so counts on its data."""
+        """Say whether this is a replica that the new declaration makes a primary, and so counts on its data."""
         replica = self.kind.store.replica if self.kind.store and self.is_replica else None
-        role = new.inputs[replica.role_field].text if new and replica else None
-        return bool(replica and role and role not in replica.roles)
+        if new is None or replica is None:
+            return False
+        role = new.inputs[replica.role_field].text
+        return bool(role) and role not in replica.roles
 
     @property
     def leaves_its_data(self) -> bool:
-        """Its operator or provider does not delete the data with it. Of a Release's object only a render tells."""
+        """Whether the data outlives the resource: it is a replica, or a deployed setting says to keep the data.
+
+        No such setting counts for a type in `guardedTypes`, or for a Release's object, of which only a render tells.
+        """
         switches = () if self.is_listed or self.release else self.kind.kept_by
         return self.is_replica or any(self.stored(*switch.path.split(".")).plain() == switch.on for switch in switches)
 
     @property
     def retained(self) -> bool:
-        """Deleting it only takes it out of the state."""
+        """Whether deleting the resource destroys no data: it only leaves the state, or it leaves its data behind.
+
+        It only leaves the state if it was deployed with retainOnDelete or `deletionPolicy: ABANDON`.
+        """
         if self.retain_on_delete or self.leaves_its_data:
             return True
         return self.kind.family.is_bridged and self.stored("deletionPolicy").text == "ABANDON"
 
     @property
     def protection(self) -> Protection | None:
-        """The deployed setting under which its provider will refuse to delete it."""
+        """The deployed setting under which the provider will refuse to delete the resource.
+
+        None if no such setting is on, or the resource is retained.
+        """
         return None if self.retained else protection_of(self.kind, lambda switch: self.stored(*switch.path.split(".")))
 
     def stored(self, *path: str) -> Value:
-        """An output, or the input where the provider returned none that can be read."""
+        """Return the deployed output at this path, or the input where the provider returned none that can be read."""
         output = self.outputs.at(path)
         if not output.absent and not output.unknown:
             return output
@@ -167,19 +203,26 @@ class Deployed:
 
 
 class PriorState:
+    """The resources that were deployed before this run, with indexes by URN."""
+
     def __init__(
         self, entries: Iterable[Deployed] = (), written_by: Version = NEWEST, only_read: Iterable[str] = ()
     ) -> None:
         self.entries = sorted(entries, key=lambda entry: entry.urn)
         """What Pulumi and its Releases manage. A leftover shares its URN with the resource that replaced it."""
         self.resources = {entry.urn: entry for entry in self.entries if not entry.is_leftover and entry.owner is entry}
+        """The state's own entries by URN, without leftovers and without Releases' objects."""
         self.leftovers: dict[str, list[Deployed]] = {}
         for leftover in (entry for entry in self.entries if entry.is_leftover):
             self.leftovers.setdefault(leftover.urn, []).append(leftover)
         self.only_read = frozenset(only_read)
         """The URNs of the resources that the program reads with `.get`."""
         self.written_by = written_by
+        """The version of the Pulumi CLI that wrote the state."""
 
     def before(self, resource: Resource) -> Deployed | None:
-        """The deployed resource that this one continues, by its URN or else by an alias."""
-        return next(filter(None, map(self.resources.get, (resource.urn, *resource.options.aliases))), None)
+        """Return the deployed resource that this one continues, by its URN or else by an alias. None if it is new."""
+        for urn in (resource.urn, *resource.options.aliases):
+            if old := self.resources.get(urn):
+                return old
+        return None

@@ -24,28 +24,37 @@ class Address(NamedTuple):
 
 
 def type_of(api_version: str, kind: str) -> str:
+    """Return Pulumi's type token for a Kubernetes apiVersion and kind, such as `kubernetes:core/v1:Service`."""
     return f"kubernetes:{api_version if '/' in api_version else f'core/{api_version}'}:{kind}"
 
 
 def address(resource_type: str, namespace: str, name: str) -> Address:
+    """Return the Address of an object of this Pulumi type. The namespace is dropped for a cluster-scoped kind."""
     api, _, kind = resource_type.removeprefix("kubernetes:").rpartition(":")
     return Address(api.partition("/")[0], kind, "" if kind_of(resource_type).cluster_scoped else namespace, name)
 
 
 def address_of(installed: Deployed) -> Address:
+    """Return the Address of a deployed object, from its inputs. A name or namespace that cannot be read is empty."""
     metadata = installed.inputs["metadata"]
     return address(installed.type, metadata["namespace"].text or "", metadata["name"].text or "")
 
 
 def read_listed_apis(resource_names: Value) -> Iterator[tuple[str, str, Value]]:
-    """(apiVersion, kind, names). A key is `StatefulSet.apps/apps/v1` or `Service/v1`."""
+    """Yield (apiVersion, kind, names) for each key of a Release's `resourceNames`.
+
+    A key is `StatefulSet.apps/apps/v1` or `Service/v1`.
+    """
     for key, names in resource_names.items():
         kind_and_group, _, api_version = key.partition("/")
         yield api_version, kind_and_group.partition(".")[0], names
 
 
 def read_listed_objects(resource_names: Value, own_namespace: str) -> Iterator[tuple[str, Address]]:
-    """(type, address). A name has a namespace in front only if its manifest gives one."""
+    """Yield (Pulumi type, address) for each object in a Release's `resourceNames`.
+
+    A name has a namespace in front only if its manifest gives one. The others are in `own_namespace`.
+    """
     for api_version, kind, names in read_listed_apis(resource_names):
         resource_type = type_of(api_version, kind)
         for text in filter(None, (name.text for name in names.elements())):
@@ -54,7 +63,7 @@ def read_listed_objects(resource_names: Value, own_namespace: str) -> Iterator[t
 
 
 def namespace_of_release(release: Deployed) -> str:
-    """Empty if it is encrypted."""
+    """Return the deployed Release's namespace: `default` if it has none, and empty if it is encrypted."""
     namespace = release.stored("namespace")
     return "default" if namespace.empty else namespace.text or ""
 
@@ -68,7 +77,7 @@ def has_failed(release: Deployed) -> bool:
 
 
 def list_installed_objects(release: Deployed, types: GuardedTypes) -> Iterator[Deployed]:
-    """Those of its objects that are guarded, or that can hold one that is."""
+    """Yield an entry for each of the Release's objects that is guarded, or that can hold one that is."""
     for resource_type, where in read_listed_objects(release.outputs["resourceNames"], namespace_of_release(release)):
         if types.guards(resource_type) or kind_of(resource_type).holds_others:
             yield make_installed_object(release, resource_type, where, types.lists(resource_type))

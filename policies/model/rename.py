@@ -10,20 +10,20 @@ class Likeness(Enum):
     """How a new resource is known to be a deployed one."""
 
     NAME = auto()
-    """It has the same name, in the same place."""
+    """The new resource has the same name, in the same place."""
     INPUTS = auto()
-    """It has no name of its own, and the same inputs."""
+    """The new resource has no name of its own, and the same inputs."""
     CHART = auto()
-    """A chart renders it, and it differs only in that chart's name."""
+    """A chart renders the new resource, which differs only in that chart's name."""
 
 
 class Alias(NamedTuple):
-    """What to add to one resource of the program."""
+    """What to add to one resource of the program, so that it continues the deployed resource `old`."""
 
     urn: str
     old: Deployed
     is_inherited: bool = False
-    """It gets the alias itself from its parent, and needs only what follows."""
+    """The resource gets the alias itself from its parent, and needs only what the fields below ask for."""
     needs_its_release_name: bool = False
     """It is a chart whose objects are named after it."""
     needs_no_prefix: bool = False
@@ -33,11 +33,15 @@ class Alias(NamedTuple):
 
 
 class Rename(NamedTuple):
+    """The resource that takes a deleted one's place under another URN, and the aliases that would keep the old one."""
+
     successor: str
-    """Its URN."""
+    """The URN that the resource now has in the program."""
     likeness: Likeness
     aliases: tuple[Alias, ...]
-    """For it, for what goes with it or that it depends on, and for what has moved with it but is not guarded."""
+    """The aliases for the successor, for what goes with it or that it depends on, and for what has moved with it but is
+    not guarded.
+    """
     generated_name: str = ""
     """The deployed name, if Pulumi generated it."""
     keeps: tuple[Deployed, ...] = ()

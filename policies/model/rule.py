@@ -22,22 +22,23 @@ class Rule:
 
     name: str
     description: str
-    """One line. Pulumi prints it above every finding."""
+    """The rule in one line. Pulumi prints it above every finding."""
     severity: Literal["critical", "high", "medium", "low"]
     tags: tuple[str, ...]
     fixes: tuple[Fix, ...] = ()
+    """The fixes that the rule's manual page lists."""
     kinds: Collection[Kind]
-    """What a resource rule is called on. For a stack rule, the kinds whose inputs are kept for it."""
+    """The kinds that a resource rule is called on. For a stack rule, the kinds whose inputs are kept for it."""
     auditable: bool = True
-    """`pulumi policy analyze` can feed it. That gives no stack name and no `deleteBeforeReplace`."""
+    """`pulumi policy analyze` can feed the rule. That command gives no stack name and no `deleteBeforeReplace`."""
     is_stack_policy: bool = False
-    """It speaks only at the end of a run."""
+    """The rule reports only at the end of a run."""
     finds_replacements: bool = False
     """Some of its findings are replacements that need no edit."""
     foresees_a_loss: bool = False
     """It warns of a replacement, and so is left out where a guard reports that one."""
     speaks_in: Literal["every run", "updates", "some runs"] = "every run"
-    """A waiver is called unused only in a run in which its rule would have spoken."""
+    """The runs in which the rule can report. A waiver is called unused only in a run in which its rule would have."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -46,7 +47,7 @@ class ResourceRule(Rule):
 
     check: Callable[[Resource], Iterable[Finding]]
     needs_one_of: tuple[str, ...] = ()
-    """Top-level inputs. With none of them it could find nothing, so it is not run. That only saves time."""
+    """The top-level inputs without any of which the rule could find nothing, and is not run. That only saves time."""
     adds_from_the_state: Callable[[PriorState, Resource, list[Finding]], Iterable[Finding]] | None = None
     """Rewrites its findings with what is deployed, in a run that reads the prior state."""
     remediates: bool = False
@@ -76,10 +77,12 @@ class PlanRule(Rule):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Guard(PlanRule):
-    """Its waivers are approvals."""
+    """A plan rule that reports losses. Its waivers are approvals."""
 
     shares_approvals: bool = True
-    """With the other guard that does. These two also have the keys that say which state and types are guarded."""
+    """The guard shares its approvals with the other guard that has this set. These two also have the keys that say
+    which state and types are guarded.
+    """
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -90,7 +93,7 @@ class WaiverRule(Rule):
     kinds: Collection[Kind] = ()
     auditable: bool = False
     is_record: bool = False
-    """It never blocks, and a stack cannot waive it unless the policy says so."""
+    """The rule only keeps a record: it never blocks, and a stack cannot waive it unless the policy says so."""
 
 
 def run_rule(check: Callable[[T], Iterable[Finding]], subject: T, urn: str, is_guard: bool = False) -> list[Finding]:

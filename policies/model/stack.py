@@ -17,7 +17,7 @@ class PlannedUpdate(NamedTuple):
     """An update in place that the engine has planned."""
 
     earlier_inputs: tuple[Value, Value]
-    """As of the last update, and as a refresh in this run has rewritten them."""
+    """The inputs as of the last update, and as a refresh in this run has rewritten them."""
     deployed: Value
     paths: tuple[Path, ...]
     """Where the provider found a difference."""
@@ -32,46 +32,61 @@ class Member(ABC):
 
     @property
     @abstractmethod
-    def parent(self) -> str: ...
+    def parent(self) -> str:
+        """The URN of the resource's parent, or empty."""
 
     @property
     @abstractmethod
-    def aliases(self) -> Sequence[str]: ...
+    def aliases(self) -> Sequence[str]:
+        """The URNs under which the resource may have been deployed."""
 
     @abstractmethod
     def uses(self, field: str) -> tuple[str, ...]:
-        """The URNs whose outputs this top-level property takes."""
+        """Return the URNs of the resources whose outputs this top-level property takes."""
 
     @abstractmethod
-    def outputs(self) -> Value: ...
+    def outputs(self) -> Value:
+        """Return all of the resource's outputs."""
 
     def output(self, field: str) -> Value:
+        """Return one top-level output."""
         return self.outputs()[field]
 
     @property
     def is_gone(self) -> bool:
-        """It was deleted ahead of its replacement. Only a stored state tells."""
+        """Whether the resource was deleted ahead of its replacement. Only a stored state tells."""
         return False
 
     @property
     def leftovers(self) -> tuple[str, ...]:
-        """The ids of those that it replaced and that still wait to be deleted. Only a stored state tells."""
+        """The ids of the resources that this one replaced, and that still wait to be deleted.
+
+        Only a stored state tells.
+        """
         return ()
 
     @property
     def planned_update(self) -> PlannedUpdate | None:
-        """Only a saved preview tells. It leaves out an update that a new provider or a failed start may explain."""
+        """The update in place that the engine has planned for the resource, or None.
+
+        Only a saved preview tells. It leaves out an update that a new provider or a failed start may explain.
+        """
         return None
 
 
 class StackSnapshot:
+    """Every resource of the stack pass, by URN, and the URN of the stack itself, which is empty if it is missing."""
+
     def __init__(self, members: Iterable[Member]) -> None:
         self.members = {member.urn: member for member in members}
         self.urn = next((member.urn for member in self.members.values() if member.type == STACK_TYPE), "")
 
 
 class Stack:
-    """Outputs hold the server's defaults, so what the user wrote comes from the inputs seen in the resource pass."""
+    """What a stack rule reads: the stack's resources, their inputs, and the findings on them so far.
+
+    Outputs hold the server's defaults, so what the user wrote comes from the inputs seen in the resource pass.
+    """
 
     def __init__(
         self,
@@ -92,10 +107,11 @@ class Stack:
             self._by_kind[declared[urn].kind].append(declared[urn])
 
     def of_kind(self, *kinds: Kind) -> list[Resource]:
-        """The resources of these kinds whose inputs are known, in the order of their URNs."""
+        """Return the resources of these kinds whose inputs are known: kind by kind, in the order of their URNs."""
         return [resource for kind in kinds for resource in self._by_kind.get(kind, ())]
 
     def outputs(self, resource: Resource) -> Value:
+        """Return the resource's outputs, as the stack pass shows them."""
         return self.members[resource.urn].outputs()
 
     def deployed(self, resource: Resource) -> Value:
@@ -109,9 +125,10 @@ class Stack:
         return old.outputs if old else Value()
 
     def source_urns(self, resource: Resource, field: str) -> tuple[str, ...]:
-        """The resources whose outputs this top-level property takes."""
+        """Return the URNs of the resources whose outputs this top-level property takes."""
         return self.members[resource.urn].uses(field)
 
     def sources(self, resource: Resource, field: str, *kinds: Kind) -> list[Resource]:
+        """Return the declared resources of these kinds whose outputs this top-level property takes, ordered by URN."""
         found = (self.declared.get(urn) for urn in sorted(set(self.source_urns(resource, field))))
         return [source for source in found if source and source.kind in kinds]

@@ -10,32 +10,38 @@ from .stack import StackSnapshot
 
 
 class EngineStep(NamedTuple):
+    """One step that the engine plans for a resource, such as an update, a replacement or a deletion."""
+
     op: str
+    """The engine's name for the operation."""
     urn: str
     old: Deployed | None
     new: Resource | None
     uses: Mapping[str, tuple[str, ...]]
-    """top-level property -> the URNs whose outputs it takes now"""
+    """For each top-level property, the URNs of the resources whose outputs it takes now."""
     reasons: tuple[str, ...]
-    """The top-level properties that replace it."""
+    """The top-level properties that replace the resource."""
     replacing_paths: tuple[Path, ...]
     changed: tuple[str, ...]
     """The top-level properties that differ."""
     changed_paths: tuple[Path, ...]
-    """The same, as exactly as the provider tells them."""
+    """The paths that differ, as exactly as the provider tells them."""
     is_deleted_first: bool | None
     is_import: bool
 
 
 class EnginePlan(NamedTuple):
+    """A preview as the engine printed it: its steps, and the state and the program that they show."""
+
     prior: PriorState
-    """As much of it as the preview shows."""
+    """As much of the prior state as the preview shows."""
     program: Mapping[str, Resource]
-    """By URN, in the order of their steps."""
+    """The declared resources by URN, in the order of their steps."""
     stack: StackSnapshot
     steps: Sequence[EngineStep]
-    """All but those that leave a resource as it is."""
+    """Every step, except those that leave a resource as it is."""
     shows_unchanged: bool
+    """The preview lists unchanged resources too, as with --show-sames."""
     is_whole: bool
     """The preview did not fail."""
     unrendered: frozenset[tuple[str, str]]

@@ -28,6 +28,11 @@ def find_unsendable(resource: Resource, deployed: Value) -> Iterator[tuple[Unsen
 
 
 def _is_emptied(field: Unsendable, written: Value) -> bool:
+    """Say whether the program asks for the field to be empty.
+
+    It does by leaving out a field that the provider does not then keep, or by giving a known, empty value to a field
+    that is no block.
+    """
     if written.absent:
         return not field.is_kept_if_left_out
     return not (field.is_block or written.unknown or written.plain())

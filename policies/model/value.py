@@ -31,7 +31,7 @@ _allocate = object.__new__
 
 
 def _unwrap(wrapper: dict[str, Any]) -> Any:
-    """What a signed object holds."""
+    """Return what an object with Pulumi's signature holds, or WITHHELD if it is not a secret that can be read."""
     if wrapper[SIGNATURE] == SECRET and "value" in wrapper:
         return wrapper["value"]
     try:
@@ -41,7 +41,7 @@ def _unwrap(wrapper: dict[str, Any]) -> Any:
 
 
 def _is_plain(raw: Any) -> bool:
-    """Whether it holds neither an unknown nor a signed object."""
+    """Say whether a wire value holds neither an unknown nor a signed object, such as a secret, at any depth."""
     if isinstance(raw, dict):
         return SIGNATURE not in raw and all(map(_is_plain, raw.values()))
     if isinstance(raw, list):
@@ -50,7 +50,11 @@ def _is_plain(raw: Any) -> bool:
 
 
 class Value:
-    """Wraps Pulumi's wire form, and knows where in the resource it sits."""
+    """A property value in Pulumi's wire form, with its path in the resource and whether it is secret or unknown.
+
+    Indexing never raises. A missing key gives an absent Value, and whatever is inside an unknown or a secret Value is
+    unknown or secret too. A value that is withheld from the pack, such as an encrypted one, counts as unknown.
+    """
 
     __slots__ = ("_raw", "path", "secret", "unknown")
 
@@ -82,29 +86,34 @@ class Value:
     __iter__ = None  # Without this, Python would iterate for ever through __getitem__.
 
     def at(self, path: Path) -> "Value":
+        """Return the value at this path beneath this one. It is absent if there is none."""
         value = self
         for key in path:
             value = value[key]
         return value
 
     def dotted(self, path: str) -> "Value":
+        """Return the value at a path of keys that are joined by dots, such as `metadata.name`."""
         return self.at(tuple(path.split(".")))
 
     @property
     def absent(self) -> bool:
+        """Whether the value is unset or null."""
         return self._raw is None
 
     @property
     def empty(self) -> bool:
-        """Absent, false, zero, or with nothing in it. An unknown value is not empty."""
+        """Whether the value is absent, false, zero, or has nothing in it. An unknown value is not empty."""
         return not self._raw
 
     @property
     def is_map(self) -> bool:
+        """Whether the value is known to be a map."""
         return isinstance(self._raw, dict)
 
     @property
     def is_list(self) -> bool:
+        """Whether the value is known to be a list."""
         return isinstance(self._raw, list)
 
     @property
@@ -114,62 +123,79 @@ class Value:
 
     @property
     def text(self) -> str | None:
+        """The value if it is a known string, even a secret one. Otherwise None."""
         return self._raw if isinstance(self._raw, str) and not self.unknown else None
 
     @property
     def number(self) -> float | None:
+        """The value if it is a number, and otherwise None. A bool is no number."""
         raw = self._raw
         return raw if isinstance(raw, int | float) and not isinstance(raw, bool) else None
 
     @property
     def flag(self) -> bool | None:
-        """A provider's settings arrive as the strings "true" and "false"."""
+        """The value as a bool, or None if it is not one.
+
+        The strings "true" and "false" count, as a provider's settings arrive in that form.
+        """
         if isinstance(self._raw, bool):
             return self._raw
         return _FLAGS.get(self._raw) if isinstance(self._raw, str) else None
 
     @property
     def off(self) -> bool:
-        """Known to be false or unset."""
+        """Whether the value is known to be false or unset."""
         return self.absent or self.flag is False
 
     def items(self) -> list[tuple[str, "Value"]]:
-        """A map's entries in the order of their keys, without Pulumi's own."""
+        """Return a map's entries in the order of their keys, without Pulumi's own. Empty for anything but a map."""
         keys = sorted(self._raw) if isinstance(self._raw, dict) else ()
         return [(key, self[key]) for key in keys if not (key.startswith("__") and self._is_pulumis(key))]
 
     def _is_pulumis(self, key: str) -> bool:
-        """It keeps `__` keys at the top level, and a list of `__defaults` in any map. All others are users' data."""
+        """Say whether a key of this map that starts with `__` is Pulumi's own.
+
+        Pulumi keeps `__` keys at the top level, and a list of `__defaults` in any map. All others are users' data.
+        """
         return not self.path or (key == "__defaults" and isinstance(self._raw[key], list))
 
     def elements(self) -> list["Value"]:
+        """Return a list's items. Empty for anything but a list."""
         return [self[index] for index in range(len(self._raw))] if isinstance(self._raw, list) else []
 
     def walk(self) -> Iterator["Value"]:
-        """This value and everything in it."""
+        """Yield this value and then everything in it, depth first."""
         yield self
         for child in self.elements() or [child for _, child in self.items()]:
             yield from child.walk()
 
     @property
     def fully_known(self) -> bool:
+        """Whether neither the value nor anything in it is unknown or withheld from the pack."""
         return _is_plain(self._raw) or not any(value.unknown for value in self.walk())
 
     @property
     def pending_paths(self) -> list[Path]:
-        """Where it holds a value that even the engine does not know yet."""
+        """The paths, at or beneath this value, of what even the engine does not know yet."""
         return [] if _is_plain(self._raw) else [one.path for one in self.walk() if one.unknown and one._raw != WITHHELD]
 
     def is_plainly(self, other: "Value") -> bool:
-        """A quick proof that the two are the same. False proves nothing."""
+        """Say whether the two wire forms are equal, and hold no unknown or wrapped secret.
+
+        True is a quick proof that the values are the same. False proves nothing.
+        """
         return bool(self._raw == other._raw) and _is_plain(self._raw)
 
     @property
     def holds_secret(self) -> bool:
+        """Whether the value, or anything in it, is secret."""
         return any(value.secret for value in self.walk())
 
     def plain(self) -> Any:
-        """The value with its secrets unwrapped: for comparing, never for printing."""
+        """Return the value as plain Python data with its secrets unwrapped: for comparing, never for printing.
+
+        Maps lose their null entries and Pulumi's own keys, and whole floats become ints. An unknown stays its marker.
+        """
         if self.is_map:
             return {key: child.plain() for key, child in self.items() if not child.absent}
         if self.is_list:
@@ -178,10 +204,14 @@ class Value:
 
     @property
     def where(self) -> str:
+        """The value's path, as text for a message."""
         return show_path(self.path)
 
     def show(self) -> str:
-        """The value for a message."""
+        """Return the value as shortened, escaped JSON for a message.
+
+        An absent value reads "unset", one that holds any secret "[hidden]", and each unknown part "[unknown]".
+        """
         if self.absent:
             return "unset"
         if self.holds_secret:
