@@ -60,24 +60,27 @@ _UNFORCE = Fix("remove forceUpdate. Helm then sends only what has changed.", whe
 
 
 def check(run: ChangeSet) -> Iterator[Finding]:
+    """Yield a finding for each object of a Release whose change the API server will refuse."""
     for refusal in run.refusals:
         yield Finding(
             refusal.urn,
-            f"The upgrade of {label(refusal.urn)} will fail halfway. {_why(refusal)}, "
+            f"The upgrade of {label(refusal.urn)} will fail halfway. {_describe_refusal(refusal)}, "
             "and the API server does not allow that.",
-            _safe_way(refusal),
+            _advise_on_refusal(refusal),
             fields=tuple(change.public_path for change in refusal.changes) or (("forceUpdate",),),
         )
 
 
-def _why(refusal: Refusal) -> str:
+def _describe_refusal(refusal: Refusal) -> str:
+    """Return a clause that says what the upgrade does to the object: its changed fields, or a forced overwrite."""
     name = refusal.installed.label_in_release
     if refusal.is_forced:
         return f"With forceUpdate, Helm overwrites {name}, which removes the volume or class that the cluster gave it"
     return f"In {name}, {listing(map(describe_change, refusal.changes))}"
 
 
-def _safe_way(refusal: Refusal) -> Fix:
+def _advise_on_refusal(refusal: Refusal) -> Fix:
+    """Return the fix: remove forceUpdate, follow the steps for a StatefulSet, or else undo and add a second copy."""
     if refusal.is_forced:
         return _UNFORCE
     if refusal.set_edit:

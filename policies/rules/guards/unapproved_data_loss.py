@@ -64,6 +64,7 @@ _REPLACED = Fix(
 
 
 def check(run: ChangeSet) -> Iterator[Finding]:
+    """Yield a finding for each fault, loss and doubt that puts a data store, or data in place, at risk."""
     return select_findings("unapproved-data-loss", run)
 
 

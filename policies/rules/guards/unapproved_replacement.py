@@ -72,6 +72,7 @@ from .selection import select_findings
 
 
 def check(run: ChangeSet) -> Iterator[Finding]:
+    """Yield a finding for each fault, loss and doubt that falls to the replacement guard."""
     return select_findings("unapproved-replacement", run)
 
 

@@ -76,6 +76,7 @@ from .selection import list_guards_of_a_doubt
 
 
 def check(run: ChangeSet) -> Iterator[Finding]:
+    """Yield a finding for every doubt, marked so that the decision drops it where a guard blocks that doubt."""
     for doubt in run.doubts:
         guards = list_guards_of_a_doubt(doubt)
         yield word_doubt(run, doubt)._replace(on_behalf_of=guards, yields_to=guards)

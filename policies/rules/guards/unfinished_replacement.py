@@ -56,6 +56,10 @@ _DELETE_THE_OLD_ONE = Fix(
 
 
 def check(stack: Stack) -> Iterator[Finding]:
+    """Yield a finding for each resource that a replacement deleted and did not create again, and for each leftover.
+
+    A leftover is an old resource that still waits to be deleted. A preview yields nothing.
+    """
     if stack.preview:  # `review` reads a preview's steps as a stored state.
         return
     for urn, member in stack.members.items():

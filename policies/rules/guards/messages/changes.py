@@ -1,4 +1,4 @@
-"""What the guards say alike."""
+"""The clauses and sentences about changes and victims that all the guards' messages share."""
 
 from ....model.change import Change
 from ....model.difference import describe_differences
@@ -15,7 +15,10 @@ MAX_NAMED = 20
 
 
 def describe_consequences(loss: Loss, verb: str = "takes") -> str:
-    """Sentences to append, or nothing."""
+    """Return sentences to append on the loss's victims, its data and a pool's workloads. Empty if there are none.
+
+    `verb` is "takes", or "took" after an update.
+    """
     return (
         (f" It {verb} with it {list_victims(loss)}." if loss.victims else "")
         + describe_lost_data(loss)
@@ -24,6 +27,7 @@ def describe_consequences(loss: Loss, verb: str = "takes") -> str:
 
 
 def list_victims(loss: Loss) -> str:
+    """Return the labels of the loss's victims as one phrase, with the unguarded resources by way of which they go."""
     links = (victim.through for victim in loss.victims if victim.through is not victim.resource.release)
     between = [link for link in links if link and not link.guarded]
     chain = f", by way of {listing(label_beside(link, loss.cause) for link in between)}" if between else ""
@@ -31,16 +35,20 @@ def list_victims(loss: Loss) -> str:
 
 
 def label_beside(resource: Deployed, subject: Deployed) -> str:
-    """Its label in a message about `subject`."""
+    """Return the resource's label for a message about `subject`. It leaves out the Release, if that is the subject."""
     return resource.label_in_release if resource.release is subject else resource.label
 
 
 def describe_change(change: Change) -> str:
-    """Put a change into a clause. Of a long value, it names the parts that differ."""
+    """Put a change into a clause that names the field, both values where they can be shown, and any drift.
+
+    Of a long value, it names the parts that differ.
+    """
     old, new = change.show()
     parts = list(describe_differences(change.old.plain(), change.new.plain(), change.path)) if change.is_long else []
     if parts:
-        return "with no edit, against what is deployed, " * change.drifted + listing(parts)
+        lead = "with no edit, against what is deployed, " if change.drifted else ""
+        return lead + listing(parts)
     if change.drifted:
         values = "differs from the program's" if old == new else f"is {old}, where the program has {new}"
         return f"with no edit, the deployed {change.where} {values}"
@@ -48,7 +56,7 @@ def describe_change(change: Change) -> str:
 
 
 def describe_origin(loss: Loss) -> str:
-    """A sentence to append, or nothing."""
+    """Return a sentence to append on where the new values come from: an import, or other resources. Else empty."""
     if loss.explanation.is_import:
         return " It has an import option, and the program differs from what was imported."
     sources = (
@@ -59,10 +67,14 @@ def describe_origin(loss: Loss) -> str:
 
 
 def label_cause(doubt: Doubt) -> str:
+    """Return the label of a doubt's cause: by its URN in the program, or by its Release if it is an object of one."""
     return doubt.cause.label if doubt.cause.release else label(doubt.urn)
 
 
 def describe_fields(doubt: Doubt, is_the_subject: bool) -> str:
-    """`its data`, or `the data of Secret "login"`"""
+    """Return a phrase for the doubt's fields, such as `the data of Secret "login"`.
+
+    If the message is already about the cause, so that `is_the_subject` is true, the phrase is `its data`.
+    """
     fields = listing(map(show_path, doubt.paths))
     return f"its {fields}" if is_the_subject else f"the {fields} of {label_cause(doubt)}"

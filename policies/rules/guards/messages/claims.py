@@ -1,4 +1,4 @@
-"""The answer to a reader's first question: do I lose data?"""
+"""What a finding says about claims and volumes, to answer a reader's first question: whether data is lost."""
 
 import shlex
 from collections import defaultdict
@@ -22,25 +22,30 @@ _SENTENCES = {
 
 
 def describe_lost_data(loss: Loss) -> str:
-    """Sentences to append, or nothing."""
+    """Return sentences to append on what the loss does to claims, volumes and other contents. Empty if there are none.
+
+    The other contents are other stacks' workloads, and what an operator deletes with its object.
+    """
     by_fate: dict[DataFate, list[Volumes]] = defaultdict(list)
     for volumes in loss.advice.volumes:
         by_fate[volumes.fate].append(volumes)
-    sentences = (
-        ["Whatever other stacks run in it goes too."]
-        if loss.explanation.takes_workloads and not loss.is_of_data
-        else []
-    )
+    sentences = []
+    if loss.explanation.takes_workloads and not loss.is_of_data:
+        sentences.append("Whatever other stacks run in it goes too.")
     if any(old.kind is CLAIM and old.is_live for old in loss.destroyed):
         sentences.append("A claim takes its data with it, unless its volume is set to Retain.")
-    sentences += [_sentence(loss, fate, by_fate[fate]) for fate in DataFate if fate in by_fate]
+    sentences += [_describe_data_fate(loss, fate, by_fate[fate]) for fate in DataFate if fate in by_fate]
     kinds = dict.fromkeys(old.kind for old in loss.destroyed if old.kind.operator_deletes and not old.retained)
     sentences += (f"By default, each {kind.noun} takes {kind.operator_deletes} with it." for kind in kinds)
     return "".join(f" {sentence}" for sentence in sentences)
 
 
 def write_commands_to_remove_claims(loss: Loss) -> str:
-    """Return a line to paste for each StatefulSet whose claims stay behind, or nothing."""
+    """Return a `kubectl delete pvc` line to paste for each StatefulSet whose claims stay behind, or nothing.
+
+    A StatefulSet is left out if its claims are too many, or their names or namespace cannot be shown. There are at most
+    MAX_LISTED lines.
+    """
     lines = []
     for volumes in loss.advice.volumes:
         namespace = volumes.owner.stored("metadata", "namespace")
@@ -55,14 +60,19 @@ def write_commands_to_remove_claims(loss: Loss) -> str:
 
 
 def loses_data(loss: Loss) -> bool:
+    """Say whether the loss destroys anything but node pools and resources whose volumes are known to survive."""
     surviving = {volumes.owner for volumes in loss.advice.volumes if volumes.survive}
     return any(old not in surviving and old.kind not in (NODE_POOL, NATIVE_POOL) for old in loss.destroyed)
 
 
-def _sentence(loss: Loss, fate: DataFate, group: list[Volumes]) -> str:
+def _describe_data_fate(loss: Loss, fate: DataFate, group: list[Volumes]) -> str:
+    """Return one sentence on the StatefulSets or claims whose data has this fate, with names where it shows them."""
     owners = listing(
         volumes.owner.label_in_release if volumes.owner.release else volumes.owner.label for volumes in group
     )
-    owners, claims = (owners, f"The claims of {owners}") if loss.victims else ("it", "Its claims")
+    if loss.victims:
+        claims = f"The claims of {owners}"
+    else:
+        owners, claims = "it", "Its claims"
     names = listing(quote(name) for volumes in group for name in volumes.names)
     return _SENTENCES[fate].format(owners=owners, claims=claims, names=f": {names}" if names else "")

@@ -11,7 +11,10 @@ _FROM_ITS_SNAPSHOT = Fix("if this was a mistake, create a disk from the snapshot
 
 
 def describe_collision(loss: Loss) -> str:
-    """A sentence to append if the new store is created first, at the address of the old one. Otherwise nothing."""
+    """Return a sentence to append if the update fails because the new store is created under the old one's name.
+
+    That happens where a replacement creates first, and keeps a fixed name and place. Otherwise the text is empty.
+    """
     old, new, store = loss.cause, loss.declared, loss.cause.kind.store
     if store is None or new is None or loss.how is not LossKind.REPLACED or new.has_generated_name is not False:
         return ""
@@ -31,7 +34,11 @@ def describe_collision(loss: Loss) -> str:
 
 
 def describe_protection(loss: Loss) -> str:
-    """Sentences to append, or nothing."""
+    """Return sentences to append on what the provider does when asked to delete the first lost store.
+
+    It refuses, deletes only an empty store, takes a snapshot, or just deletes. The text is empty if the resource is
+    retained or no store, or if the update fails earlier on its name.
+    """
     old = loss.destroyed[0]
     store = old.kind.store
     if old.retained or store is None or describe_collision(loss):
@@ -39,7 +46,7 @@ def describe_protection(loss: Loss) -> str:
     name = old.label if loss.victims else "it"
     if protection := old.protection:
         refusal = f" {protection.path} makes the provider refuse to delete {name}, so the update fails there."
-        return refusal + _deleted_before_it(loss) if old is loss.cause else refusal
+        return refusal + _describe_unprotected_contents(loss) if old is loss.cause else refusal
     if force := store.forced_by:
         if _is_on(old, force):
             return f" {force.path} is on, so everything in {name} is deleted."
@@ -54,8 +61,11 @@ def describe_protection(loss: Loss) -> str:
     return f" The provider has no protection for {name}. {store.when_deleted}".rstrip()
 
 
-def _deleted_before_it(loss: Loss) -> str:
-    """The engine deletes dependants first, so a holder's protection comes too late for them."""
+def _describe_unprotected_contents(loss: Loss) -> str:
+    """Return a sentence to append that names the victims which the holder's protection does not save, or nothing.
+
+    The engine deletes dependants first, so a holder's protection comes too late for them.
+    """
     exposed = [old.label for old in loss.destroyed[1:] if not (old.protection or old.retained or old.protect)]
     if not exposed:
         return ""
@@ -66,12 +76,16 @@ def _deleted_before_it(loss: Loss) -> str:
 
 
 def advise_recovery(loss: Loss, usual: Fix) -> Fix:
-    """For data that an update has deleted: the way for each kind of thing that it took."""
-    first, *rest = dict.fromkeys(_way_back(old) or usual for old in loss.destroyed or (loss.cause,))
+    """Return the fix for data that an update has deleted: the way back for each kind of thing that it took.
+
+    `usual` is the fix for a resource whose type has no way of its own.
+    """
+    first, *rest = dict.fromkeys(_find_way_back(old) or usual for old in loss.destroyed or (loss.cause,))
     return first.then(*rest)
 
 
-def _way_back(old: Deployed) -> Fix | None:
+def _find_way_back(old: Deployed) -> Fix | None:
+    """Return how to recover a deleted store: from its final snapshot, or in its type's own way. Otherwise None."""
     store = old.kind.store
     if store and store.snapshot_by and _is_on(old, store.snapshot_by):
         return _FROM_ITS_SNAPSHOT
@@ -79,4 +93,5 @@ def _way_back(old: Deployed) -> Fix | None:
 
 
 def _is_on(old: Deployed, switch: Protection) -> bool:
+    """Say whether the resource was deployed with this setting switched on."""
     return bool(old.stored(*switch.path.split(".")).plain() == switch.on)

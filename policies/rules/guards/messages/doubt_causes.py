@@ -278,3 +278,4 @@ DOUBTS: dict[DoubtCause, tuple[str, Fix | None]] = {
         Fix("remove forceUpdate. Helm then sends only what has changed.", when="For forceUpdate"),
     ),
 }
+"""For each cause, the template of its problem and its fix. `word_doubt` fills the template in."""

@@ -55,11 +55,15 @@ WAYS_OUT_OF_A_DOUBT = (
 
 
 def word_doubt(run: ChangeSet, doubt: Doubt) -> Finding:
+    """Return the finding for a doubt: what is at risk, what hides the answer, and how to get it.
+
+    At the end of the run, a doubt whose cause has left the program is reported on the stack.
+    """
     problem, _ = DOUBTS[doubt.why]
     most = MAX_LISTED if NO_PREVIEW in doubt.paths else MAX_NAMED
     at_risk = listing((label_beside(resource, doubt.cause) for resource in doubt.at_risk or (doubt.cause,)), most)
     fields = describe_fields(doubt, is_the_subject=doubt.at_risk == (doubt.cause,) and not doubt.cause.release)
-    fix = _way_of_its_own(doubt) or _way_by_a_preview(run, doubt)
+    fix = _find_fix_for_cause(doubt) or _advise_a_preview(run, doubt)
     if run.engine.skips_checkpoints and run.engine.previews_first and doubt.why in _SETTLED_MIDWAY:
         problem += " With PULUMI_SKIP_CHECKPOINTS, a preview cannot see what this update has deployed so far."
         fix = _SAVE_CHECKPOINTS
@@ -75,7 +79,7 @@ def word_doubt(run: ChangeSet, doubt: Doubt) -> Finding:
     )
 
 
-def _way_of_its_own(doubt: Doubt) -> Fix | None:
+def _find_fix_for_cause(doubt: Doubt) -> Fix | None:
     """Return the fix for this cause of doubt, or None where the advice is to preview."""
     kind = doubt.cause.kind
     if doubt.why is DoubtCause.UNCERTAIN_CHAIN and kind in (NAMESPACE, DEFINITION):  # No plan shows what is in one.
@@ -85,10 +89,15 @@ def _way_of_its_own(doubt: Doubt) -> Fix | None:
         return _LOOK_INSIDE.then(_SPELL_OUT)
     if doubt.why is DoubtCause.UNCERTAIN_CHAIN and kind.family.installs_objects:
         return CHECK_THE_ANNOTATION
-    return DOUBTS[doubt.why][1]
+    _, fix = DOUBTS[doubt.why]
+    return fix
 
 
-def _way_by_a_preview(run: ChangeSet, doubt: Doubt) -> Fix:
+def _advise_a_preview(run: ChangeSet, doubt: Doubt) -> Fix:
+    """Return the fix for a doubt that has none of its own: read this preview's plan, or in an update run a preview.
+
+    In an update, it adds how to need no preview, where a clusterIdentifier or a name in plain text would do that.
+    """
     if run.engine.preview:
         return _READ_THE_PLAN
     preview = _PREVIEW if doubt.settled_by is SettledBy.PREVIEW else _PREVIEW_BY_HAND

@@ -25,6 +25,7 @@ def word_erasure(run: ChangeSet, loss: Loss, erasure: Erasure) -> Finding:
 
 
 def _name_subject(loss: Loss) -> str:
+    """Return a phrase for the resource whose data is erased, with the `*Patch` that does it, if there is one."""
     if not type_in(loss.urn).endswith("Patch"):
         return loss.cause.label if loss.cause.release else label(loss.urn)
     patch = f"the patch {quote(name_of(loss.urn))}"
@@ -35,6 +36,7 @@ def _name_subject(loss: Loss) -> str:
 
 
 def _word_edit(loss: Loss, erasure: Erasure) -> Finding:
+    """Return the finding for an edit that erases: the change, what it deletes, and how to undo it or go on safely."""
     problem = f"In {_name_subject(loss)}, {describe_change(loss.changes[0])}. That deletes {erasure.deletes}"
     if claims := listing(quote(name) for volumes in loss.advice.volumes for name in volumes.names):
         problem += f" ({claims})"

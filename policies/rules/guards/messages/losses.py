@@ -93,7 +93,7 @@ _WHAT_HIDES_IT = {
 
 
 def word_loss(run: ChangeSet, loss: Loss) -> Finding:
-    """Put a loss into words. If its advice cannot be worded, the finding stands without that."""
+    """Put a loss into words, as a finding. If its advice cannot be worded, the finding stands without that."""
     try:
         return _word_by_kind(run, loss)
     except Exception:
@@ -101,33 +101,35 @@ def word_loss(run: ChangeSet, loss: Loss) -> Finding:
 
 
 def _word_by_kind(run: ChangeSet, loss: Loss) -> Finding:
+    """Return the finding for a loss, in the words for its kind.
+
+    A replaced cluster adds the advice to refresh other stacks. A data store that is not deleted yet adds what its
+    provider's protection will do.
+    """
     if loss.erasure:
         return word_erasure(run, loss, loss.erasure)
     if loss.how in REPLACEMENTS:
-        finding = _replaced(run, loss)
+        finding = _word_replacement(run, loss)
     else:
-        finding = {
-            LossKind.DEFAULT_POOL_REMOVED: _default_pool,
-            LossKind.DROPPED: _dropped,
-            LossKind.HOOK_RECREATED: _hook_recreated,
-            LossKind.WAS_DROPPED: _was_dropped,
-            LossKind.CREATED_ANEW: _created_anew,
-        }.get(loss.how, _deleted)(run, loss)
-    if (
-        loss.cause.kind in CLUSTERS
-        and loss.how in (*REPLACEMENTS, LossKind.CREATED_ANEW)
-        and isinstance(finding.fix, Fix)
-    ):
-        finding = finding._replace(fix=finding.fix.then(_REFRESH_THE_OTHERS)) if not loss.is_of_data else finding
+        word = {
+            LossKind.DEFAULT_POOL_REMOVED: _word_default_pool_removal,
+            LossKind.DROPPED: _word_dropped_objects,
+            LossKind.HOOK_RECREATED: _word_recreated_hook,
+            LossKind.WAS_DROPPED: _word_objects_already_dropped,
+            LossKind.CREATED_ANEW: _word_creation_anew,
+        }.get(loss.how, _word_deletion)
+        finding = word(run, loss)
+    replaces_a_cluster = loss.cause.kind in CLUSTERS and loss.how in (*REPLACEMENTS, LossKind.CREATED_ANEW)
+    if replaces_a_cluster and isinstance(finding.fix, Fix) and not loss.is_of_data:
+        finding = finding._replace(fix=finding.fix.then(_REFRESH_THE_OTHERS))
     has_run = run.stack_urn and not run.engine.preview
-    return (
-        finding._replace(problem=finding.problem + describe_protection(loss))
-        if loss.is_of_data and not has_run
-        else finding
-    )
+    if loss.is_of_data and not has_run:
+        finding = finding._replace(problem=finding.problem + describe_protection(loss))
+    return finding
 
 
-def _replaced(run: ChangeSet, loss: Loss) -> Finding:
+def _word_replacement(run: ChangeSet, loss: Loss) -> Finding:
+    """Return the finding for a replacement: what forces it, what goes with it, what stops it, and the safe way."""
     old = loss.cause
     causes = [*map(describe_change, loss.changes), *(_TRIGGERS[trigger] for trigger in loss.triggers)]
     problem = f"This replaces {label(loss.urn)}: {listing(causes)}.{describe_origin(loss)}"
@@ -137,10 +139,10 @@ def _replaced(run: ChangeSet, loss: Loss) -> Finding:
         problem += " The old one is retained: it keeps running outside the stack, and the new one starts empty."
     elif loss.how is LossKind.DELETED_FIRST:
         problem += " The old one is deleted first."
-    problem += describe_consequences(loss) + _what_stops_it(loss)
+    problem += describe_consequences(loss) + _describe_what_stops_replacement(loss)
     fix = advise_safe_way(loss)
     if first := advise_alias_for_a_source(run, loss):
-        fix = first.then(fix._replace(way=_otherwise(fix.way)))
+        fix = first.then(fix._replace(way=_prefix_with_otherwise(fix.way)))
     # A replacement that the stack pass tells of has been confirmed by the preview's outputs.
     if run.engine.refreshes and run.stack_urn is None and not loss.triggers:
         fix = fix.then(_MAY_BE_STALE)
@@ -149,12 +151,16 @@ def _replaced(run: ChangeSet, loss: Loss) -> Finding:
     return Finding(loss.urn, problem, fix, loss=loss)
 
 
-def _otherwise(way: Way) -> Way:
+def _prefix_with_otherwise(way: Way) -> Way:
+    """Return the advice with "otherwise" in front of its first sentence."""
     return f"otherwise {way}" if isinstance(way, str) else (f"otherwise {way[0]}", *way[1:])
 
 
-def _what_stops_it(loss: Loss) -> str:
-    """A sentence to append, or nothing."""
+def _describe_what_stops_replacement(loss: Loss) -> str:
+    """Return sentences to append on whether the replacement will fail, or nothing.
+
+    They cover the protect option, a cluster's deletion protection, and a store whose name is taken.
+    """
     old, asks_for_protect = loss.cause, bool(loss.declared and loss.declared.options.protect)
     if old.protect and asks_for_protect:
         return " As long as it has protect, the update fails instead, unless it runs with --ignore-protect."
@@ -168,7 +174,8 @@ def _what_stops_it(loss: Loss) -> str:
     return idle + ("" if old.retained else describe_collision(loss))
 
 
-def _dropped(run: ChangeSet, loss: Loss) -> Finding:
+def _word_dropped_objects(run: ChangeSet, loss: Loss) -> Finding:
+    """Return the finding for a Helm upgrade that deletes objects, as the chart renames or no longer renders them."""
     problem = f"This upgrade of {label(loss.urn)} deletes {list_victims(loss)}"
     if renames := [describe_change(victim.rename) for victim in loss.victims if victim.rename]:
         problem += f": {listing(renames)}, so what replaces it starts empty."
@@ -183,7 +190,8 @@ def _dropped(run: ChangeSet, loss: Loss) -> Finding:
     return Finding(loss.urn, problem + describe_lost_data(loss), KEEP_THE_NAME if renames else LET_GO, loss=loss)
 
 
-def _hook_recreated(run: ChangeSet, loss: Loss) -> Finding:
+def _word_recreated_hook(run: ChangeSet, loss: Loss) -> Finding:
+    """Return the finding for a Helm upgrade that deletes objects which are hooks, and creates them again empty."""
     problem = (
         f"This upgrade of {label(loss.urn)} deletes {list_victims(loss)} and creates it again, empty. "
         "The chart makes it a hook of every upgrade, and Helm deletes a hook before it runs it."
@@ -191,7 +199,8 @@ def _hook_recreated(run: ChangeSet, loss: Loss) -> Finding:
     return Finding(loss.urn, problem, UNHOOK, loss=loss)
 
 
-def _default_pool(run: ChangeSet, loss: Loss) -> Finding:
+def _word_default_pool_removal(run: ChangeSet, loss: Loss) -> Finding:
+    """Return the finding for turning on removeDefaultNodePool, which deletes a cluster's default pool."""
     managed = listing(label(victim.resource.urn) for victim in loss.victims)
     return Finding(
         loss.urn,
@@ -202,15 +211,17 @@ def _default_pool(run: ChangeSet, loss: Loss) -> Finding:
     )
 
 
-def _deleted(run: ChangeSet, loss: Loss) -> Finding:
-    urn, problem = run.stack_urn or loss.urn, _deletion_problem(run, loss)
+def _word_deletion(run: ChangeSet, loss: Loss) -> Finding:
+    """Return the finding for a deletion, which is on the stack at the end of the run. A rename gets its aliases."""
+    urn, problem = run.stack_urn or loss.urn, _describe_deletion(run, loss)
     if loss.advice.rename is None:
-        return Finding(urn, problem, _deletion_fix(run, loss), loss=loss)
+        return Finding(urn, problem, _advise_on_deletion(run, loss), loss=loss)
     fix, cause = advise_aliases(loss.advice.rename, run), name_shared_cause(loss.advice.rename)
     return Finding(urn, problem + describe_successor(loss, loss.advice.rename), fix, loss=loss, shared_cause=cause)
 
 
-def _deletion_problem(run: ChangeSet, loss: Loss) -> str:
+def _describe_deletion(run: ChangeSet, loss: Loss) -> str:
+    """Return the sentences that say why the resource is deleted, or was, and what goes with it."""
     deleted, takes = ("is deleted", "takes") if run.engine.preview else ("was deleted", "took")
     if loss.how is LossKind.LEFTOVER_DELETED:
         problem = f"An unfinished replacement left the old {label(loss.urn)} behind, and it {deleted} in this run."
@@ -221,9 +232,13 @@ def _deletion_problem(run: ChangeSet, loss: Loss) -> str:
     return problem + describe_consequences(loss, takes)
 
 
-def _deletion_fix(run: ChangeSet, loss: Loss) -> Fix:
+def _advise_on_deletion(run: ChangeSet, loss: Loss) -> Fix:
+    """Return the fix for a deletion that is no rename.
+
+    In a preview it says how to go ahead safely or keep the resource. After an update it says how to recover.
+    """
     if not run.engine.preview:
-        return _after_the_update(run, loss)
+        return _advise_after_the_update(run, loss)
     if run.engine.destroys:
         return CALL_OFF
     # Pulumi deletes each resource that leaves the program by its own option, whatever becomes of its holder.
@@ -235,36 +250,54 @@ def _deletion_fix(run: ChangeSet, loss: Loss) -> Fix:
         fix = advise_swap(loss.cause, loss.advice.swap) if loss.advice.swap else DELETE_IT
         if commands := write_commands_to_remove_claims(loss):
             fix = fix.then(_REMOVE_THE_CLAIMS.about(commands=commands))
-        fix = fix.then(PUT_BACK.about(retained=retained), *[_IF_IN_APPLY] * loss.advice.may_be_made_in_apply)
+        fix = fix.then(PUT_BACK.about(retained=retained))
+        if loss.advice.may_be_made_in_apply:
+            fix = fix.then(_IF_IN_APPLY)
     return fix.then(_IF_GONE) if run.engine.refreshes else fix
 
 
-def _was_dropped(run: ChangeSet, loss: Loss) -> Finding:
+def _word_objects_already_dropped(run: ChangeSet, loss: Loss) -> Finding:
+    """Return the finding for objects that a Release no longer lists, after the update that dropped them."""
     return Finding(
         loss.urn,
         f"After this update, {label(loss.urn)} no longer has {list_victims(loss)}. Helm deletes what an upgrade drops, "
         f"unless it has the annotation helm.sh/resource-policy: keep.{describe_lost_data(loss)}",
-        _after_the_update(run, loss),
+        _advise_after_the_update(run, loss),
         loss=loss,
     )
 
 
-def _created_anew(run: ChangeSet, loss: Loss) -> Finding:
+def _word_creation_anew(run: ChangeSet, loss: Loss) -> Finding:
+    """Return the finding for a replacement that only the resource's id or uid shows.
+
+    In a preview it names the likely cause, if an earlier doubt has one. After an update it says how to recover.
+    """
     name, doubt = label(loss.urn), loss.doubt
     if not run.engine.preview:
         problem = f"This update replaced {name}.{describe_consequences(loss, 'took')}"
-        return Finding(loss.urn, problem, _after_the_update(run, loss), loss=loss)
+        return Finding(loss.urn, problem, _advise_after_the_update(run, loss), loss=loss)
     problem, fix = f"The preview creates the deployed {name} anew.{describe_consequences(loss)}", FIND_THE_CAUSE
     if doubt and doubt.paths:
         fields = describe_fields(doubt, doubt.cause is loss.cause and not loss.victims)
         problem += f" The likely cause is {fields}{_WHAT_HIDES_IT.get(doubt.why, '')}."
         fix = advise_on_a_hidden_cause(doubt)
-    fix = fix.then(_MAY_HAVE_DRIFTED) if run.engine.refreshes else fix
-    fix = fix.then(advise_swap(loss.cause, loss.advice.swap)) if loss.advice.swap else fix
+    if run.engine.refreshes:
+        fix = fix.then(_MAY_HAVE_DRIFTED)
+    if loss.advice.swap:
+        fix = fix.then(advise_swap(loss.cause, loss.advice.swap))
     return Finding(loss.urn, problem + describe_origin(loss), fix, loss=loss)
 
 
-def _after_the_update(run: ChangeSet, loss: Loss) -> Fix:
+def _advise_after_the_update(run: ChangeSet, loss: Loss) -> Fix:
+    """Return the fix for a loss that has happened: restore the data, rebind a retained volume, or undo the change.
+
+    Unless the pack already previews first, it adds how to stop the next loss in time.
+    """
     has_a_volume = any(volumes.fate is DataFate.VOLUME_RETAINED for volumes in loss.advice.volumes)
-    fix = advise_recovery(loss, RESTORE) if loses_data(loss) else REBIND if has_a_volume else BRING_BACK
+    if loses_data(loss):
+        fix = advise_recovery(loss, RESTORE)
+    elif has_a_volume:
+        fix = REBIND
+    else:
+        fix = BRING_BACK
     return fix if run.engine.previews_first else fix.then(_PREVIEW_NEXT_TIME)

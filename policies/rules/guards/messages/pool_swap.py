@@ -35,7 +35,10 @@ SWAP_THE_POOL = Fix((_LEAD, _SELECT_A_LABEL, _RESPECT_BUDGETS, _ADD_THE_SUCCESSO
 
 
 def describe_tenants(swap: Swap | None) -> str:
-    """Return sentences to append, or nothing."""
+    """Return sentences to append on the workloads that only this pool can run, and on how far the pack looked.
+
+    The text is empty if `swap` is None, as it is for anything but a pool.
+    """
     if swap is None:
         return ""
     only_there = f" No other pool can run {listing(swap.tenants.only_there)}." if swap.tenants.only_there else ""
@@ -43,19 +46,24 @@ def describe_tenants(swap: Swap | None) -> str:
 
 
 def say_how_far_it_looked(has_seen_the_cluster: bool) -> str:
+    """Return a sentence that says whether the pack has counted other stacks' workloads, by reading the cluster."""
     if has_seen_the_cluster:
         return "The pack has read the cluster, and so has counted other stacks' workloads and nodes too."
     return "The pack has not looked at other stacks' workloads."
 
 
 def advise_swap(old: Deployed, swap: Swap) -> Fix:
-    """Each is left out if it has been taken already."""
-    budgets = [_RESPECT_BUDGETS] * (swap.respects_budgets is False)
-    drain = [_DRAIN] * (swap.respects_budgets is None)
+    """Return the steps that retire the pool with no outage, with its names filled in.
+
+    Each step is left out if it has been taken already. If none remains, the fix is only to approve.
+    """
+    budgets = [_RESPECT_BUDGETS] if swap.respects_budgets is False else []
+    drain = [_DRAIN] if swap.respects_budgets is None else []
     steps = (*budgets, *drain) if swap.has_a_successor else (_SELECT_A_LABEL, *budgets, _ADD_THE_SUCCESSOR, *drain)
     fix = Fix((_LEAD, *steps, _APPROVE)) if steps else _IS_READY
     if by_name := swap.tenants.by_name:
         fix = fix.about(selectors=f"since {listing(by_name)} {'select' if len(by_name) > 1 else 'selects'} it")
-    if (name := old.stored("name")).text and not name.secret:
+    name = old.stored("name")
+    if name.text and not name.secret:
         fix = fix.about(selector=inert(shlex.quote(f"{POOL}={name.text}")))
     return fix.about(zones=f" ({listing(map(quote, swap.zones))})") if swap.zones else fix

@@ -15,11 +15,11 @@ from ....model.urn import ancestry, label, lineage, name_of, type_in
 from .changes import MAX_NAMED
 
 MAX_ALIAS_CHARS = 2500
-"""Of one finding's. A longer fix would be cut short in the middle of a line to paste."""
+"""The most text that one finding's aliases take. A longer fix would be cut short in the middle of a line to paste."""
 
 
 class _Language(NamedTuple):
-    """Each `%s` stands for a string."""
+    """How one of Pulumi's languages spells an alias, and a chart's arguments. Each `%s` is filled in with code."""
 
     option: str
     name: str
@@ -78,25 +78,34 @@ _KEEPS_ITS_NAME = Fix("leave its name unset. With the alias, it keeps the genera
 
 
 def describe_successor(loss: Loss, rename: Rename) -> str:
-    """Sentences to append."""
+    """Return sentences to append that name the resource's successor, and what else the same rename deletes."""
     old, new, own = loss.cause.urn, rename.successor, set(loss.destroyed)
-    successor = _described(new)
-    if successor == _described(old):
+    successor = _label_with_type(new)
+    if successor == _label_with_type(old):
         successor += f" as {inert(shorten(type_in(new)))}" if type_in(old) != type_in(new) else " under another parent"
     count = len(rename.keeps) - len(own)
     named = [other.label for other in islice((other for other in rename.keeps if other not in own), MAX_NAMED)]
-    others = listing([*named, *[f"{count - len(named)} more"] * (count > len(named))], MAX_NAMED + 1)
+    unnamed = [f"{count - len(named)} more"] if count > len(named) else []
+    others = listing([*named, *unnamed], MAX_NAMED + 1)
     also = f" This run also deletes {others}, for the same reason." if named else ""
     return f"{also} This looks like a rename: the program now has {successor}, which {_WHY[rename.likeness]}."
 
 
 def advise_aliases(rename: Rename, run: ChangeSet) -> Fix:
+    """Return the fix for a rename: the aliases to paste, in the program's language, as many as fit.
+
+    If the CLI or the provider is too old for an alias to reach a chart's objects, the fix is to upgrade first.
+    """
     if outdated := _list_what_is_too_old(rename, run):
         return UPGRADE_FIRST.about(outdated=listing(outdated))
     runtime = run.engine.runtime
-    blocks = ["".join(f"\n{line}" for line in _lines(alias, _LANGUAGES.get(runtime))) for alias in rename.aliases]
+    blocks = [
+        "".join(f"\n{line}" for line in _write_alias_lines(alias, _LANGUAGES.get(runtime))) for alias in rename.aliases
+    ]
     shown = max(1, sum(size <= MAX_ALIAS_CHARS for size in accumulate(map(len, blocks))))
-    rest = f"\nAdd an alias in the same way to {len(blocks) - shown} more that moved with it." * (shown < len(blocks))
+    rest = ""
+    if shown < len(blocks):
+        rest = f"\nAdd an alias in the same way to {len(blocks) - shown} more that moved with it."
     fix = ADD_THE_ALIAS.about(aliases="".join(blocks[:shown]) + rest)
     return fix.then(_KEEPS_ITS_NAME.about(generated=quote(rename.generated_name))) if rename.generated_name else fix
 
@@ -112,7 +121,11 @@ def _list_what_is_too_old(rename: Rename, run: ChangeSet) -> list[str]:
 
 
 def advise_alias_for_a_source(run: ChangeSet, loss: Loss) -> Fix | None:
-    """A replacement is reported before the end of the preview shows a rename. But a source is declared first."""
+    """Return the advice to add an alias, if a replacing value came from a resource that may have been renamed.
+
+    A replacement is reported before the end of the preview shows a rename. But a source is declared before what uses
+    it, so one that is missing by now, with no alias, is suspect. Return None if there is none, or in an update.
+    """
     old = loss.cause
     for change in (change for change in loss.changes if run.engine.preview and not change.drifted):
         for urn in old.uses.get(str(change.path[0]), ()):
@@ -124,20 +137,25 @@ def advise_alias_for_a_source(run: ChangeSet, loss: Loss) -> Fix | None:
 
 
 def name_shared_cause(rename: Rename) -> str:
-    """Deletions that have the same fix are one finding."""
+    """Return a key that is the same for renames that need the same aliases, so that their deletions are one finding."""
     return " ".join(["aliases on", *(alias.urn for alias in rename.aliases)])
 
 
-def _lines(alias: Alias, language: _Language | None) -> Iterator[str]:
-    subject, old_name, spelling = _described(alias.urn), name_of(alias.old.urn), language or _BY_URN
+def _write_alias_lines(alias: Alias, language: _Language | None) -> Iterator[str]:
+    """Yield the instructions, and the lines to paste, that make one resource continue its deployed self.
+
+    They give its alias and, for a chart, what keeps its objects' names. With no `language`, the alias is the old URN.
+    """
+    subject, old_name, spelling = _label_with_type(alias.urn), name_of(alias.old.urn), language or _BY_URN
     keeps_its_logical_name = alias.needs_its_release_name and type_in(alias.urn) in NAMED_BY_LOGICAL_NAME
     if keeps_its_logical_name:
         given = quote(old_name.removeprefix(alias.resource_prefix))
         yield f"Change the logical name of {subject} back to {given}, as its objects are named after that."
-    parts = list(_parts(alias, spelling, keeps_its_logical_name))
+    parts = list(_write_alias_arguments(alias, spelling, keeps_its_logical_name))
     if parts and not alias.is_inherited:
         is_rendered = any(kind.family.renders_objects for kind in lineage(alias.urn)[:-1])
-        yield f"Add to the options of {subject}{', through a transform' * is_rendered}:"
+        how = ", through a transform" if is_rendered else ""
+        yield f"Add to the options of {subject}{how}:"
         yield PASTE + spelling.option % (", ".join(parts) if language else as_line(alias.old.urn))
     if alias.needs_its_release_name and not keeps_its_logical_name:
         yield f"Add to the arguments of {subject}, as its objects are named after its release:"
@@ -147,8 +165,12 @@ def _lines(alias: Alias, language: _Language | None) -> Iterator[str]:
         yield PASTE + spelling.no_prefix
 
 
-def _parts(alias: Alias, language: _Language, keeps_its_name: bool) -> Iterator[str]:
-    """Only the types of its ancestors are part of a URN, and the stack's is not."""
+def _write_alias_arguments(alias: Alias, language: _Language, keeps_its_name: bool) -> Iterator[str]:
+    """Yield the alias's arguments in this language: the old name, type and parent, each only if it has changed.
+
+    The name is left out if `keeps_its_name`. Parents are compared by type: only the types of a resource's ancestors are
+    part of its URN, and the stack's is not.
+    """
     old, new = alias.old.urn, alias.urn
     if name_of(old) != name_of(new) and not keeps_its_name:
         yield language.name.replace("%s", as_line(name_of(old)))
@@ -158,6 +180,6 @@ def _parts(alias: Alias, language: _Language, keeps_its_name: bool) -> Iterator[
         yield language.parent.replace("%s", as_line(alias.old.parent)) if ancestry(old) else language.no_parent
 
 
-def _described(urn: str) -> str:
-    """With its type, unless its noun says that."""
+def _label_with_type(urn: str) -> str:
+    """Return the resource's label, or its quoted name and its type where the pack has no noun for that type."""
     return label(urn) if kind_of(type_in(urn)).tokens else f"{quote(name_of(urn))} ({inert(shorten(type_in(urn)))})"

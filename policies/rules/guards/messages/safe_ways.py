@@ -135,6 +135,10 @@ SAFE_WAYS = (
 
 
 def advise_safe_way(loss: Loss) -> Fix:
+    """Return the fix for a replacement: the advice for each of its triggers, for its edits and for its drift.
+
+    For an import that differs from the program, the fix is only to match what was imported.
+    """
     if loss.explanation.is_import and loss.changes:
         is_by_id = loss.cause.kind is NODE_POOL and any(change.path == ("cluster",) for change in loss.changes)
         return _MATCH_THE_IMPORT.then(_BY_NAME) if is_by_id else _MATCH_THE_IMPORT
@@ -142,7 +146,7 @@ def advise_safe_way(loss: Loss) -> Fix:
     drifted = [change.public_path for change in loss.changes if change.drifted]
     if Trigger.REPLACE_ON_CHANGES not in loss.triggers:
         if edited := [change for change in loss.changes if not change.drifted]:
-            ways += _after_an_edit(loss, edited)
+            ways += _advise_after_an_edit(loss, edited)
         if drifted:
             reasons = (_OF_DRIFT.get((loss.cause.kind.table, format_path(path))) for path in drifted)
             ways += [_ACCEPT_DRIFT.about(paths=quoted_paths(*drifted)), *filter(None, reasons)]
@@ -151,11 +155,12 @@ def advise_safe_way(loss: Loss) -> Fix:
 
 
 def advise_second_copy(kind: Kind) -> Fix:
+    """Return the advice to build a second resource of this kind, move to it, and then remove the first."""
     return _SECOND_ONES.get(kind, _SECOND_ONE.about(noun=kind.noun if kind.tokens else "one"))
 
 
 def advise_on_a_hidden_cause(doubt: Doubt) -> Fix:
-    """For a loss whose likely cause the pack cannot read."""
+    """Return the fix for a loss whose likely cause the pack cannot read, from the doubt that names that cause."""
     if doubt.cause.kind is KUBERNETES_PROVIDER:
         return UNDO.then(_IDENTIFY)
     if advice := advise_plain_name(doubt.cause, doubt.at_risk):
@@ -164,7 +169,11 @@ def advise_on_a_hidden_cause(doubt: Doubt) -> Fix:
 
 
 def advise_plain_name(cause: Deployed, lost: Iterable[Deployed]) -> str:
-    """How to break a delete-first chain at a Kubernetes object, whose successor has the same name. Or nothing."""
+    """Return the advice to give a Kubernetes object's name as plain text, which breaks a delete-first chain.
+
+    That works because the object's successor has the same name. The text is empty if the cause is no Kubernetes object,
+    is guarded, or holds others.
+    """
     if cause.kind.family is not OBJECT or cause.guarded or cause.kind.holds_others:
         return ""
     users = listing(old.owner.label for old in lost if any(cause.urn in urns for urns in old.owner.uses.values()))
@@ -173,18 +182,24 @@ def advise_plain_name(cause: Deployed, lost: Iterable[Deployed]) -> str:
     return f"give {users or 'what uses it'} {text} as plain text, not as the {cause.kind.noun}'s output"
 
 
-def _way_of(store: Store) -> Fix:
+def _advise_for_store(store: Store) -> Fix:
+    """Return the data store's own safe way to make a replacing change, as a fix."""
     return Fix(store.safe_way if store.safe_way.startswith("to ") else f"to make the change anyway, {store.safe_way}")
 
 
-def _after_an_edit(loss: Loss, changes: list[Change]) -> Iterator[Fix]:
+def _advise_after_an_edit(loss: Loss, changes: list[Change]) -> Iterator[Fix]:
+    """Yield the parts of the fix for edits that replace a resource: how to undo them, then how to get there safely.
+
+    The safe way is the first that applies of: a change in place, the store's own way, a pool swap, and a second copy or
+    a broken chain. A StatefulSet whose successor can take over its pods gets only the steps for that.
+    """
     kind = loss.cause.kind
     if loss.advice.set_edit and not loss.cause.retained:
         yield advise_stateful_set_steps(loss.cause, loss.advice.set_edit)
         return
-    undo, *or_drift = _undoing(loss.cause, changes)
+    undo, *or_drift = _advise_undoing(loss.cause, changes)
     yield undo
-    sources = [_source_of(kind, change) for change in changes]
+    sources = [_find_changed_source(kind, change) for change in changes]
     if any(sources):
         yield _IGNORE_THE_SOURCE.about(sources=quoted_paths(*dict.fromkeys(filter(None, sources))), noun=kind.noun)
         if all(sources) and all(change.new.empty for change in changes):
@@ -194,7 +209,8 @@ def _after_an_edit(loss: Loss, changes: list[Change]) -> Iterator[Fix]:
         for (its_kind, name), way in _IN_PLACE.items()
         if its_kind in (kind, None) and (name is None or any(name in change.path for change in changes))
     )
-    if way := next(ways, _way_of(kind.store) if kind.store and loss.is_of_data else None):
+    way_of_the_store = _advise_for_store(kind.store) if kind.store and loss.is_of_data else None
+    if way := next(ways, way_of_the_store):
         yield way
     elif loss.advice.swap:
         yield from or_drift
@@ -208,17 +224,21 @@ def _after_an_edit(loss: Loss, changes: list[Change]) -> Iterator[Fix]:
     yield from or_drift
 
 
-def _source_of(kind: Kind, change: Change) -> Path:
-    """The store's create-only source that the change is in, or nothing."""
+def _find_changed_source(kind: Kind, change: Change) -> Path:
+    """Return the path of the store's create-only source that the change is in, or an empty path."""
     sources = (tuple(source.split(".")) for source in (kind.store.sources if kind.store else ()))
     return next((source for source in sources if covers(source, change.path)), ())
 
 
-def _undoing(old: Deployed, changes: list[Change]) -> list[Fix]:
-    """A refresh writes what it finds into the state's inputs, and then drift looks like an edit. Those undo either."""
+def _advise_undoing(old: Deployed, changes: list[Change]) -> list[Fix]:
+    """Return the advice to undo the changes, with the values to set where they can be shown.
+
+    A refresh writes what it finds into the state's inputs, and then drift looks like an edit. Setting the values back
+    undoes either. Where they cannot be shown and it may be drift, a second fix suggests ignoreChanges.
+    """
     if not old.kind.table or any(change.path == ("provider",) or not change.new.fully_known for change in changes):
         return [UNDO]
-    edits = [_setting_back(old, change) for change in changes]
+    edits = [_describe_setting_back(old, change) for change in changes]
     if all(edits):
         return [_SET_BACK.about(edits=listing(edits))]
     # A refresh adds no input, and leaves none that differs from what is deployed.
@@ -227,8 +247,11 @@ def _undoing(old: Deployed, changes: list[Change]) -> list[Fix]:
     return [UNDO, _OR_DRIFT.about(edited=quoted_paths(*(change.public_path for change in changes)))]
 
 
-def _setting_back(old: Deployed, change: Change) -> str:
-    """Nothing, if the old input is not one plain value."""
+def _describe_setting_back(old: Deployed, change: Change) -> str:
+    """Return a clause that undoes one change: "set FIELD to VALUE", or "remove FIELD".
+
+    The text is empty if the old input is not one plain value that can be shown whole, or is the same as the new one.
+    """
     was = old.inputs.at(change.path)
     if HIDDEN in change.show() or not was.fully_known or was.secret or was.is_map or was.is_list:
         return ""

@@ -29,7 +29,10 @@ STATE_FIXES = (_GO_BACK, _PREVIEW_IT, _EXPORT_AGAIN, _MEND_THE_EXPORT, _NAME_THE
 
 
 def word_fault(run: ChangeSet, fault: Fault) -> Finding:
-    """Only a refresh has a field for a waiver to name. To waive a bad state would approve any loss of the resource."""
+    """Return the finding for a fault: why the guards cannot check the run, and how to mend that.
+
+    Only a refresh has a field for a waiver to name. To waive a bad state would approve any loss of the resource.
+    """
     cause = f"{fault.kind.name} {fault.detail}"
     if fault.kind is FaultKind.CRASHED:
         return report_rule_failure(fault.urn, fault.detail, is_of_a_guard=True)._replace(shared_cause=cause)

@@ -46,44 +46,55 @@ CHANGE_IN_A_RELEASE = Fix((_TO_CHANGE, _ACCEPT, _ORPHAN, _DEPLOY), when="For ano
 
 
 def advise_stateful_set_steps(old: Deployed, edit: StatefulSetEdit) -> Fix:
-    """For one in the program, in a Chart or in a Release. The commands have its real names, unless those are secret."""
-    steps = [
-        _TO_GROW if edit.growth else _TO_CHANGE,
-        *[_RESIZE] * bool(edit.growth),
-        *[_RELABEL] * ("selector" in edit.fields),
-        *[_PIN] * bool(not old.release and generated_kubernetes_name(old.inputs)),
-        *((_ACCEPT, _ORPHAN) if old.release else (_ORPHAN, _REFRESH)),
-        _DEPLOY,
-        *[_RESTART] * edit.adds_a_template,
-    ]
-    fix = Fix(tuple(steps)).about(name=edit.name.show(), refresh=_command("pulumi", "refresh", "--target", old.urn))
-    if (name := _public(edit.name)) and (namespace := _public(edit.namespace)):
+    """Return the steps that make this edit to a StatefulSet, and keep its pods and claims.
+
+    The StatefulSet may be in the program, in a Chart or in a Release. The commands have its real names, unless those
+    are secret.
+    """
+    steps = [_TO_GROW, _RESIZE] if edit.growth else [_TO_CHANGE]
+    if "selector" in edit.fields:
+        steps.append(_RELABEL)
+    if not old.release and generated_kubernetes_name(old.inputs):
+        steps.append(_PIN)
+    steps += [_ACCEPT, _ORPHAN] if old.release else [_ORPHAN, _REFRESH]
+    steps.append(_DEPLOY)
+    if edit.adds_a_template:
+        steps.append(_RESTART)
+    fix = Fix(tuple(steps)).about(
+        name=edit.name.show(), refresh=_write_command("pulumi", "refresh", "--target", old.urn)
+    )
+    name, namespace = _read_public_text(edit.name), _read_public_text(edit.namespace)
+    if name and namespace:
         kubectl = ("kubectl", "--namespace", namespace)
-        fix = fix.about(orphan=_command(*kubectl, "delete", "statefulset", name, "--cascade=orphan"))
-        if all(_public(size) and 0 < len(claims) <= MAX_CLAIMS for size, claims in edit.growth):
-            fix = fix.about(resize="".join(_patches(kubectl, edit)))
+        fix = fix.about(orphan=_write_command(*kubectl, "delete", "statefulset", name, "--cascade=orphan"))
+        if all(_read_public_text(size) and 0 < len(claims) <= MAX_CLAIMS for size, claims in edit.growth):
+            fix = fix.about(resize="".join(_write_resize_commands(kubectl, edit)))
         if 0 < len(edit.pods) <= MAX_PODS_LISTED:
-            fix = fix.about(restart="".join(_restart(kubectl, pod) for pod in edit.pods))
+            fix = fix.about(restart="".join(_write_restart_commands(kubectl, pod) for pod in edit.pods))
     if edit.removes_a_template:
         return fix.then(_LEFT_BEHIND)
     is_another_edit = "volumeClaimTemplates" in edit.fields and not (edit.growth or edit.adds_a_template)
     return fix.then(_OLD_CLAIMS) if is_another_edit else fix
 
 
-def _restart(kubectl: tuple[str, ...], pod: str) -> str:
-    waits = (_command(*kubectl, "wait", f"pod/{pod}", f"--for={state}", "--timeout=10m") for state in _STATES)
-    return _command(*kubectl, "delete", "pod", pod) + "".join(waits)
+def _write_restart_commands(kubectl: tuple[str, ...], pod: str) -> str:
+    """Return the lines to paste that delete one pod, and wait until it is back and ready."""
+    waits = (_write_command(*kubectl, "wait", f"pod/{pod}", f"--for={state}", "--timeout=10m") for state in _STATES)
+    return _write_command(*kubectl, "delete", "pod", pod) + "".join(waits)
 
 
-def _patches(kubectl: tuple[str, ...], edit: StatefulSetEdit) -> Iterator[str]:
+def _write_resize_commands(kubectl: tuple[str, ...], edit: StatefulSetEdit) -> Iterator[str]:
+    """Yield a `kubectl patch pvc` line to paste for each claim template that grows, which resizes its claims."""
     for size, claims in edit.growth:
         patch = json.dumps({"spec": {"resources": {"requests": {"storage": size.text}}}}, separators=(",", ":"))
-        yield _command(*kubectl, "patch", "pvc", *claims, "--patch", patch)
+        yield _write_command(*kubectl, "patch", "pvc", *claims, "--patch", patch)
 
 
-def _command(*words: str) -> str:
+def _write_command(*words: str) -> str:
+    """Return the words as a shell command to paste: quoted, escaped and indented, with a newline in front."""
     return f"\n{PASTE}{inert(shlex.join(words))}"
 
 
-def _public(value: Value) -> str | None:
+def _read_public_text(value: Value) -> str | None:
+    """Return the value's text, or None if it is secret, unknown or no string."""
     return None if value.secret else value.text
