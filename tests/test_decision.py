@@ -135,9 +135,9 @@ def test_the_other_guards_approval_covers_what_follows_from_a_loss_but_not_its_c
 @pytest.mark.parametrize(("follows_from", "flaws"), [((Approvable(PROD),), []), ((), [Flaw.UNUSED])])
 def test_an_approval_is_used_by_what_follows_from_its_resource(follows_from, flaws):
     history, under = History(), policy(of_the_stack={Waiver("prod", LATER, origin=Origin.STACK): REPLACEMENT})
-    history.usage.meet(under, PROD, lambda rule: True)
-    history.usage.use(under, entry(REPLACEMENT, loss(follows_from=follows_from)))
-    assert [flawed.flaw for flawed in history.usage.flawed(under)] == flaws
+    history.usage.note_resource(under, PROD, lambda rule: True)
+    history.usage.note_finding(under, entry(REPLACEMENT, loss(follows_from=follows_from)))
+    assert [flawed.flaw for flawed in history.usage.find_flawed(under)] == flaws
 
 
 @pytest.mark.parametrize(

@@ -292,7 +292,7 @@ def test_no_approval_covers_a_state_that_cannot_be_read(resource):
 
 
 @pytest.mark.parametrize("resource", ["demo-dev", "*", ROOT_STACK.urn])
-@pytest.mark.parametrize("part", ["session.tracker.plan_stack", "rules.guards.selection._guards_of_a_loss"])
+@pytest.mark.parametrize("part", ["session.tracker.plan_stack", "rules.guards.selection._list_guards_of_a_loss"])
 def test_nor_a_crash_which_advises_no_waiver(resource, part):
     with mock.patch(f"policies.{part}", side_effect=KeyError("hush")):
         outcome = replay(before=[PROD], config=approved_everywhere(resource))

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from ..inputs.configuration.keys import ConfigurationError, misspelling, read_settings
 from ..inputs.json_file import read_bytes
-from ..model.settings import DATA_LOSS, GUARDS, Level, Settings, is_guarded
+from ..model.settings import DATA_LOSS, GUARDS, Level, Settings, reads_prior_state
 from ..model.text import listing, quote
 from ..model.waiver import ASK_WHY
 from ..rules import RULES
@@ -37,7 +37,7 @@ def check_configuration(file: str) -> Iterator[str]:
     default, _ = _entry(document, "all", "advisory")
     levels = {guard: _entry(document, guard, default) for guard in GUARDS}
     guards = {guard: Settings(level, has_keys=bool(keys)) for guard, (level, keys) in levels.items()}
-    if DATA_LOSS in document and guards[DATA_LOSS].is_on and not is_guarded(guards):
+    if DATA_LOSS in document and guards[DATA_LOSS].is_on and not reads_prior_state(guards):
         yield (
             f"{DATA_LOSS} guards nothing, as the other two guards are disabled and its entry is the same as the "
             'default. Make it mandatory, or give it a key such as "stackWaivers": true'

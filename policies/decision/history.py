@@ -26,14 +26,14 @@ class StackWaiverUsage:
     departed: set[Waiver] = field(default_factory=set)
     """The approvals whose resource is in neither the program nor the state."""
 
-    def meet(self, policy: WaiverPolicy, urn: str, is_judged_by: Callable[[Rule], bool]) -> None:
+    def note_resource(self, policy: WaiverPolicy, urn: str, is_judged_by: Callable[[Rule], bool]) -> None:
         """Mark each stack waiver that names this URN as met, and as judged if `is_judged_by` accepts its rule."""
         for waiver, rule in policy.find_stack_waivers(urn):
             self.met.add(waiver)
             if is_judged_by(policy.rules[rule]):
                 self.judged.add(waiver)
 
-    def use(self, policy: WaiverPolicy, entry: Entry) -> None:
+    def note_finding(self, policy: WaiverPolicy, entry: Entry) -> None:
         """Mark the stack waivers that name a finding's resources as met, and as used if they cover its fields.
 
         Which guard needs an approval can differ between a preview and its update, so a finding of either guard uses the
@@ -56,7 +56,7 @@ class StackWaiverUsage:
         approvals = (waiver for waiver in policy.stack_waivers.rule_of if waiver.is_approval)
         self.departed = {waiver for waiver in approvals if waiver not in self.met and waiver not in in_the_state}
 
-    def flawed(self, policy: WaiverPolicy) -> Iterator[FlawedWaiver]:
+    def find_flawed(self, policy: WaiverPolicy) -> Iterator[FlawedWaiver]:
         """Yield each of the stack's waivers that is malformed, does not count, or is no longer needed.
 
         The waivers of a rule that is off are passed over.
@@ -113,7 +113,7 @@ class History:
         A reminder is for a waiver that lacks a reason or is about to expire. `waived` has the last call's waived
         entries, which are not in the history yet.
         """
-        yield from self.usage.flawed(policy)
+        yield from self.usage.find_flawed(policy)
         last = History()
         last.add(waived)
         for waiver, rule in sorted((self.relied_on | last.relied_on).items(), key=lambda item: item[0].place):

@@ -135,7 +135,7 @@ class Resource:
             if self.name_was_defaulted is None:
                 return name.absent or bool(_GENERATED_GCP_NAME.fullmatch(name.text or ""))
             return name.absent or self.name_was_defaulted
-        return generated_kubernetes_name(self.inputs)
+        return has_generated_kubernetes_name(self.inputs)
 
     @property
     def protection(self) -> Protection | None:
@@ -201,7 +201,7 @@ def was_defaulted(stored_inputs: Value, field: str) -> bool:
     return any(key.text == field for key in stored_inputs["__defaults"].elements())
 
 
-def generated_kubernetes_name(inputs: Value) -> bool | None:
+def has_generated_kubernetes_name(inputs: Value) -> bool | None:
     """Say whether a Kubernetes object's name is left to be generated. Return None if its metadata is unknown."""
     metadata = inputs["metadata"]
     if metadata.unknown:

@@ -122,7 +122,7 @@ def previews_again(settings: Mapping[str, Settings]) -> bool:
     return previews_first(settings) and _is_any_blocking(settings, *GUARDS)
 
 
-def is_guarded(settings: Mapping[str, Settings]) -> bool:
+def reads_prior_state(settings: Mapping[str, Settings]) -> bool:
     """Say whether a run reads the prior state, as it does if a guard is on or an outage rule blocks.
 
     Pulumi does not tell a default level from one that was chosen. So where the first two guards are disabled,

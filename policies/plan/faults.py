@@ -11,7 +11,7 @@ from .context import PlanContext
 from .evidence.outputs import OutputsWitness, is_deployed
 
 
-def list_urns_at_a_resource(
+def choose_urns_for_unreadable_state(
     engine: Engine, types: GuardedTypes, resource: Resource, stack_shows_cloud: bool
 ) -> list[str]:
     """Return the resource's URN in a list if an unreadable state is to be reported on it, or an empty list.
@@ -25,7 +25,9 @@ def list_urns_at_a_resource(
     return [resource.urn] if types.guards(resource.type) or (is_last_chance and comes_first) else []
 
 
-def list_urns_at_the_end(types: GuardedTypes, stack: StackSnapshot, stack_shows_cloud: bool) -> list[str]:
+def choose_urns_for_unreadable_state_at_the_end(
+    types: GuardedTypes, stack: StackSnapshot, stack_shows_cloud: bool
+) -> list[str]:
     """Return the URNs on which an unreadable state is to be reported at the end of the run.
 
     They are those of the guarded resources. With none, it is the stack's, if the stack shows GCP or Kubernetes.

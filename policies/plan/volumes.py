@@ -11,7 +11,7 @@ from ..model.change import Change
 from ..model.loss import Loss, LossKind
 from ..model.prior import Deployed
 from ..model.release import address_of
-from ..model.resource import generated_kubernetes_name
+from ..model.resource import has_generated_kubernetes_name
 from ..model.value import UNKNOWN, Value
 from .context import PlanContext
 from .diff.claims import (
@@ -173,7 +173,7 @@ def _find_fate_of_surviving_claims(loss: Loss, old: Deployed) -> DataFate:
     if loss.how in _NOT_REPLACED or old.release:
         return DataFate.CLAIMS_STAY
     moves = loss.cause.kind is KUBERNETES_PROVIDER or any(change.path == ("provider",) for change in loss.changes)
-    if generated_kubernetes_name(old.inputs):
+    if has_generated_kubernetes_name(old.inputs):
         return DataFate.CLAIMS_ORPHANED
     if moves or old is not loss.cause or loss.declared is None:
         return DataFate.CLAIMS_STAY

@@ -178,7 +178,7 @@ class Session:
         found += self._checks.check_resource(resource, self._is_watched, self._read_prior_state)
         self._checks.keep(resource.urn, found)
         if self._stack_waivers.rule_of:
-            self._history.usage.meet(self._policy, resource.urn, partial(self._can_judge, resource))
+            self._history.usage.note_resource(self._policy, resource.urn, partial(self._can_judge, resource))
         return found, [loss for changes in planned if not changes.is_of_an_own_preview for loss in changes.losses]
 
     def _check_stack(self, stack: StackSnapshot) -> list[RuleFinding]:
@@ -243,7 +243,7 @@ class Session:
         entries = list(map(self._build_entry, found))
         if self._stack_waivers.rule_of:
             for entry in entries:
-                self._history.usage.use(self._policy, entry)
+                self._history.usage.note_finding(self._policy, entry)
         return self._decide_entries(entries)
 
     def _decide_entries(self, entries: Sequence[Entry]) -> Decision:

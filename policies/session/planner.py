@@ -25,7 +25,7 @@ from ..plan.evidence.destroy import DestroyWitness
 from ..plan.evidence.outputs import OutputsWitness
 from .clusters import ClusterReader
 from .previews import PreviewRunner
-from .receipts import is_all_safe, list_conditions, uses_a_receipt, write_receipt
+from .receipts import is_all_safe, list_conditions, make_receipt, uses_a_receipt
 from .tracker import PlanTracker, SavedPreviewTracker
 from .update import UpdateChecker
 
@@ -99,7 +99,7 @@ class RunPlanner:
         """
         self._program[resource.urn] = resource
         if self._prior is None:
-            urns = faults.list_urns_at_a_resource(self.engine, self._types, resource, self._shows_cloud)
+            urns = faults.choose_urns_for_unreadable_state(self.engine, self._types, resource, self._shows_cloud)
             return [self._build_unreadable_state_faults(urns)] if urns else []
         if self.engine.destroys:
             return []
@@ -113,7 +113,7 @@ class RunPlanner:
         """
         if self._prior is None:
             self._whole_preview = ChangeSet(faults=(Fault(stack.urn, FaultKind.UNREADABLE),))
-            urns = faults.list_urns_at_the_end(self._types, stack, self._shows_cloud)
+            urns = faults.choose_urns_for_unreadable_state_at_the_end(self._types, stack, self._shows_cloud)
             return [self._build_unreadable_state_faults(urns, stack.urn)]
         if self.engine.destroys and not self._source.read().plan:
             return []
@@ -135,7 +135,7 @@ class RunPlanner:
         context = self._tracker.context
         is_inline = bool(CommandLine(process.arguments).inline_program)
         if is_all_safe(context, preview) or (is_inline and not self._can_run_twice):
-            leave_receipt(process, self._invocation, write_receipt(context, preview, self._list_conditions(process)))
+            leave_receipt(process, self._invocation, make_receipt(context, preview, self._list_conditions(process)))
         elif is_inline:
             leave_receipt(process, self._invocation, Receipt(self._list_conditions(process)))
 

@@ -80,7 +80,7 @@ def is_all_safe(context: PlanContext, preview: ChangeSet) -> bool:
     )
 
 
-def write_receipt(context: PlanContext, preview: ChangeSet, conditions: Mapping[str, str]) -> Receipt:
+def make_receipt(context: PlanContext, preview: ChangeSet, conditions: Mapping[str, str]) -> Receipt:
     """Build and return the receipt of a preview that has ended. This writes no file.
 
     It has digests of the changed inputs of each resource that was fully known and in no loss or doubt. With more than

@@ -16,7 +16,7 @@ from ..model.resource import Resource
 from ..model.urn import is_beneath
 from ..plan import plan_kept_resource
 from ..plan.context import PlanStepResult
-from ..plan.evidence.charts import is_rendered, list_unrendered_charts
+from ..plan.evidence.charts import comes_from_a_chart, list_unrendered_charts
 from .previews import PreviewRunner
 from .receipts import find_differences
 from .tracker import PlanTracker
@@ -220,7 +220,7 @@ class UpdateChecker:
         at_risk, shown = self._unrendered.at_risk, self._unrendered.shown
         if resource.urn in at_risk:
             return resource.type in WARN_IF_UNRENDERED
-        return bool(at_risk) and resource.urn not in shown and is_rendered(resource.urn)
+        return bool(at_risk) and resource.urn not in shown and comes_from_a_chart(resource.urn)
 
     def _doubt_charts(self, waiting: Mapping[str, Collection[str]]) -> list[Doubt]:
         """Return a doubt for each chart that is still unrendered and may drop a guarded resource.

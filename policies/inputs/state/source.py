@@ -18,7 +18,7 @@ from ...model.engine import Engine
 from ...model.invocation import Invocation
 from ...model.prior import PriorState, StateError
 from ...model.resource import Resource
-from ...model.settings import AUTO, Settings, guarded_types, is_guarded, prior_state
+from ...model.settings import AUTO, Settings, guarded_types, prior_state, reads_prior_state
 from ...model.text import quote
 from ..engine.flags import CommandLine, with_flags
 from ..engine.process import EngineProcess, find_engine
@@ -36,7 +36,7 @@ class LiveSource(StateSource):
 
     def __init__(self, settings: Mapping[str, Settings], invocation: Invocation) -> None:
         self._location, self._types, self._invocation = prior_state(settings), guarded_types(settings), invocation
-        self._is_wanted = is_guarded(settings)
+        self._is_wanted = reads_prior_state(settings)
         self.is_a_file = self._location != AUTO
         self._process: EngineProcess | None = None
         self._mentions_cloud = False

@@ -9,7 +9,7 @@ from ...model.change import Change
 from ...model.kubernetes import namespace_of
 from ...model.path import Path
 from ...model.prior import Deployed
-from ...model.resource import Resource, generated_kubernetes_name
+from ...model.resource import Resource, has_generated_kubernetes_name
 from ...model.value import Value
 from .base import CompleteDiff, data_replaces, list_paths_under
 from .edits import find_secret_path, pair_children
@@ -56,7 +56,7 @@ def _find_name_change(resource: Resource, old_inputs: Value, live: Value) -> Ite
     old, new = old_inputs["metadata"]["name"], resource.inputs["metadata"]["name"]
     if old.text and old.text == new.text:
         return
-    if resource.has_generated_name and generated_kubernetes_name(old_inputs) is not False:
+    if resource.has_generated_name and has_generated_kubernetes_name(old_inputs) is not False:
         return
     if old.text is None and not live["metadata"]["name"].absent:
         old = live["metadata"]["name"]

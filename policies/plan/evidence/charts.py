@@ -24,11 +24,11 @@ class Charts:
         preview, if the object comes from no chart or manifest, or if the chart was rendered or has left the program.
         """
         deployed = self._context.prior.resources
-        if not self._context.engine.preview or not is_rendered(old.urn):
+        if not self._context.engine.preview or not comes_from_a_chart(old.urn):
             return None
         chart = old.parent
         for _ in lineage(old.urn):  # A group of manifests holds files, which hold the objects.
-            if chart in deployed and is_rendered(chart):
+            if chart in deployed and comes_from_a_chart(chart):
                 chart = deployed[chart].parent
         successor = self._observer.successor(chart)
         if chart in deployed and successor is None:
@@ -57,9 +57,9 @@ def list_unrendered_charts(preview: ChangeSet) -> UnrenderedCharts:
     """
     doubts = (doubt for doubt in preview.doubts if doubt.why is DoubtCause.UNRENDERED)
     at_risk = {doubt.urn: [old.urn for old in doubt.at_risk] for doubt in doubts}
-    return UnrenderedCharts(at_risk, frozenset(filter(is_rendered, preview.after if at_risk else ())))
+    return UnrenderedCharts(at_risk, frozenset(filter(comes_from_a_chart, preview.after if at_risk else ())))
 
 
-def is_rendered(urn: str) -> bool:
+def comes_from_a_chart(urn: str) -> bool:
     """Say whether the resource with this URN comes from a chart or a manifest, going by its ancestors' types."""
     return any(kind.family.renders_objects for kind in lineage(urn)[:-1])

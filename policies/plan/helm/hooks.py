@@ -11,7 +11,7 @@ from ...model.release import HOOK, has_failed, make_installed_object, type_of
 from ...model.resource import Resource
 from ...model.value import Value
 from ..context import PlanContext
-from .installed import render_upgrade
+from .installed import require_upgrade_render
 from .upgrade import find_upgrade
 
 _ON_UPGRADE, _ON_INSTALL = {"pre-upgrade", "post-upgrade"}, {"pre-install", "post-install"}
@@ -29,7 +29,7 @@ def find_recreated_hooks(context: PlanContext, old: Deployed, release: Resource)
         return
     if (upgrade := find_upgrade(old, release)) is None or not upgrade.is_certain:
         return
-    rendered = render_upgrade(context, old, release, upgrade)
+    rendered = require_upgrade_render(context, old, release, upgrade)
     has_never_run = has_failed(old) and not upgrade.before.is_upgrade
     have_run = set() if old.stored("disableWebhooks").flag or has_never_run else _ON_INSTALL
     if upgrade.before.is_upgrade and not old.stored("disableCRDHooks").flag:

@@ -22,7 +22,7 @@ from ..merge import Evidence, evidence_of_a_doubt, evidence_of_a_loss
 from ..reach.effects import list_effects_on_contents
 from ..reach.graph import LinkKind
 from ..volumes import find_stateful_set_edit
-from .refusals import find_refused_changes, is_refused_whole
+from .refusals import find_refused_changes, is_refused_under_force_update
 from .upgrade import Upgrade, find_upgrade, read_deployed_chart
 
 
@@ -70,7 +70,7 @@ def require_render(context: PlanContext, releases: Iterable[Deployed]) -> None:
         raise InputNeededError(*requests)
 
 
-def render_upgrade(context: PlanContext, old: Deployed, release: Resource, upgrade: Upgrade) -> Rendered:
+def require_upgrade_render(context: PlanContext, old: Deployed, release: Resource, upgrade: Upgrade) -> Rendered:
     """Return the old and the new render of an upgrade, or raise InputNeededError to ask for them.
 
     If the upgrade has an obstacle, ask for nothing, and return an empty render that holds only that obstacle.
@@ -113,7 +113,7 @@ def find_losses_in_an_upgrade(
     may_be_upgraded_unseen = upgrade.obstacle is DoubtCause.HIDDEN_INPUTS and is_updated is None
     if not (upgrade.is_certain or is_updated or may_be_upgraded_unseen):
         return [], ()
-    rendered = render_upgrade(context, old, release, upgrade)
+    rendered = require_upgrade_render(context, old, release, upgrade)
     if rendered.obstacle:
         doubt = Doubt(old, release.urn, rendered.obstacle, detail=rendered.error)
         return [evidence_of_a_doubt(doubt, list_effects_on_contents(old, objects, certain=False))], ()
@@ -211,7 +211,7 @@ def _find_refusal(
         set_edit = edit if installed.kind is STATEFUL_SET else None
         return Refusal(release.urn, installed, certain, set_edit=set_edit), None
     if installed.kind is CLAIM and release.inputs["forceUpdate"].flag:
-        is_refused = is_refused_whole(installed.owner, now, rendered.looks_up_claims or is_post_rendered)
+        is_refused = is_refused_under_force_update(installed.owner, now, rendered.looks_up_claims or is_post_rendered)
         if is_refused:
             return Refusal(release.urn, installed, (), is_forced=True), None
         if is_refused is None:

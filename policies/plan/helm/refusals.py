@@ -57,7 +57,7 @@ def find_refused_changes(kind: Kind, old: Value, new: Value) -> Iterator[Change]
             yield Change(before.at(_SIZE), after.at(_SIZE))
 
 
-def is_refused_whole(release: Deployed, claim: Value, looks_up_claims: bool) -> bool | None:
+def is_refused_under_force_update(release: Deployed, claim: Value, looks_up_claims: bool) -> bool | None:
     """Say whether the API server refuses a claim that Helm overwrites under forceUpdate, or None if it may.
 
     The overwrite would remove the class and the volume that the cluster chose. `claim` is the new manifest, and

@@ -75,7 +75,7 @@ class Layout:
         own = [read_deployed_pool(old, zones) for old in self.node_pools(cluster)]
         return own + list(self.other_pools(cluster, cluster.inputs))
 
-    def as_new(self, new: Resource, cluster: Deployed, default_zones: tuple[str, ...] | None) -> Pool:
+    def read_new_pool(self, new: Resource, cluster: Deployed, default_zones: tuple[str, ...] | None) -> Pool:
         """Return the Pool for a NodePool that the run creates in this cluster.
 
         For a pool with GPUs, it records whether the cluster has a pool without any, which decides GKE's GPU taint.
@@ -197,7 +197,7 @@ def list_new_pools(context: PlanContext, cluster: Deployed, default_zones: tuple
         reference = new.inputs["cluster"].text
         may_be_in_it = not (name and reference) or reference.rpartition("/")[2] == name
         if may_be_in_it and not context.engine.skips(new.urn):
-            yield layout_of(context.prior).as_new(new, cluster, default_zones)
+            yield layout_of(context.prior).read_new_pool(new, cluster, default_zones)
 
 
 def makes_nodes_on_demand(cluster: Value) -> bool:

@@ -30,7 +30,7 @@ def view_cluster(context: PlanContext, cluster: Deployed) -> ClusterView | None:
     return context.progress.cluster_views[request]
 
 
-def sort_workloads(
+def split_own_from_foreign(
     context: PlanContext, objects: Sequence[Deployed], view: ClusterView
 ) -> tuple[list[Deployed], list[Workload]]:
     """Return this stack's resources on the cluster, and the live workloads that are not among them.

@@ -17,7 +17,7 @@ from ..evidence.witness import StackWitness
 from ..reach.graph import LinkKind
 from .fit import Needs, fit_in_zone, fit_on_pool
 from .layout import is_of_another_stack, layout_of, list_new_pools, makes_nodes_on_demand, read_deployed_pool
-from .live import add_foreign_nodes, has_nodes_made_on_demand, sort_workloads, view_cluster
+from .live import add_foreign_nodes, has_nodes_made_on_demand, split_own_from_foreign, view_cluster
 from .nodes import Pool, read_cluster_zones
 from .offerings import find_diminished, list_taken
 from .storage import PodStorage, Storage
@@ -69,7 +69,7 @@ class _ClusterChange:
             return
         foreign: list[Workload] = []
         if seen:
-            self._objects, foreign = sort_workloads(self._context, self._objects, seen)
+            self._objects, foreign = split_own_from_foreign(self._context, self._objects, seen)
         workloads = list_workloads(self._context, self._objects, self._find_successor, with_releases=bool(was - now))
         workloads = [
             one
@@ -143,7 +143,7 @@ class _ClusterChange:
             if is_gone and new and not old.is_leftover:
                 # A policy is shown a replacement's old name, as the engine has the new one generated afterwards.
                 former = old.stored("name").text if new.has_generated_name else None
-                yield self._layout.as_new(new, cluster, zones)._replace(former_name=former)
+                yield self._layout.read_new_pool(new, cluster, zones)._replace(former_name=former)
         yield from list_new_pools(self._context, cluster, zones)
         yield from self._layout.other_pools(cluster, self._inputs)
 

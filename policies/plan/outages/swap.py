@@ -10,7 +10,7 @@ from ...model.prior import Deployed, PriorState
 from ..context import PlanContext
 from .fit import Needs, fit_on_pool
 from .layout import is_of_another_stack, layout_of, list_new_pools, read_deployed_pool
-from .live import add_foreign_nodes, sort_workloads, view_cluster
+from .live import add_foreign_nodes, split_own_from_foreign, view_cluster
 from .nodes import Pool, read_cluster_zones
 from .offerings import offers_all
 from .storage import Storage
@@ -33,7 +33,7 @@ def plan_swap(context: PlanContext, old: Deployed, is_leaving: bool) -> Swap:
     view = view_cluster(context, cluster) if cluster else None
     is_seen = view is not None and view.failure is None
     if view and is_seen:
-        objects, foreign = sort_workloads(context, objects, view)
+        objects, foreign = split_own_from_foreign(context, objects, view)
         pools = add_foreign_nodes(pools, pools, view)
     storage = Storage(context, objects, view if is_seen else None)
     workloads = [storage.with_its_disks(one) for one in (*list_workloads(context, objects), *foreign)]

@@ -65,7 +65,10 @@ class _AliasInheritance:
         alias = Alias(parent.new.urn, parent.old)
         if kind_of(parent.new.type) is CHART:
             names, program = ReleaseNames(parent.old.urn, parent.new.urn), self._matches.program
-            shown = (names.show_in(child.old, program[child.new.urn]) for child in self._list_matched_children(parent))
+            shown = (
+                names.explain_an_edit_to(child.old, program[child.new.urn])
+                for child in self._list_matched_children(parent)
+            )
             is_renamed = name_of(parent.old.urn) != name_of(parent.new.urn)
             prefixes = (_find_resource_prefix(parent.old, child.old) for child in self._list_matched_children(parent))
             alias = alias._replace(needs_its_release_name=is_renamed and any(shown), resource_prefix=next(prefixes, ""))

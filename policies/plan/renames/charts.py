@@ -31,7 +31,7 @@ class ReleaseNames:
         was, now = change.old.text, change.new.text
         return was is not None and now is not None and self._strip_release_words(was) == self._strip_release_words(now)
 
-    def show_in(self, old: Deployed, new: Resource) -> bool:
+    def explain_an_edit_to(self, old: Deployed, new: Resource) -> bool:
         """Say whether the new release name explains at least one edit between an object's old and new inputs."""
         return any(map(self.explain, find_edits(old.inputs, new.inputs)))
 
@@ -51,7 +51,7 @@ class ReleaseNames:
             new = by_name.pop((normalise_type(old.type), self._strip_release_words(old_name)), None)
             if (
                 new
-                and comparison.is_in_place(old, new)
+                and comparison.is_in_the_same_place(old, new)
                 and comparison.differs_only_in(old, new, self._make_change_filter(old))
             ):
                 yield old, new

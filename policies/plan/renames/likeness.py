@@ -10,7 +10,7 @@ from ...model.path import Path, covers
 from ...model.prior import Deployed
 from ...model.release import address
 from ...model.rename import Likeness
-from ...model.resource import Resource, generated_kubernetes_name, is_default_provider, was_defaulted
+from ...model.resource import Resource, has_generated_kubernetes_name, is_default_provider, was_defaulted
 from ...model.value import Value
 from ..diff.edits import find_edits
 from ..evidence.witness import StackWitness
@@ -36,7 +36,7 @@ def has_generated_name(resource: Deployed | Resource) -> bool:
     """
     kind, inputs = resource.kind, resource.inputs
     if kind.family.has_uid:
-        return bool(generated_kubernetes_name(inputs))
+        return bool(has_generated_kubernetes_name(inputs))
     if isinstance(resource, Resource) and kind.family.is_bridged:
         return bool(resource.has_generated_name)
     if inputs["__defaults"].is_list:
@@ -90,7 +90,7 @@ class Comparison:
         inputs.
         """
         if (name := self.fixed_name(new)) is not None:
-            is_the_same = name == old.stored(*old.kind.name_path).text and self.is_in_place(old, new)
+            is_the_same = name == old.stored(*old.kind.name_path).text and self.is_in_the_same_place(old, new)
             return Likeness.NAME if is_the_same else None
         ignored: tuple[Path, ...] = ()
         if has_generated_name(old) and has_generated_name(new):
@@ -98,7 +98,7 @@ class Comparison:
         elif old.inputs.at(old.kind.name_path).unknown:  # It is encrypted, so it may be any other.
             return None
         is_the_same = self.differs_only_in(old, new, lambda change: any(covers(path, change.path) for path in ignored))
-        return Likeness.INPUTS if is_the_same and self.is_in_place(old, new) else None
+        return Likeness.INPUTS if is_the_same and self.is_in_the_same_place(old, new) else None
 
     def differs_only_in(self, old: Deployed, new: Resource, is_allowed: Callable[[Change], bool]) -> bool:
         """Say whether every difference between the old and the new inputs passes `is_allowed`, or does not count.
@@ -120,7 +120,7 @@ class Comparison:
             for change in find_edits(old.inputs, new.inputs)
         )
 
-    def is_in_place(self, old: Deployed, new: Resource) -> bool:
+    def is_in_the_same_place(self, old: Deployed, new: Resource) -> bool:
         """Say whether two resources are in the same place.
 
         In Kubernetes, that is the same namespace of the same cluster. Elsewhere it is the same project, location and

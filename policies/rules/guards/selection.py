@@ -26,7 +26,7 @@ def select_findings(guard: str, run: ChangeSet) -> Iterator[Finding]:
         if guard in guards:
             yield word_fault(run, fault)._replace(yields_to=guards[: guards.index(guard)])
     for loss in run.losses:
-        guards = _guards_of_a_loss(run, loss)
+        guards = _list_guards_of_a_loss(run, loss)
         reporting = guards[1:] if loss.is_repeat else guards  # The first guard has reported what a repeat repeats.
         if guard in reporting:
             yield word_loss(run, loss)._replace(yields_to=guards[: guards.index(guard)])
@@ -60,7 +60,7 @@ def _word_doubt_for_a_guard(run: ChangeSet, doubt: Doubt) -> Finding:
     return word_doubt(run, doubt)._replace(fields=fields, shared_cause=shared_cause)
 
 
-def _guards_of_a_loss(run: ChangeSet, loss: Loss) -> tuple[str, ...]:
+def _list_guards_of_a_loss(run: ChangeSet, loss: Loss) -> tuple[str, ...]:
     """Return the names of the guards that can report the loss, in their order of precedence."""
     if loss.is_of_data:
         return (DATA_LOSS,)

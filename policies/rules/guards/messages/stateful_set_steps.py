@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ....model.advice import StatefulSetEdit
 from ....model.fix import Fix
 from ....model.prior import Deployed
-from ....model.resource import generated_kubernetes_name
+from ....model.resource import has_generated_kubernetes_name
 from ....model.text import PASTE, inert
 from ....model.value import Value
 
@@ -54,7 +54,7 @@ def advise_stateful_set_steps(old: Deployed, edit: StatefulSetEdit) -> Fix:
     steps = [_TO_GROW, _RESIZE] if edit.growth else [_TO_CHANGE]
     if "selector" in edit.fields:
         steps.append(_RELABEL)
-    if not old.release and generated_kubernetes_name(old.inputs):
+    if not old.release and has_generated_kubernetes_name(old.inputs):
         steps.append(_PIN)
     steps += [_ACCEPT, _ORPHAN] if old.release else [_ORPHAN, _REFRESH]
     steps.append(_DEPLOY)
