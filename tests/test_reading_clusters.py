@@ -122,7 +122,25 @@ def test_a_preview_that_does_not_know_the_kubeconfig_leaves_it_to_the_update(kub
     old, new = (kubernetes_provider(kubeconfig=one, clusterIdentifier="a") for one in (kubeconfig(), UNKNOWN))
     outcome = reading(new, before=[changed(SHOP, provider=old)])
     assert (blocked(outcome), calls()) == ([], "")
-    assert "will read the cluster in the update" in outcome.doubts
+    assert "this preview cannot read the cluster" in outcome.doubts
+    with_no_later_look = reading(new, before=[changed(SHOP, provider=old)], preview_first=False)
+    assert blocked(with_no_later_look) == ["unchecked-change"]
+
+
+@pytest.mark.parametrize(
+    "answer", ['Error from server (NotFound): namespaces "shop" not found', {"metadata": {"uid": "b"}}]
+)
+def test_another_connection_counts_only_if_it_finds_the_same_namespace(kubectl, answer):
+    kubectl({"/api/v1/namespaces/shop": answer})
+    assert blocked(reading(PROD, before=[PROD, SHOP])) == ["unchecked-change"]
+
+
+def test_a_claim_that_waits_for_its_pod_to_go_still_has_data_and_an_ephemeral_one_has_none(kubectl):
+    waiting, scratch = listed("waiting", "scratch")["items"]
+    waiting["metadata"]["deletionTimestamp"] = "2026-01-01T00:00:00Z"
+    scratch["metadata"]["ownerReferences"] = [{"kind": "Pod", "controller": True}]
+    kubectl({CLAIMS: {"items": [waiting, scratch]}})
+    assert 'It takes with it PersistentVolumeClaim "waiting".' in delete_the_namespace().text(DELETION)
 
 
 def test_a_namespace_that_goes_with_its_cluster_is_not_read(kubectl):

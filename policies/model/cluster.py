@@ -20,6 +20,8 @@ class Connection(NamedTuple):
     """Hosts, or names of contexts. The first context of the user's own kubeconfig that has one of them is used."""
     awaited_provider: str = ""
     """The URN of a provider whose settings a preview does not show. They are used once it has registered."""
+    is_a_substitute: bool = False
+    """It is not the provider's own, so only a uid that matches shows that it leads to the same cluster."""
 
     def __repr__(self) -> str:
         return "Connection(...)"

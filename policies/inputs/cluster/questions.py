@@ -74,7 +74,7 @@ class ClusterQueries:
             objects = self._read_all(kubectl, self._find_guarded(kubectl), name)
         else:
             objects = self._read_defined(kubectl, live["spec"])
-        objects = tuple(one for one in objects if not _is_short_lived(one))
+        objects = tuple(one for one in objects if not _is_scratch_claim(one))
         volumes: tuple[Deployed, ...] = ()
         with suppress(ClusterError):  # They only tell which data stays.
             volumes = self._read_volumes(kubectl) if any(one.kind is CLAIM for one in objects) else ()
@@ -161,10 +161,8 @@ def _path_of(api: str) -> str:
     return f"/apis/{api}" if "/" in api else f"/api/{api}"
 
 
-def _is_short_lived(live: Deployed) -> bool:
-    """Say whether the object is being deleted already, or is a pod's own scratch claim."""
-    metadata = live.inputs["metadata"]
-    owners = metadata["ownerReferences"].elements()
-    is_scratch = live.kind is CLAIM and any(one["kind"].text == "Pod" and one["controller"].flag for one in owners)
-    is_of_a_set = any(one["kind"].text == "StatefulSet" for one in owners)
-    return not metadata["deletionTimestamp"].absent or (is_scratch and not is_of_a_set)
+def _is_scratch_claim(live: Deployed) -> bool:
+    """Say whether the object is an ephemeral claim, which lasts only as long as its pod."""
+    owners = live.inputs["metadata"]["ownerReferences"].elements()
+    is_of_a_pod = live.kind is CLAIM and any(one["kind"].text == "Pod" and one["controller"].flag for one in owners)
+    return is_of_a_pod and not any(one["kind"].text == "StatefulSet" for one in owners)

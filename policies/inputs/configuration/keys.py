@@ -117,8 +117,7 @@ GUARD_KEYS = [
     Key(
         "previewFirst",
         "preview_first",
-        "[Run the preview that an update skips](runners.md). It is on by default if any guard, or "
-        "`stranded-workload`, is mandatory. Set it on any one guard. If two disagree, `true` wins",
+        "[Run the preview that an update skips](runners.md#turning-the-preview-on-or-off)",
         {"type": "boolean"},
         _flag,
     ),

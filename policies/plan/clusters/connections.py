@@ -28,9 +28,9 @@ def connect_as_provider(context: PlanContext, urn: str, is_moved: bool) -> Conne
         return connection
     twins = (one for one in context.progress.providers.values() if _is_on_one_cluster(one.inputs, settings))
     if twin := next(twins, None):
-        return connection_of(twin.inputs) or Connection(awaited_provider=twin.urn)
+        return (connection_of(twin.inputs) or Connection(awaited_provider=twin.urn))._replace(is_a_substitute=True)
     host = _read_server_host(settings)
-    return Connection(own_context_for=(host,)) if host else None
+    return Connection(own_context_for=(host,), is_a_substitute=True) if host else None
 
 
 def connect_to_a_cluster(context: PlanContext, cluster: Deployed, providers: Iterable[Deployed]) -> Connection:

@@ -65,10 +65,11 @@ class ContentsFinder:
         None is added if the cluster cannot be read, which is noted in `unread`, or if it has another holder than the
         state's, which is noted in `faults`. An object that an `unsure` effect names keeps its entry from the state.
         """
-        view = self._find_view(loss, holder)
+        view = self._find_view(loss, holder, recorded_uid=contents.resource.id)
         if view.failure:
             why, detail = view.failure.why, view.failure.detail
-            settled_by = SettledBy.UPDATE if why is DoubtCause.PROVIDER_AWAITED else SettledBy.NOTHING
+            is_read_later = why is DoubtCause.PROVIDER_AWAITED and self._context.engine.previews_first
+            settled_by = SettledBy.UPDATE if is_read_later else SettledBy.NOTHING
             doubt = Doubt(holder.resource, loss.urn, why, detail=detail, settled_by=settled_by)
             self.unread.append(UnreadContents(doubt, [contents._replace(certain=False), *unsure]))
             return sure
@@ -85,7 +86,7 @@ class ContentsFinder:
                 sure.append(contents._replace(resource=resource))
         return sure
 
-    def _find_view(self, loss: Loss, holder: Effect) -> ClusterView:
+    def _find_view(self, loss: Loss, holder: Effect, recorded_uid: str) -> ClusterView:
         """Return what the cluster has answered about the holder's contents.
 
         If it has not been asked yet, add the request to `missing` and return an empty view. If no provider can reach
@@ -98,9 +99,12 @@ class ContentsFinder:
         if connection is None or (connection.awaited_provider and is_too_late):
             return _PROVIDER_GONE
         request = ClusterRequest(connection, holder.resource)
-        if request not in self._context.progress.cluster_views:
+        if (view := self._context.progress.cluster_views.get(request)) is None:
             self.missing[request] = None
-        return self._context.progress.cluster_views.get(request, ClusterView())
+            return ClusterView()
+        # Two private clusters can have one address.
+        is_the_same_holder = bool(view.holder_uid) and recorded_uid in ("", view.holder_uid)
+        return _PROVIDER_GONE if connection.is_a_substitute and not (view.failure or is_the_same_holder) else view
 
     def _is_only_rendered(self, holder: Deployed) -> bool:
         """Say whether the holder's provider writes YAML to a directory, and so deletes nothing on a cluster."""

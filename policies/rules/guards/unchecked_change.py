@@ -1,7 +1,6 @@
-"""A doubt is a loss that the pack can neither confirm nor rule out. The finding names the resource at risk, what hides
-the answer, and how to get it. **A mandatory guard reports its own doubts, and blocks them.** This rule reports the
-rest: those whose guard only warns or has `allowUnchecked`, and those that the update will settle in time.
-[Guards](../guards.md#when-the-pack-cannot-tell) has the details.
+"""This rule warns of [a doubt](../guards.md#when-the-pack-cannot-tell). The finding names the resource at risk, what
+hides the answer, and how to get it. **A mandatory guard reports its own doubts, and blocks them.** This rule reports
+the rest: those whose guard only warns or has `allowUnchecked`, and those that the update will settle in time.
 
 The update settles these, before anything is lost:
 
@@ -24,7 +23,8 @@ The engine's steps settle these, and mostly a preview's outputs do too. So they 
 Nothing settles these:
 
 - The pack cannot run the preview that an update skips.
-- A Namespace or a definition is deleted, and an object that may be in it is on another provider. Two providers are on
+- A Namespace or a definition is deleted, and the pack [cannot read the cluster](../shared-clusters.md).
+- The same with `readCluster` off, where an object that may be in it is on another provider. Two providers are on
   different clusters only if their `context`, server or `clusterIdentifier` differs. The same goes for a secret name or
   namespace that no id gives away, such as that of an object in a Release.
 - After CLI 3.260, a new URN has the id of a resource that left the program.

@@ -149,7 +149,7 @@ DOUBTS: dict[DoubtCause, tuple[str, Fix | None]] = {
         ),
     ),
     DoubtCause.PROVIDER_AWAITED: (
-        _MAY_LOSE + "The settings of its provider are not known yet, so the pack will read the cluster in the update.",
+        _MAY_LOSE + "The settings of its provider are not known yet, so this preview cannot read the cluster.",
         _TARGET,
     ),
     DoubtCause.LOOKS_ITSELF_UP: (
