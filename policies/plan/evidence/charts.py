@@ -21,7 +21,9 @@ class Charts:
         """Return the URN of a missing object's chart, if the preview may have been unable to render that chart.
 
         That happens when the chart's values or its provider's settings are not known yet. Return None if the run is no
-        preview, if the object comes from no chart or manifest, or if the chart was rendered or has left the program.
+        preview, if the object comes from no chart or manifest, if the chart has left the program, or if it was rendered
+        and the provider's settings are known. If the observer cannot tell, a chart counts as unrendered only if it is
+        still in the stack with no child left, and this object's parent had several.
         """
         deployed = self._context.prior.resources
         if not self._context.engine.preview or not comes_from_a_chart(old.urn):

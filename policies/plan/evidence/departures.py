@@ -22,7 +22,8 @@ def find_departures(context: PlanContext, observer: StackWitness) -> tuple[list[
     """Return the evidence that resources which could take something guarded with them are gone after the run.
 
     It comes in three lists: losses for what is created anew, losses for what is deleted, and doubts for what only seems
-    to be deleted. Retained resources are left out.
+    to be deleted. Retained resources are left out. Only an unrendered chart or a possible state migration makes a
+    deletion doubtful.
     """
     watched = _list_watched_resources(context)
     missing = [old for old in watched if observer.has_left(old) and not old.retained]
@@ -62,7 +63,8 @@ def _list_watched_resources(context: PlanContext) -> list[Deployed]:
 def _describe_deletion(context: PlanContext, old: Deployed) -> Evidence:
     """Return the evidence that the run deletes this resource.
 
-    The loss of a leftover also names the unfinished replacement that left it behind.
+    The deletion of a leftover, which is the old copy from an unfinished replacement, is a LEFTOVER_DELETED loss that
+    names that replacement.
     """
     loss = Loss(old, old.urn, LossKind.DELETED)
     if old.is_leftover:
@@ -74,7 +76,8 @@ def _find_created_anew(context: PlanContext, observer: StackWitness, watched: li
     """Yield a loss for each watched resource that the run creates anew, except leftovers and retained resources.
 
     Either the observer shows that, or the resource had been deleted by the time that its replacement was found. A loss
-    that an earlier finding has reported is marked as a repeat.
+    that an earlier finding has reported is marked as a repeat. In an update with a refresh, the observer's word does
+    not count.
     """
     engine, progress = context.engine, context.progress
     # After a refresh, an update may have made again what someone had deleted by hand.
@@ -100,7 +103,8 @@ def _find_created_anew(context: PlanContext, observer: StackWitness, watched: li
 def _list_replaced_sources(context: PlanContext, member: Member, unknown: tuple[Path, ...]) -> tuple[Approvable, ...]:
     """Return the replaced resources that make the member's `unknown` fields unknown, each with its changed fields.
 
-    An example is a random suffix with a new keeper.
+    These are the state's resources that feed such a field's top-level property, and that the run has been found to
+    lose. An example is a random suffix with a new keeper.
     """
     urns = sorted({urn for path in unknown for urn in member.uses(str(path[0]))})
     sources = (context.prior.resources[urn] for urn in urns if urn in context.prior.resources)
@@ -112,7 +116,7 @@ def _find_doubtful_deletions(observer: StackWitness, missing: list[Deployed]) ->
     """Return doubts for those of the missing resources that may not be deleted after all.
 
     There is one doubt for each chart that the preview could not render, and one for each new resource to which a state
-    migration may have moved a missing one.
+    migration may have moved a missing one. Leftovers are never in doubt, and the chart takes precedence if both apply.
     """
     charts = Charts(observer)
     groups: dict[tuple[str, DoubtCause], list[Effect]] = defaultdict(list)

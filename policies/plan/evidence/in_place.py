@@ -27,7 +27,8 @@ def find_losses_in_place(
 
     That covers the objects that a Helm upgrade loses, a cluster's default pool, and edits that erase data. Any resource
     but a Release gets nothing if it is lost already. `is_updated` is the other witnesses' word on whether the engine
-    updates the resource at all, or None if they cannot tell.
+    updates the resource at all, or None if they cannot tell. Only a Release's upgrade uses it. An erasing edit that
+    ignoreChanges covers does not count.
     """
     if old.kind.family.installs_objects:
         return find_losses_in_an_upgrade(context, old, new, is_updated)
@@ -48,7 +49,8 @@ def _find_default_pool_removal(context: PlanContext, old: Deployed, cluster: Res
     """Yield a loss if the run turns on removeDefaultNodePool for a cluster that still has its default pool.
 
     That edit is an update, in which the provider deletes the pool of the default name. Yield a doubt instead if the old
-    setting or the cluster's list of pools cannot be read.
+    setting or the cluster's list of pools cannot be read. The loss also takes any NodePool of this stack that manages
+    the default pool.
     """
     new = cluster.inputs["removeDefaultNodePool"]
     if not new.flag or (was := old.stored("removeDefaultNodePool")).flag:

@@ -30,7 +30,11 @@ class OutputsWitness(StackWitness):
         self._kept: dict[Deployed, bool | None] = {}
 
     def testify(self, context: PlanContext, old: Deployed, new: Resource) -> Sequence[Evidence]:
-        """Return the evidence Safe if the outputs show the resource kept, Lost if created anew, or else Unknown."""
+        """Return the evidence Safe if the outputs show the resource kept, Lost if created anew, or else Unknown.
+
+        It is always one piece, with no loss attached. Each says whether a Release is updated, and Safe holds only for
+        the fields that a preview knew.
+        """
         is_kept, is_updated = self.is_kept(old), self.is_updated(old)
         if is_kept:
             return [Evidence(Answer.SAFE, knew=find_fields_known_in_a_preview(new), is_updated=is_updated)]
@@ -58,6 +62,7 @@ class OutputsWitness(StackWitness):
 
         Before CLI 3.163 the state has no replaceOnChanges. Under a refresh it lacks the drift, and as a preview with
         read-only credentials looks the same, that doubt is left for the update. In any other run, yield nothing.
+        Objects that are already gone, or that the program does not declare, are left out.
         """
         engine, progress = self.context.engine, self.context.progress
         hides_options = engine.version < CASCADE_READS_OPTIONS
@@ -88,7 +93,11 @@ class OutputsWitness(StackWitness):
         return self._kept[old]
 
     def _awaits_a_block(self, old: Deployed) -> bool:
-        """Say whether only unknown blocks could replace the resource, so that the update has to decide."""
+        """Say whether only unknown blocks could replace the resource, so that the update has to decide.
+
+        False if the program has not declared it, or if the update cannot decide, as `find_blocks_left_for_the_update`
+        defines.
+        """
         declared = self.context.progress.declared.get(old)
         return declared is not None and bool(find_blocks_left_for_the_update(self.context, old, declared))
 
@@ -148,7 +157,9 @@ class OutputsWitness(StackWitness):
         """Say whether `member` is the deployed resource (True) or one created anew (False), or return None if unclear.
 
         A Kubernetes provider is kept if anything on it is, an object is judged by its uid, and a Release is kept if a
-        preview lists its objects. Anything else is judged by its id, which a preview lacks for a replacement.
+        preview lists its objects. Anything else is judged by its id, which a preview lacks for a replacement. A
+        provider or a Release never gets False, and a missing id is unclear in an update or if only unknown blocks may
+        replace the resource. A different id counts only under the same URN and with fully known inputs.
         """
         if old.kind is KUBERNETES_PROVIDER:  # Had it moved, nothing on it would be kept.
             on_provider = (managed for managed in self._by_provider[old.urn] if managed.kind is not old.kind)
@@ -169,7 +180,9 @@ class OutputsWitness(StackWitness):
         """Say by its uid whether a Kubernetes object is kept (True) or created anew (False), or return None if unclear.
 
         An object with the same uid is still created anew if the provider has applied over it under a new field manager.
-        One that a preview gives no uid is created anew if it is renamed, or if it needed no update.
+        One that a preview gives no uid is created anew if it is renamed, or if it needed no update. If the old uid is
+        encrypted, a preview keeps an object that has a resourceVersion, unless its provider overwrites existing
+        objects.
         """
         before, after = old.outputs, member.output("metadata")
         uid = before["metadata"]["uid"].text
@@ -221,7 +234,8 @@ def _is_previewed_on_server(resource: Resource) -> bool:
 def _overwrites_existing_objects(provider: Deployed | None) -> bool:
     """Say whether the provider creates an object by applying it, and so returns the uid of one that is there already.
 
-    It does with upsertExistingObjects, and before version 4.29.
+    It does with upsertExistingObjects, and before version 4.29. A provider that is None, or whose version cannot be
+    read, counts as the newest.
     """
     settings = provider.inputs if provider else Value()
     return settings["upsertExistingObjects"].flag is True or parse_version(settings["version"].text) < (4, 29)

@@ -29,7 +29,8 @@ class InputsWitness(Witness):
 
         A resource that is already gone, or that the run skips, is Safe and left alone. A loss lists the other approvals
         that also cover it. Under a refresh the state may be stale, so an update leaves such a loss for a preview to
-        settle.
+        settle. That holds only for a type with a table, a loss with no trigger, and an update that has not asked the
+        engine yet.
         """
         engine = context.engine
         if old in context.progress.gone or (engine.skips(new.urn) and engine.skips(old.urn)):
@@ -63,7 +64,8 @@ def list_approvables_of_the_preview(
 def _was_unknown(context: PlanContext, old: Deployed, change: Change) -> bool:
     """Say whether the preview probably lacked this change's new value, as the field is fed by a replaced resource.
 
-    The sign is that the old value contains the id or an output of a resource that this update has replaced.
+    The sign is that the old value contains the id or an output of a resource that this update has replaced. Only the
+    resources that feed the field's top-level property count, and only an old value that is text.
     """
     sources = (context.prior.resources.get(urn) for urn in old.uses.get(str(change.path[0]), ()))
     replaced = (source for source in sources if source and source in context.progress.lost_by)

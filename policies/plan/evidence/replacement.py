@@ -67,7 +67,8 @@ def _choose_fate(context: PlanContext, resource: Resource, asks_to_delete_first:
     """Return how the resource is replaced: deleted first, replaced as usual, or renewed if it is an unmoved provider.
 
     The deleteBeforeReplace option, if set, overrides `asks_to_delete_first`, which is the provider's wish.
-    `config_moves` says whether a provider's new settings may reach another place.
+    `config_moves` says whether a provider's new settings may reach another place. On an old CLI, an unmoved provider is
+    replaced as usual too.
     """
     option = resource.options.delete_before_replace
     if asks_to_delete_first if option is None else option:
@@ -81,7 +82,7 @@ def _provider_deletes_first(resource: Resource, changes: list[Change]) -> bool:
     """Say whether the provider asks to delete the resource before replacing it for these changes.
 
     pulumi-kubernetes asks for that only if the successor would collide, so not if the name or the namespace is certain
-    to change.
+    to change. False if there are no changes, or if the resource is not one that its provider deletes first.
     """
     if not changes or not resource.provider_deletes_first:
         return False
@@ -103,7 +104,8 @@ def _list_triggers(context: PlanContext, old: Deployed, resource: Resource) -> t
 def _find_watched_edits(old: Deployed, inputs: Value, resource: Resource) -> list[Change]:
     """Return the edits that the deployed replaceOnChanges covers, and the uncertain edits that may hide such a field.
 
-    The program's own option cannot be seen.
+    The program's own option cannot be seen. If the provider has not checked the inputs, every edit is returned as
+    uncertain.
     """
     if not old.replace_on_changes:
         return []
@@ -121,7 +123,9 @@ def _find_provider_move(context: PlanContext, old: Deployed, resource: Resource)
     """Return the changes by which a move to another provider replaces the resource, or may. Empty if none does.
 
     On an old CLI any move replaces it, except one between default providers. Otherwise only a Kubernetes provider that
-    reaches another place does. A provider that is only renamed with an alias is no move.
+    reaches another place does. A provider that is only renamed with an alias is no move. A certain move is one change,
+    between the providers' names, and a possible one is an uncertain change for each setting that may differ. The result
+    is also empty if either provider is not known.
     """
     now = resource.provider
     was = context.prior.resources.get(old.provider)
@@ -157,7 +161,11 @@ def _find_possible_replacement(
     def doubt(
         why: DoubtCause, paths: Iterable[Path], deletes_first: bool = False, config_moves: bool = True
     ) -> Evidence:
-        """Return the evidence of a doubt that rests on these fields, with the replacement as an uncertain effect."""
+        """Return the evidence of a doubt that rests on these fields, with the replacement as an uncertain effect.
+
+        `deletes_first` is the provider's wish to delete first, and `config_moves` says whether a provider's new
+        settings may reach another place. They decide the effect's fate.
+        """
         starts = (Effect(old, _choose_fate(context, resource, deletes_first, config_moves), certain=False),)
         fields = tuple(dict.fromkeys(paths))
         return Evidence(Answer.UNKNOWN, Doubt(old, resource.urn, why, fields), starts, rests_on=fields)
@@ -183,7 +191,8 @@ def _choose_doubt_cause(resource: Resource, changes: list[Change]) -> DoubtCause
     """Return why the pack cannot tell whether these changes replace the resource.
 
     In order: an old value is encrypted, a new one is unknown, the table does not list the field, a connection setting
-    may reach another cluster, or a deciding switch is unknown.
+    may reach another cluster, or a deciding switch is unknown. A table is blamed whenever the type has one and the
+    inputs were checked, and a change of provider counts as a connection setting.
     """
     if not all(change.old.fully_known for change in changes):
         return DoubtCause.ENCRYPTED

@@ -55,8 +55,10 @@ def _find_causes(
 ) -> Iterator[Deployed]:
     """Yield the resources, among the `earlier` replacements, whose replacement explains this one, likeliest first.
 
-    With no changes, these are the resources that it depends on. With changes, yield one resource, and only if every
-    change comes from an earlier replacement: a taint or an edit of the resource's own is explained by none.
+    With no changes, these are its provider, what its replaceWith and deletedWith name and, if the step gives no reason,
+    what feeds its inputs; those that are deleted first lead. With changes, yield one resource, and only if every change
+    comes from an earlier replacement. Yield nothing for a tainted resource, or for a guarded and retained one with a
+    certain change.
     """
     # A chain's account leaves out what is retained, and that it starts empty would then go unsaid.
     if old.tainted or (old.guarded and old.retained and any(change.certain for change in changes)):
@@ -84,7 +86,8 @@ def _comes_from(change: Change, source: ReplacementStep) -> bool:
     """Say whether the change's new value may come from `source`: it is unknown, has its name, or is one of its inputs.
 
     A dependency alone does not show that. It is of a whole top-level property, in which something else may have been
-    edited.
+    edited. The name is the physical name of the source's successor, and may be any part of the value. A known value
+    that is not text never matches.
     """
     if not change.new.fully_known:
         return True

@@ -22,7 +22,9 @@ def find_changes_behind(step: EngineStep, old: Deployed) -> list[Change]:
 
     A move to another provider is the only change, if the engine names it. Otherwise the first source with an answer is
     used: the tables, as they tell an edit from drift, then the provider's own diff, then any edit, and last the
-    properties that the engine names.
+    properties that the engine names. Only changes under the step's reasons count, if it gives any, and a cloud
+    resource's generated name never does. A step with no new resource, or one forced by a taint or --replace alone, has
+    none.
     """
     new = step.new
     if new is None or step.reasons == (_FORCED,):
@@ -52,7 +54,11 @@ def find_changes_behind(step: EngineStep, old: Deployed) -> list[Change]:
 
 
 def find_trigger_behind(step: EngineStep, old: Deployed) -> Trigger:
-    """Return what triggers a replacement that no change explains: a taint, the --replace flag, or UNEXPLAINED."""
+    """Return what triggers a replacement that no change explains: a taint, the --replace flag, or UNEXPLAINED.
+
+    The flag is assumed if the engine gives "id" as a reason, and the resource has neither replaceWith nor a
+    replacementTrigger.
+    """
     if old.tainted:
         return Trigger.TAINT
     is_flag = _FORCED in step.reasons and not (old.replace_with or old.has_replacement_trigger)

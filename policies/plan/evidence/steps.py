@@ -53,7 +53,8 @@ class StepsWitness(StackWitness):
 
         A replacement that is planned only on an unknown block gives no evidence in the preview's context, and a doubt
         in the update's. A resource that the preview did not see gives none either, except that a default provider is
-        Safe.
+        Safe. Only in the preview's context does Lost carry the loss, and only for the resource that starts a chain.
+        Safe also says whether a step updates the resource, and which fields it leaves untouched.
         """
         if blocks := self._blocks.get(new.urn):
             # The prediction is not enough to call it safe, as it cannot see an option such as replaceOnChanges.
@@ -82,17 +83,29 @@ class StepsWitness(StackWitness):
         return [evidence]
 
     def knew_all_of(self, context: PlanContext, old: Deployed, new: Resource) -> bool:
-        """Say whether the preview planned this resource with the values that the update has for it."""
+        """Say whether the preview planned this resource with the values that the update has for it.
+
+        True also if the preview replaces it for more than an unknown block, whatever its values, or if it is a default
+        provider that the preview did not list.
+        """
         return any(one.knew == ALL_FIELDS for one in self.testify(context, old, new))
 
     def lacked_values_of(self, new: Resource) -> bool:
-        """Say whether the preview had an unknown value for this resource, or did not have the resource at all."""
+        """Say whether the preview had an unknown value for this resource, or did not have the resource at all.
+
+        Unknown settings of its provider count too. A default provider that the preview did not list gives False.
+        """
         if (seen := self._plan.program.get(new.urn)) is None:
             return not (new.is_provider and new.is_default_provider)
         return find_fields_known_in_a_preview(seen) != ALL_FIELDS
 
     def _find_fields_still_known(self, context: PlanContext, old: Deployed, seen: Resource, now: Resource) -> Fields:
-        """Return the fields that the preview knew, and that still have the values that it saw."""
+        """Return the fields that the preview knew, and that still have the values that it saw.
+
+        `seen` is the resource in the preview, and `now` is the same in this run. Also left out are a changed provider,
+        a hidden field that has changed since and that the step does not change, and, for an updated type with a table,
+        a hidden value that a changing resource feeds.
+        """
         gaps = [edit.path for edit in find_edits(seen.inputs, now.inputs) if edit.certain]
         # A preview prints no secret. One that varies from run to run counts as seen only if the step changes it.
         changed = self._updated[seen.urn].changed if seen.urn in self._updated else ()
@@ -163,7 +176,8 @@ def _describe_chains(context: PlanContext, steps: Sequence[EngineStep]) -> Itera
     """Yield each resource that starts a chain of replacements, with one piece of evidence for the whole chain.
 
     The evidence has the first resource's loss, and an effect for each resource in the chain. A lone replacement is a
-    chain of one.
+    chain of one. The loss also has the other approvals that cover it: that of the one nearest guarded victim of an
+    unguarded resource, or else that of the changes that are known.
     """
     guarded, by_urn = context.graph.guarded, {step.urn: step for step in steps}
     effects: dict[Deployed, Effect] = {}
@@ -204,7 +218,11 @@ def _is_unknown(change: Change) -> bool:
 
 
 def _find_sources_of_unknowns(root: ReplacementStep, steps: dict[str, EngineStep]) -> Iterator[Approvable]:
-    """Yield each changing resource that feeds the unknown values that replace `root`, with its changed fields."""
+    """Yield each changing resource that feeds the unknown values that replace `root`, with its changed fields.
+
+    A source counts if it has one of `steps`, which are by URN, and feeds the top-level property of such a value. A
+    secret does not count as unknown.
+    """
     fields = {str(change.path[0]) for change in root.changes if _is_unknown(change)}
     for urn in sorted({urn for field in fields for urn in root.step.uses.get(field, ())}):
         if urn in steps:

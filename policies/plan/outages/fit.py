@@ -59,7 +59,8 @@ _UNREADABLE = Requirement(Value(), None, ())
 def read_pod_constraints(pod: Value) -> list[Constraint]:
     """Return the constraints that a pod's spec puts on a node's labels.
 
-    They come from its nodeSelector, the gVisor runtime class, and its required node affinity.
+    They come from its nodeSelector, the gVisor runtime class, and its required node affinity. An unknown nodeSelector
+    or affinity gives a constraint that cannot be judged.
     """
     selector = pod["nodeSelector"]
     labels = [Requirement(Value(key, secret=selector.secret), "In", (value,)) for key, value in selector.items()]
@@ -115,7 +116,11 @@ def _read_selector_term(term: Value) -> list[Requirement]:
 
 
 def fit_on_pool(needs: Needs, pool: Pool) -> Fit:
-    """Return whether these needs are met in any of the pool's zones, with an obstacle if they are met in none."""
+    """Return whether these needs are met in any of the pool's zones, with an obstacle if they are met in none.
+
+    The answer is None if no zone is certain to fit but one may. An obstacle other than a volume's affinity is
+    preferred.
+    """
     fits = [fit_in_zone(needs, pool, zone) for zone in pool.zones or (None,)]
     answer = any_of(one.answer for one in fits)
     # In the volume's own zone, the obstacle is the real one.
@@ -127,7 +132,8 @@ def fit_in_zone(needs: Needs, pool: Pool, zone: str | None) -> Fit:
     """Return whether the pool's nodes in one zone meet these needs, with the first obstacle if they do not.
 
     It checks, in order, that the pool has nodes, then labels, disk types, GPUs and TPUs, and taints. `zone` is None if
-    the pool's zones are not known.
+    the pool's zones are not known. The answer is None if no check fails but one cannot be judged. GPUs, TPUs and taints
+    are checked only for a pod.
     """
     fits = [Fit(pool.has_nodes, Obstacle(pool.label, ObstacleKind.NO_NODES))]
     fits += (_check_constraint(constraint, pool, zone) for constraint in needs.constraints)
@@ -153,7 +159,11 @@ def _check_constraint(constraint: Constraint, pool: Pool, zone: str | None) -> F
 
 
 def _check_requirement(requirement: Requirement, pool: Pool, zone: str | None) -> bool | None:
-    """Say whether the labels of the pool's nodes in this zone meet one requirement, or None if that cannot be told."""
+    """Say whether the labels of the pool's nodes in this zone meet one requirement, or None if that cannot be told.
+
+    It knows In, NotIn, Exists, DoesNotExist, and Gt or Lt with one whole number; anything else gives None. A pool that
+    gets a generated name is known not to have its former one.
+    """
     key, operator, values = requirement.key, requirement.operator, requirement.values
     if key.text is None:
         return None
@@ -194,7 +204,12 @@ def _check_taints(needs: Needs, pod: Value, pool: Pool) -> Iterator[Fit]:
 
 
 def _is_tolerated(taint: Value, needs: Needs, pod: Value) -> bool | None:
-    """Say whether the pod tolerates the taint, by itself or by what the cluster adds to it. None if that is unclear."""
+    """Say whether the pod tolerates the taint, by itself or by what the cluster adds to it. None if that is unclear.
+
+    The cluster adds a toleration of a NO_SCHEDULE taint for gVisor, for an extended resource that the pod asks for, and
+    for certain labels that `needs` selects on. An untolerated taint is unclear if the pod has a runtime class other
+    than gVisor.
+    """
     key, runtime, tolerations = taint["key"].text or "", pod["runtimeClassName"], pod["tolerations"]
     if taint["effect"].text == "NO_SCHEDULE":
         is_sandboxed = key == gke.SANDBOX and runtime.text == gke.GVISOR
@@ -213,14 +228,20 @@ def _is_tolerated(taint: Value, needs: Needs, pod: Value) -> bool | None:
 
 
 def _list_extended_resources(pod: Value) -> set[str]:
-    """Return the extended resources, such as GPUs, that the pod's containers or init containers ask for, by name."""
+    """Return the extended resources, such as GPUs, that the pod's containers or init containers ask for, by name.
+
+    Any name with a slash in the limits or requests counts, unless its amount is zero.
+    """
     containers = (*pod["containers"].elements(), *pod["initContainers"].elements())
     amounts = (item for one in containers for part in ("limits", "requests") for item in one["resources"][part].items())
     return {name for name, amount in amounts if "/" in name and amount.plain() not in (0, "0")}
 
 
 def _check_toleration(toleration: Value, taint: Value) -> bool | None:
-    """Say whether one toleration matches the taint's key, effect and value, or None if a deciding part is unknown."""
+    """Say whether one toleration matches the taint's key, effect and value, or None if a deciding part is unknown.
+
+    An empty key or effect matches any, and the operator Exists matches any value.
+    """
 
     def is_same(ours: Value, theirs: Value) -> bool | None:
         """Say whether two texts are equal, taking an absent one as empty, or return None if either is unknown."""

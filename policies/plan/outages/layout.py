@@ -33,7 +33,8 @@ class Layout:
     def cluster_of(self, pool: Deployed) -> Deployed | None:
         """Return the cluster that a NodePool is in: this stack's, or else a stand-in for another stack's.
 
-        Return None if the state has no such cluster and the pool's id names none.
+        Return None if the state has no such cluster and the pool's id names none. Only a cluster that is certain to
+        hold the pool, and is no leftover, counts as this stack's.
         """
         holders = (holder for holder, certain in self._holders.of(pool) if certain and holder.kind is CLUSTER)
         return next((holder for holder in holders if not holder.is_leftover), None) or self._find_foreign_cluster(pool)
@@ -78,7 +79,8 @@ class Layout:
     def read_new_pool(self, new: Resource, cluster: Deployed, default_zones: tuple[str, ...] | None) -> Pool:
         """Return the Pool for a NodePool that the run creates in this cluster.
 
-        For a pool with GPUs, it records whether the cluster has a pool without any, which decides GKE's GPU taint.
+        For a pool with GPUs, it records whether the cluster has a pool without any, which decides GKE's GPU taint. That
+        is None if it cannot be told, as may be for another stack's cluster.
         """
         pool = Pool(new.label, new.inputs, Value(), new.urn, default_zones, is_deployed=False)
         if not pool.has_resource(GPU):
@@ -93,7 +95,9 @@ class Layout:
         """Yield the cluster's pools that are no NodePool of this stack, once the cluster has these inputs.
 
         First come its inline pools or its default pool, which have the cluster's URN. Then come those that only its
-        outputs list, which have no URN.
+        outputs list, which have no URN. If `inputs` has no inline pools, the deployed ones are used. The default pool
+        counts only if it is not removed, and the outputs list it or have no list; an unknown list gives one unknown
+        pool.
         """
         zones, live = read_cluster_zones(inputs, cluster.outputs), cluster.outputs["nodePools"]
         listed = {pool["name"].text: pool for pool in live.elements()}
@@ -191,7 +195,11 @@ def read_deployed_pool(old: Deployed, default_zones: tuple[str, ...] | None) -> 
 
 
 def list_new_pools(context: PlanContext, cluster: Deployed, default_zones: tuple[str, ...] | None) -> Iterator[Pool]:
-    """Yield the pools that the run creates, and that may be in this cluster."""
+    """Yield the pools that the run creates, and that may be in this cluster.
+
+    A pool may be in it if its `cluster` input ends in the cluster's name, or if either cannot be read. Pools that the
+    run skips are left out, and `default_zones` are the cluster's.
+    """
     name = cluster.stored("name").text
     for new in context.progress.new_pools:
         reference = new.inputs["cluster"].text

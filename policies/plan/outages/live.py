@@ -35,7 +35,8 @@ def split_own_from_foreign(
 ) -> tuple[list[Deployed], list[Workload]]:
     """Return this stack's resources on the cluster, and the live workloads that are not among them.
 
-    `objects` are those that the state shows to be on it. A live uid, or Helm's annotations, can show more.
+    `objects` are those that the state shows to be on it. A live uid, or Helm's annotations, can show more. A live
+    workload that is being deleted is left out of the second list.
     """
     resources = context.prior.resources.values()
     owners = {old.outputs["metadata"]["uid"].text: old for old in resources if old.kind in WORKLOADS}
@@ -59,7 +60,8 @@ def add_foreign_nodes(pools: Iterable[Pool], own: Sequence[Pool], view: ClusterV
     """Return `pools`, with the live nodes of other stacks in the place of what the cluster's outputs last listed.
 
     `own` are the pools before the run, and the nodes of those that this stack declares are not added. Nodes that are
-    alike make one pool. A listed pool that can scale up still counts, as it may have no node.
+    alike make one pool. A listed pool that can scale up still counts, as it may have no node. Only pools with no URN
+    and no autoscaling are dropped, and unschedulable nodes are not added.
     """
     names = {pool.name.text for pool in own if pool.urn}
     nodes = (node.inputs for node in view.objects if node.kind is NODE)
@@ -77,7 +79,10 @@ def has_nodes_made_on_demand(view: ClusterView) -> bool:
 
 
 def _read_nodes_as_pools(nodes: Iterable[Value]) -> Iterator[Pool]:
-    """Yield a Pool for each schedulable live node, with its labels, zone, machine type and lasting taints."""
+    """Yield a Pool for each schedulable live node, with its labels, zone, machine type and lasting taints.
+
+    The hostname label is left out, and the taints' effects are given GKE's spelling.
+    """
     for node in nodes:
         if not node["spec"]["unschedulable"].off:
             continue

@@ -46,7 +46,8 @@ class Pool(NamedTuple):
     def setting(self, *path: str) -> Value:
         """Return the value that the pool has at this path once its inputs are applied.
 
-        That is the input, or the live value if the input is left out and GKE then keeps what it has.
+        That is the input, or the live value if the input is left out and GKE then keeps what it has. GKE keeps the
+        settings in KEPT_IF_LEFT_OUT, and all of nodeConfig if that whole block is left out.
         """
         given, live = self.inputs.at(path), self.live.at(path)
         is_left_to_gke = path[-1] in KEPT_IF_LEFT_OUT or (self.inputs[path[0]].absent and path[0] == "nodeConfig")
@@ -68,7 +69,11 @@ class Pool(NamedTuple):
 
     @property
     def has_nodes(self) -> bool | None:
-        """Whether the pool has nodes, or None if that is unknown. One that can scale up counts as having some."""
+        """Whether the pool has nodes, or None if that is unknown. One that can scale up counts as having some.
+
+        Without autoscaling, nodeCount decides, or else a new pool's initialNodeCount. A deployed pool with no count has
+        nodes.
+        """
         autoscaling = self.inputs["autoscaling"]
         if autoscaling.unknown:
             return None
@@ -81,7 +86,11 @@ class Pool(NamedTuple):
         return None if count.unknown else count.number != 0
 
     def list_taints(self) -> list[Taint]:
-        """Return the taints that keep pods off its nodes, or may: its own, and those that GKE adds."""
+        """Return the taints that keep pods off its nodes, or may: its own, and those that GKE adds.
+
+        Taints that were added by hand count only while the declared ones equal the deployed ones. An unknown list gives
+        a single uncertain taint.
+        """
         declared = self.setting("nodeConfig", "taints")
         if declared.unknown:
             return [Taint(declared, None)]
@@ -96,7 +105,11 @@ class Pool(NamedTuple):
         return [taint for taint in taints if taint.keeps_off is not False]
 
     def has_resource(self, name: str) -> bool | None:
-        """Say whether the nodes have the GPUs or TPUs that a container asks for by this name. None if unknown."""
+        """Say whether the nodes have the GPUs or TPUs that a container asks for by this name. None if unknown.
+
+        Any name but the GPU's is taken for a TPU's. A live node's labels decide, or else guestAccelerators for a GPU,
+        or else the machine family.
+        """
         if self.node_labels is not None:
             return (gke.ACCELERATOR if name == gke.GPU else gke.TPU_ACCELERATOR) in self.node_labels
         accelerators, family = self.setting("nodeConfig", "guestAccelerators"), self._family
@@ -118,7 +131,8 @@ class Pool(NamedTuple):
     def _foresee_taints(self) -> dict[str, bool | None]:
         """Return, for the key of each taint that GKE can add, whether the pool gets it, or None if that is unknown.
 
-        If GKE reports the pool's effective taints, they decide all but the taint for Arm.
+        If GKE reports the pool's effective taints, they decide all but the taint for Arm. The taints are those for
+        GPUs, TPUs, gVisor, Windows and Arm. Without that report, the GPU taint of a deployed GPU pool is unknown.
         """
         family, image = self._family, self.setting("nodeConfig", "imageType")
         behaviour = self.setting("nodeConfig", "taintConfig", "architectureTaintBehavior")

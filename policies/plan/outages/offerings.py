@@ -10,13 +10,21 @@ from .nodes import Pool
 
 
 def find_diminished(before: Sequence[Pool], after: Sequence[Pool]) -> list[Pool]:
-    """Return this stack's pools that had nodes, and for which no one pool after the run offers all that they did."""
+    """Return this stack's pools that had nodes, and for which no one pool after the run offers all that they did.
+
+    A pool after the run counts if it may have nodes, may offer each label, zone and common disk type, and adds no
+    taint.
+    """
     staying = [pool for pool in after if pool.has_nodes is not False]
     return [old for old in before if old.urn and old.has_nodes and not any(offers_all(new, old) for new in staying)]
 
 
 def list_taken(diminished: Sequence[Pool], after: Sequence[Pool]) -> tuple[Offering, ...]:
-    """Return what the diminished pools offered and no pool in `after` that may have nodes does, each thing once."""
+    """Return what the diminished pools offered and no pool in `after` that may have nodes does, each thing once.
+
+    An offering is a label, a zone, a common disk type, or having no taint. One that a remaining pool may offer is not
+    taken.
+    """
     staying = [pool for pool in after if pool.has_nodes is not False]
     offered = (offering for pool in diminished for offering in _list_offerings(pool))
     taken = (offering for offering in offered if not any(_may_offer(pool, offering) for pool in staying))
@@ -35,14 +43,18 @@ def _list_offerings(pool: Pool) -> Iterator[Offering]:
 def offers_all(new: Pool, old: Pool, but_its_machines: bool = False) -> bool:
     """Say whether `new` has, or may have, all that `old` offers, and no taint that `old` lacks.
 
-    `but_its_machines` leaves out the labels that GKE gives a pool.
+    `but_its_machines` leaves out the labels that GKE gives a pool. The offerings are labels, zones and common disk
+    types, and only taints that are certain to keep pods off count.
     """
     offerings = (one for one in _list_offerings(old) if not (but_its_machines and gke.is_reserved(one.key.text or "")))
     return _list_taints(new) <= _list_taints(old) and all(_may_offer(new, one) for one in offerings)
 
 
 def _may_offer(pool: Pool, offering: Offering) -> bool:
-    """Say whether the pool has this offering, or may. What a preview does not know is checked when the update ends."""
+    """Say whether the pool has this offering, or may. What a preview does not know is checked when the update ends.
+
+    The exception is the pool-name label: a new pool whose name is unknown does not offer the old name.
+    """
     if offering.kind is ObstacleKind.TAINT:
         return not _list_taints(pool)
     if offering.kind is ObstacleKind.VOLUME:

@@ -27,7 +27,7 @@ def find_recreations(context: PlanContext, old: Deployed, new: Resource) -> Iter
     """Yield a Recreation for each group of nodes that the edits to a NodePool or a Cluster make GKE recreate.
 
     The resource has to be one that stays. A cluster can give one for all its nodes, and one for each inline or default
-    pool. An Autopilot cluster gives none.
+    pool. An Autopilot cluster gives none. Raise InputNeededError if a Release's chart has yet to be rendered.
     """
     whole = old.inputs, old.outputs, new.inputs
     if old.kind is NODE_POOL:
@@ -68,7 +68,9 @@ def _find_recreation(
     """Yield one Recreation if edits to any of `fields` make GKE recreate the nodes of `pools`, and else nothing.
 
     `pools` is None for all of the cluster's, and `label` names the nodes in a message. An edit that the provider
-    refuses does not count. The result also has the pace, and the stateful workloads that can run on those nodes.
+    refuses does not count. The result also has the pace, and the stateful workloads that can run on those nodes. Nor
+    does one that GKE does not act on. The start is the earliest among the edits, and no workloads are listed for
+    another stack's cluster. Raise InputNeededError if a Release's chart has yet to be rendered.
     """
     refused = [change.path for field, change in find_unsendable(new, old.outputs) if field.is_refused]
     edited = [
@@ -101,7 +103,11 @@ def _find_recreation(
 
 
 def _reaches_the_nodes(field: Recreating, change: Change, sides: _Sides) -> bool:
-    """Say whether GKE acts on an edit. It does not on another spelling of what it has, or without auto-upgrade."""
+    """Say whether GKE acts on an edit. It does not on another spelling of what it has, or without auto-upgrade.
+
+    The first applies only to a newly set field with a second spelling that already has the value. The second applies
+    only to a field that needs auto-upgrade, when autoUpgrade is set to false.
+    """
     was, live, new = sides
     if field.also_spelled and change.old.absent:
         return all(side.dotted(field.also_spelled).plain() != change.new.plain() for side in (was, live))
@@ -115,7 +121,8 @@ def _read_pace(pool: Pool, strategies: set[BlueGreen]) -> Pace:
     """Return the pace at which GKE recreates the pool's nodes, from its deployed upgradeSettings.
 
     `strategies` says, for the edits, whether GKE follows a BLUE_GREEN strategy. If it ignores that for any of them, or
-    the pool sets no pace, return the default surge.
+    the pool sets no pace, return the default surge. If that is unconfirmed for any, the pace is only marked as possibly
+    blue-green.
     """
     settings = pool.live["upgradeSettings"] if pool.live["upgradeSettings"].is_map else pool.inputs["upgradeSettings"]
     if settings["strategy"].text == "BLUE_GREEN":
@@ -151,7 +158,11 @@ def _find_changes(
 
 
 def _is_left_to_gke(resource: Resource, path: Path) -> bool:
-    """Say whether GKE keeps its deployed value at this path when the program leaves the input out."""
+    """Say whether GKE keeps its deployed value at this path when the program leaves the input out.
+
+    That goes by the type's table, KEPT_IF_LEFT_OUT and the provider's version. A path that the table lacks is kept only
+    if its last key starts with "goog-gke".
+    """
     history = load_table(resource.kind.table).get(".".join(part for part in path if isinstance(part, str)))
     if history is None:  # It is a key of a map. The provider overlooks the labels that GKE adds.
         return str(path[-1]).startswith("goog-gke")

@@ -51,7 +51,11 @@ class Storage:
         return claim in self._bound
 
     def list_by_pod(self, workload: Workload) -> list[PodStorage]:
-        """Return what each of the workload's pods mounts. Pods that are alike in that are listed once."""
+        """Return what each of the workload's pods mounts. Pods that are alike in that are listed once.
+
+        That is the known volumes and disk types behind its mounted claims and its claim templates. A workload with no
+        templates gives one entry, which may be empty.
+        """
         mounted = [(name, self._read_claim_spec((workload.namespace, name))) for name in workload.mounted_claims]
         specs = [template["spec"] for template in workload.claim_templates]
         # Where a name is secret the claims have none, but their templates still give their types.
@@ -93,7 +97,10 @@ class Storage:
         return claim.stored("spec") if claim else Value()
 
     def _find_disk_of_volume(self, volume: Value) -> str | None:
-        """Return the type of the disk that a PersistentVolume's spec stands for. None if unknown, or not a GCE disk."""
+        """Return the type of the disk that a PersistentVolume's spec stands for. None if unknown, or not a GCE disk.
+
+        The type is the one in its CSI attributes, or else the one that its StorageClass makes.
+        """
         if volume["csi"]["driver"].text not in disks.DRIVERS and volume["gcePersistentDisk"].absent:
             return None
         return volume["csi"]["volumeAttributes"]["type"].text or self._find_disk_of_class(volume)

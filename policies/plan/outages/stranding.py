@@ -30,7 +30,8 @@ def find_strandings(observer: StackWitness, program: Mapping[str, Resource]) -> 
     """Yield the outages that the run's changes to pools cause, on each cluster that the stack has or has a pool in.
 
     An outage is a stranded workload or volume, zones that claims can no longer use, or a warning that a cluster could
-    not be read. `program` has the declared resources, by URN.
+    not be read. `program` has the declared resources, by URN. Raise InputNeededError if a cluster has yet to be read,
+    or a chart to be rendered.
     """
     for cluster in layout_of(observer.context.prior).clusters:
         yield from _ClusterChange(observer, program, cluster).find_outages()
@@ -54,7 +55,9 @@ class _ClusterChange:
 
         Yield nothing if the pools keep their shapes, or if the cluster goes or makes nodes on demand. The live cluster
         is read only if a pool loses something that a pod can need, and another stack's cluster is judged only once it
-        has been read. Zones are reported only for a cluster that has not been read.
+        has been read. Zones are reported only for a cluster that has not been read. Workloads that leave the stack or
+        change provider are left out, and no zones are reported while the cluster's provider is awaited. Reading the
+        cluster adds its live objects and nodes to this comparison.
         """
         was, now = ({pool.shape() for pool in pools} for pools in (self._before, self._after))
         is_foreign = is_of_another_stack(self._cluster)
@@ -86,7 +89,12 @@ class _ClusterChange:
             yield from self._find_zones_given_up(workloads, storage)
 
     def _find_stranded(self, workloads: Sequence[Workload], storage: Storage) -> Iterator[Stranding]:
-        """Yield each workload that is stranded, and then each volume that is stranded with no workload."""
+        """Yield each workload that is stranded, and then each volume that is stranded with no workload.
+
+        Stranded means that it could run on a pool of this stack, and can run on no pool after the run. A workload is
+        reported once, for its first stranded pod, and any volume that no reported workload mounts is judged alone by
+        its affinity and disk type.
+        """
         reported: set[Deployed] = set()
         for workload in workloads:
             pods = storage.list_by_pod(workload)
@@ -192,7 +200,8 @@ class _ClusterChange:
         """Yield each set of zones that the run takes from claims whose volume is not known, with those claims' labels.
 
         A claim that a StorageClass provisions is in whichever zone its first pod ran in, so it may be in one of these.
-        The claims are the program's, those of Releases, and those that StatefulSets' templates make.
+        The claims are the program's that stay, all those of Releases that stay, and those that StatefulSets' templates
+        make. A program's claim or a template that asks for ReadWriteMany is left out.
         """
         anywhere, claimants = Needs([]), defaultdict(list)
         users: dict[Claim, Workload] = {(one.namespace, name): one for one in workloads for name in one.mounted_claims}
@@ -217,7 +226,8 @@ class _ClusterChange:
         """Return the zones in which the workload could run on this stack's pools, and can no longer run on any pool.
 
         With no workload, the needs `otherwise` are used. The result is empty if a pool that may fit has unknown zones,
-        or if the workload can run nowhere, which is reported as a Stranding.
+        or if the workload can run nowhere, which is reported as a Stranding. It is also empty if the workload has no
+        pod to place, before or after the run.
         """
         was, now = (read_needs(workload.before), read_needs(workload.after)) if workload else (otherwise, otherwise)
         if was is None or now is None:

@@ -92,7 +92,7 @@ def list_workloads(
     """Return the workloads among these resources of the stack and, if `with_releases`, inside the Releases among them.
 
     `successor` gives the declaration from which a workload's state after the run is read. Raise InputNeededError if a
-    Release's chart has yet to be rendered.
+    Release's chart has yet to be rendered. A Release whose chart cannot be rendered adds nothing.
     """
     found = [_read_declared_workload(context, old, successor(old)) for old in objects if old.kind in WORKLOADS]
     releases = (old for old in objects if old.kind is RELEASE and with_releases)
@@ -138,7 +138,11 @@ def _build_render_request(context: PlanContext, old: Deployed, new: Resource | N
 
 
 def _read_release_workloads(context: PlanContext, request: RenderRequest, new: Resource | None) -> Iterator[Workload]:
-    """Yield each deployed workload of a Release from the finished render of this request. Nothing if that failed."""
+    """Yield each deployed workload of a Release from the finished render of this request. Nothing if that failed.
+
+    If the request has no upgrade, a workload stays as deployed. The manifests are marked secret if `new` has secret
+    inputs as a whole.
+    """
     rendered, release = context.progress.rendered[request.key], request.release
     after: Manifest = rendered.after if request.after else rendered.before
     if rendered.obstacle:
@@ -158,7 +162,8 @@ def find_tenants(pools: Sequence[Pool], others: Sequence[Pool], workloads: Itera
     """Return the labels of the workloads that can run on `pools`, split by whether they may also run on `others`.
 
     Of the workloads that can run only on `pools`, those that select on a pool's name are listed again in `by_name`.
-    Each workload is judged as it is deployed.
+    Each workload is judged as it is deployed. A workload has to be certain to fit one of `pools`, and counts as only
+    there if it is certain to fit none of `others`.
     """
     only_there: list[str] = []
     also_elsewhere: list[str] = []

@@ -13,7 +13,9 @@ def is_replaced_when_unknown(resource: Deployed, field: str, provider: Deployed 
     """Say whether the resource would be replaced if this whole top-level property were unknown.
 
     That decides whether a delete-first chain takes the resource. The answer allows for its deployed ignoreChanges and
-    replaceOnChanges, and is None when the pack cannot tell.
+    replaceOnChanges, and is None when the pack cannot tell. A component is never replaced, nor is a Secret for an input
+    that it lacks. ignoreChanges counts only on a CLI whose chains read it, and a replaceOnChanges of only a part of the
+    property leaves the answer open.
     """
     if resource.is_component:
         return False

@@ -98,7 +98,8 @@ class Effect(NamedTuple):
     def then(self, resource: Deployed, fate: Fate, certain: bool, guarded: Container[Deployed]) -> "Effect":
         """Return the effect on `resource` that follows from this one. It is certain only if this one is too.
 
-        `guarded` holds the guarded resources, so that the new effect can record those between it and the cause.
+        `guarded` holds the guarded resources, so that the new effect can record those between it and the cause. The
+        cause itself is not recorded among them.
         """
         above = self.guarded_above
         if self.after and self.resource in guarded:
@@ -106,7 +107,11 @@ class Effect(NamedTuple):
         return Effect(resource, fate, self.certain and certain, self, above)
 
     def as_victim(self, rename: Change | None) -> Victim:
-        """Return the affected resource as a Victim, with the resource through which the loss reaches it, if any."""
+        """Return the affected resource as a Victim, with the resource through which the loss reaches it, if any.
+
+        There is none if this is the cause or follows directly from it. `rename` is passed on as the change of the
+        victim's name.
+        """
         through = self.after.resource if self.after and self.after.after else None
         return Victim(self.resource, through, self.is_nearest, rename)
 
@@ -121,6 +126,9 @@ def follow_effects(
     spares: Callable[[Link, Fate], bool | None] = lambda link, fate: False,
 ) -> list[Effect]:
     """Return the effects in `starts` and all that follow from them along the graph's links, nearest first.
+
+    A resource's fate decides which kinds of link pass it on, and a retained one that the engine would delete loses
+    nothing inside it. A resource can appear once for each fate and certainty.
 
     `spares` says whether a link passes nothing on. If it returns None, the link may, and the effect is uncertain.
 
@@ -176,7 +184,8 @@ def list_effects_on_contents(
 ) -> tuple[Effect, ...]:
     """Return an effect by which each of `contents` vanishes, as an update in place of `holder` deletes it.
 
-    The engine and its options have no part in such a deletion.
+    The engine and its options have no part in such a deletion. `certain` applies to each effect. The holder's own
+    EMPTIED effect is their cause, and is not in the result.
     """
     update = Effect(holder, Fate.EMPTIED)
     return tuple(Effect(resource, Fate.VANISHES, certain, update) for resource in contents)

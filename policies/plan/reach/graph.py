@@ -71,7 +71,10 @@ class Graph:
         return [link.dependant for link in self.below.get(resource, ()) if link.via is via]
 
     def holders_of(self, resource: Deployed) -> list[Deployed]:
-        """Return the Namespaces, clusters and other holders that the resource or its provider is certainly in."""
+        """Return the Namespaces, clusters and other holders that the resource or its provider is certainly in.
+
+        Only direct holders count, and only for a resource that is in the graph.
+        """
         provider = self._prior.resources.get(resource.provider)
         return [*self.inside.get(resource, ()), *(self.inside.get(provider, ()) if provider else ())]
 
@@ -79,7 +82,9 @@ class Graph:
         """Yield each link by which the loss of another resource can reach this one.
 
         The sources are its holders, its Release, its provider, what its replaceWith and deletedWith name, and what
-        feeds a property that may replace it. A leftover has no link, and a live object only that from its holder.
+        feeds a property that may replace it. A leftover has no link, and a live object only that from its holder. A
+        deletedWith counts only on a CLI on which it replaces, and a component feeds nothing. A link is uncertain if the
+        holder, or the property's effect, is.
         """
         if resource.is_leftover:  # It is deleted whatever else happens.
             return

@@ -46,7 +46,7 @@ class Holders:
 
         That is the holder that its id or fields name, a Kubernetes provider's cluster, an object's Namespace, and a
         guarded custom resource's definition. Uncertain holders come as a hub, an entry that stands for them all. For a
-        hub itself, yield the holders behind it.
+        hub itself, yield the holders behind it. No definition is yielded for a resource that leaves its data behind.
         """
         kind = resource.kind
         yield from ((holder, False) for holder in self._behind.get(resource, ()))
@@ -67,7 +67,8 @@ class Holders:
         """Yield the holders that the resource's own entry points to, each with whether it is certain.
 
         For each kind of holder, try the resource's id, then its dependencies, then the name in its field. An id is
-        never secret, and in GCP it mostly starts with the holder's.
+        never secret, and in GCP it mostly starts with the holder's. A match by id or dependency is certain, and
+        dependencies count only for a top-level field. A match by name may be an uncertain hub.
         """
         by_id = self._by_id.get(resource.id.rsplit("/", 2)[0], ()) if "/" in resource.id else ()
         for kind, path in (inside for inside in resource.kind.inside if inside.holder in self._kinds):
@@ -82,7 +83,8 @@ class Holders:
         """Yield the holders of this name that the resource is certain to be in, then hubs for those that it may be in.
 
         Each comes with whether it is certain. `sources` are the holders whose outputs the resource takes, which settles
-        what the names leave open.
+        what the names leave open. They are used only if no holder of the name is known to be at the resource's place. A
+        name that cannot be read, on either side, may match any.
         """
         self._index_holders(name.kind)
         if _Name(name.kind, _ANY) not in self._by_traits:
@@ -126,7 +128,8 @@ class Holders:
     def _index_holders(self, kind: Kind) -> None:
         """Index the holders of this kind by name and place, unless that has been done.
 
-        This waits for the first use, as it unpacks each holder.
+        This waits for the first use, as it unpacks each holder. Each is also filed under `_ANY`, and a Namespace whose
+        name cannot be read under its id too.
         """
         for holder in self._unindexed.pop(kind, ()):
             place = self._places.of(holder, kind)
@@ -138,7 +141,11 @@ class Holders:
                     self._by_mark[name, mark].append(holder)
 
     def _read_holder_name(self, holder: Deployed) -> str | None:
-        """Return the name by which other resources refer to this holder, or None if it cannot be read."""
+        """Return the name by which other resources refer to this holder, or None if it cannot be read.
+
+        That is `kind.group` or `PLURAL.GROUP` for a definition, NAMESPACE/NAME for a holder in a namespace, and
+        otherwise the bare name.
+        """
         if holder.kind is DEFINITION:
             return _read_defined_name(holder)
         return self._qualify_name(holder.kind, holder, holder.stored(*holder.kind.name_path))

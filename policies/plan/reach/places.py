@@ -37,7 +37,8 @@ class Places:
         """Return the resource's place, as far as that matters to a holder of this kind.
 
         A Kubernetes resource is where its provider connects to. Any other is placed by the fields within which the
-        holder's name is unique, such as project and location.
+        holder's name is unique, such as project and location. If one of those fields is unknown, the place has no marks
+        and so may be any. A provider's place is cached.
         """
         if not resource.kind.family.namespace_path:
             parts = [resource.stored(part) for part in holder.named_within]
