@@ -23,7 +23,8 @@ class Diff:
     def changes(self, resource: Resource, old: Value, live: Value) -> list[Change]:
         """Return the changes that force a replacement or may, less what `ignoreChanges` covers.
 
-        They are the family's own changes, and the differences at each of the record's paths.
+        They are the family's own changes, and the differences at each of the record's paths. A change is uncertain if a
+        value is unknown, or if its path is not certain to replace.
         """
         found, ignored = list(self.own_changes(resource, old, live)), resource.options.ignore_changes
         for pattern, certain in _list_replacing_paths(
@@ -71,7 +72,10 @@ class CompleteDiff(Diff):
 
 
 def data_replaces(resource: Resource) -> bool | None:
-    """Say whether an edit to a ConfigMap's or a Secret's data replaces it, or None if what decides cannot be read."""
+    """Say whether an edit to a ConfigMap's or a Secret's data replaces it, or None if what decides cannot be read.
+
+    It does if the object is marked `immutable`, or if the provider's version or settings do not allow mutable data.
+    """
     return _is_data_immutable(resource.kind, resource.inputs, resource.settings, resource.provider_version)
 
 
@@ -84,7 +88,8 @@ def list_paths_under(field: str, old: Deployed, settings: Value) -> dict[Path, b
 def _list_replacing_paths(kind: Kind, inputs: Value, settings: Value, version: Version) -> Iterator[tuple[Path, bool]]:
     """Yield each path, wildcards included, at which an edit replaces this kind, with whether it is certain to.
 
-    The paths of a ConfigMap's or a Secret's data are left out if that data is known to be mutable.
+    The paths of a ConfigMap's or a Secret's data are left out if that data is known to be mutable. They are uncertain
+    if that cannot be read.
     """
     yield from ((path, True) for path in kind.replaced_by)
     if kind.data_paths and (is_fixed := _is_data_immutable(kind, inputs, settings, version)) is not False:
@@ -94,7 +99,8 @@ def _list_replacing_paths(kind: Kind, inputs: Value, settings: Value, version: V
 def _is_data_immutable(kind: Kind, inputs: Value, settings: Value, version: Version) -> bool | None:
     """Say whether the data of a ConfigMap or a Secret cannot be edited in place, or None if that cannot be read.
 
-    Data is mutable only if the provider's version and settings allow it, and the object is not marked `immutable`.
+    Data is mutable only if the provider's version and settings allow it, and the object is not marked `immutable`. None
+    means that the provider's setting or the `immutable` mark is unknown, and nothing else fixes the data.
     """
     is_mutable, is_immutable = settings[kind.mutable_flag], inputs["immutable"]
     if is_mutable.off or version < kind.mutable_since or is_immutable.flag:

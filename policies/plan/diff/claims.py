@@ -21,7 +21,8 @@ def find_claim_of(volume: Deployed) -> Claim:
 def list_pod_names(name: Value, spec: Value, edited: Mapping[Path, Value] | None = None) -> tuple[str, ...]:
     """Return the names of a StatefulSet's pods, MAX_PODS at most, or nothing if they are secret or unknown.
 
-    `edited` gives values, by path, to use in place of the spec's replicas or first ordinal.
+    `edited` gives values, by path, to use in place of the spec's replicas or first ordinal. Replicas default to one,
+    and the first ordinal to zero.
     """
     start, replicas = ((edited or {}).get(value.path, value) for value in (spec["ordinals"]["start"], spec["replicas"]))
     if not list_printable_names([name]) or any(value.unknown or value.secret for value in (start, replicas)):
@@ -34,7 +35,8 @@ def list_pod_names(name: Value, spec: Value, edited: Mapping[Path, Value] | None
 def list_claim_names(name: Value, spec: Value, edited: Mapping[Path, Value] | None = None) -> tuple[str, ...]:
     """Return the names of the claims of a StatefulSet's pods, or nothing if they are secret or unknown.
 
-    `edited` gives values, by path, to use in place of the spec's replicas or first ordinal.
+    `edited` gives values, by path, to use in place of the spec's replicas or first ordinal. Each is TEMPLATE-POD, for
+    every volumeClaimTemplate and at most MAX_PODS pods.
     """
     templates = list_printable_names(
         [template["metadata"]["name"] for template in spec["volumeClaimTemplates"].elements()]
@@ -43,7 +45,11 @@ def list_claim_names(name: Value, spec: Value, edited: Mapping[Path, Value] | No
 
 
 def list_claims_that_go(name: Value, spec: Value, change: Change) -> tuple[str, ...]:
-    """Return the claims that are left with no pod by a change to the replicas or the first ordinal."""
+    """Return the claims that are left with no pod by a change to the replicas or the first ordinal.
+
+    The result is their names. It is empty if the old names are secret or unknown, and holds every old claim if only the
+    new value is.
+    """
     before, after = (list_claim_names(name, spec, {change.path: side}) for side in (change.old, change.new))
     staying = set(after)
     return tuple(claim for claim in before if claim not in staying)

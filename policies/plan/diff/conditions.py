@@ -48,7 +48,8 @@ _MAX_PARTS = 1000
 def read_lifecycle_condition(rule: Value) -> Condition:
     """Return the tests that a bucket's lifecycle rule applies to an object, with `withState` always spelt out.
 
-    An unknown condition gives one test, which marks it as unreadable.
+    An unknown condition gives one test, which marks it as unreadable. Empty tests are left out, except a zero that its
+    `send...IfZero` switch asks for. A rule that names no state selects both, or only ARCHIVED if it tests old versions.
     """
     block = rule["condition"]
     if block.unknown:
@@ -68,7 +69,9 @@ def read_lifecycle_condition(rule: Value) -> Condition:
 def read_cleanup_condition(policy: Value) -> Condition:
     """Return the tests that a registry's cleanup policy applies to a version, with `tagState` always spelt out.
 
-    An unknown condition gives one test, which marks it as unreadable.
+    An unknown condition gives one test, which marks it as unreadable. The tests come from `condition` and
+    `mostRecentVersions`, less the empty ones and an `olderThan` of zero. A policy that names no state selects both, or
+    only TAGGED if it has `tagPrefixes`.
     """
     blocks = (policy["condition"], policy["mostRecentVersions"])
     if unreadable := [block for block in blocks if block.unknown]:
@@ -96,7 +99,11 @@ def is_covered(condition: Condition, others: list[Condition]) -> bool | None:
 
 
 def overlap(one: Condition, other: Condition) -> bool | None:
-    """Say whether some version can pass both of these cleanup conditions, or None if that is unknown."""
+    """Say whether some version can pass both of these cleanup conditions, or None if that is unknown.
+
+    Only the tag state, the package and version prefixes, and `olderThan` against `newerThan` can rule that out.
+    Otherwise the answer is True if every test is known.
+    """
     for name in ("tagState", "packageNamePrefixes", "versionNamePrefixes"):  # A version can have several tags.
         ours, theirs = (_list_texts(side.get(name, Value())) for side in (one, other))
         if ours and theirs and not any(a.startswith(b) or b.startswith(a) for a in ours for b in theirs):
@@ -127,7 +134,8 @@ def all_of(answers: Iterable[bool | None]) -> bool | None:
 def _split_condition(condition: Condition) -> list[Condition]:
     """Split a condition into one for each choice of an item from each list, as another rule may cover each.
 
-    A condition that would have more than _MAX_PARTS parts stays whole.
+    A condition that would have more than _MAX_PARTS parts stays whole. A list that is empty or not fully known is not
+    split.
     """
     lists = {name: value.elements() for name, value in condition.items() if name in _LISTS and _list_texts(value)}
     if math.prod(map(len, lists.values())) > _MAX_PARTS:
@@ -148,7 +156,9 @@ def _is_within(narrow: Condition, wide: Condition) -> bool | None:
 def _is_at_least_as_strict(name: str, narrow: Value | None, wide: Value) -> bool | None:
     """Say whether all that passes the test `name` at the value `narrow` passes it at `wide`, or None if unknown.
 
-    `narrow` is None if the narrow condition has no such test.
+    `narrow` is None if the narrow condition has no such test. A list is compared by prefix, suffix or equality, and a
+    bound by magnitude. The answer is also None if the values differ and the test is neither a list nor a bound that can
+    be read.
     """
     if narrow is None:
         return None if wide.unknown else False

@@ -11,7 +11,8 @@ def find_edits(old: Value, new: Value, secret_from: Path | None = None) -> Itera
     """Yield a change for each innermost place at which two values differ, or may because one is unknown.
 
     Lists of different lengths are one change. `secret_from` is the path of the secret map or list that the two values
-    are inside, if any.
+    are inside, if any. A change with an unknown side is uncertain, and a map or a list that is added or removed is one
+    change.
     """
     if old.unknown or new.unknown:
         yield Change(old, new, certain=False, secret_from=secret_from)
@@ -46,5 +47,5 @@ def pair_children(old: Value, new: Value) -> list[tuple[Value, Value]]:
 
 
 def find_secret_path(old: Value, new: Value) -> Path | None:
-    """Return the path of the two values if either is secret, or else None."""
+    """Return the path of `new` if either of the two values is secret, or else None."""
     return new.path if old.secret or new.secret else None

@@ -21,7 +21,9 @@ def find_erasures(kind: Kind, old: Value, live: Value, new: Value) -> Iterator[t
     """Yield each edit in place that destroys a resource's data, with the erasure of its kind that it matches.
 
     `old`, `live` and `new` are the whole old inputs, outputs and new inputs. A change that is not certain may destroy
-    nothing. Its `lost` names what it destroys, where that is known.
+    nothing. Its `lost` names what it destroys, where that is known. Yield nothing for a store whose old inputs show
+    that it holds no data, and skip an erasure whose `needs` is empty in the old inputs. An edit is measured from the
+    deployed value where that is known, so drift counts too.
     """
     if kind.store and any(not old[name].absent for name in kind.store.holds_nothing_with):
         return
@@ -49,9 +51,10 @@ def find_erasures(kind: Kind, old: Value, live: Value, new: Value) -> Iterator[t
 
 
 def _name_what_goes(erasure: Erasure, change: Change, holder: Value) -> Path:
-    """Return what an edit takes away: the names of columns, an item's key, indexes, or else the edit's value.
+    """Return the names of what an edit takes away, by the erasure's `when`.
 
-    An erasure of the kind "becomes" names nothing. `holder` is the lost item, for "loses an item".
+    They are the dropped columns for "loses a column", the key of the lost item `holder` for "loses an item", the lost
+    indexes for "shrinks" by at most MAX_PODS, and none for "becomes". Any other edit is named by the text of its value.
     """
     if erasure.when == "loses a column":
         return list_dropped_columns(change.old, change.new)
@@ -67,7 +70,8 @@ def _name_by_its_value(change: Change) -> Change:
     """Return the change with `lost` set to the text of its new value, or of its old one if the field is removed.
 
     That names the loss by its lifetime, rule or statement, so that its approval covers no harsher one. A long text is
-    cut, and ends in a hash.
+    cut, and ends in a hash. A map or a list is written as the `key=value` of each leaf, and `lost` is empty if there is
+    no text.
     """
     value = change.old if change.new.absent else change.new
     leaves = (part for part in value.walk() if not (part.is_map or part.is_list or part.absent))
@@ -86,7 +90,8 @@ def _find_last_key(value: Value) -> str:
 def _follow_path(path: list[str], sides: _Sides) -> Iterator[_Sides]:
     """Yield the old, the deployed and the new value at a path, where `*` stands for each item of the old list.
 
-    An item that the new list lacks is skipped.
+    Items are paired by name, or by index if they have none, and one that the new list lacks is skipped. An unknown old
+    or new list is not expanded.
     """
     if not path:
         yield sides
@@ -103,7 +108,10 @@ def _follow_path(path: list[str], sides: _Sides) -> Iterator[_Sides]:
 
 
 def _find_counterpart(item: Value, index: int, items: Value) -> Value:
-    """Return the entry of `items` that has this item's name, or its index if it has no name. It may be absent."""
+    """Return the entry of `items` with this item's name, or the entry at `index` if the item has no name.
+
+    The result is an absent value if there is no such entry.
+    """
     if not item["name"].text:
         return items[index]
     return next((other for other in items.elements() if other["name"].text == item["name"].text), Value())
@@ -113,7 +121,9 @@ def _find_triggers(erasure: Erasure, old: Value, new: Value, whole: Value) -> It
     """Yield a pair for each way in which the edit of a field from `old` to `new` meets an erasure's `when`.
 
     The pair is the value in which to look up the erasure's `only_if`, and whether `when` is certainly met. That value
-    is the lost item for "loses an item", and otherwise `whole`, the resource's new inputs.
+    is the lost item for "loses an item", and otherwise `whole`, the resource's new inputs. Any `when` other than
+    "becomes", "loses a column" and "loses an item" compares sizes: "shrinks" needs a smaller one, and the rest a
+    different one. An unknown value that may meet `when` gives an uncertain pair.
     """
     if erasure.when == "becomes":
         if (new.unknown or new.text == erasure.value) and old.text != erasure.value:

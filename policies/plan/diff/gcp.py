@@ -19,7 +19,11 @@ class GcpDiff(Diff):
     """The Diff of pulumi-gcp, which answers from a type's record and from its table of fields, if it has one."""
 
     def changes(self, resource: Resource, old: Value, live: Value) -> list[Change]:
-        """Return the replacing changes at the record's paths, and then those that the table of fields gives."""
+        """Return the replacing changes at the record's paths, and then those that the table of fields gives.
+
+        Uncertain changes are included, and what `ignoreChanges` covers is left out. A type with no table has only the
+        record's.
+        """
         kind = resource.kind
         of_the_record = super().changes(resource, old, live) if kind.replaced_by or kind.data_paths else []
         if not kind.table:
@@ -41,7 +45,9 @@ class GcpDiff(Diff):
     def replaced_when_unknown(self, old: Deployed, field: str, settings: Value) -> bool | None:
         """Say whether an unknown top-level property replaces the resource, by its record or else by its table.
 
-        Return None if neither knows the property, or if the answer depends on a value that is not known.
+        Return None if neither knows the property, or if the answer depends on a value that is not known. It is also
+        None if the provider has code of its own for the property, or if that is a data store's set of blocks. A one-way
+        switch, list or number replaces only if its deployed value is neither empty nor off.
         """
         has_a_record = old.kind.replaced_by or old.kind.data_paths
         by_the_record = super().replaced_when_unknown(old, field, settings) if has_a_record else None
@@ -59,7 +65,10 @@ class GcpDiff(Diff):
 
 
 def _find_edits_outside_the_table(known: dict[str, Any], old: Value, new: Value) -> Iterator[Change]:
-    """Yield the edits, at any depth, to fields that the tree `known` lacks. Pulumi's own `__` keys are skipped."""
+    """Yield the edits, at any depth, to fields that the tree `known` lacks. Pulumi's own `__` keys are skipped.
+
+    A field that `known` maps to None is not looked into, and lists of blocks are paired by index.
+    """
     had, asked = old.raw_map, new.raw_map
     for name in sorted(name for name in had.keys() | asked.keys() if had.get(name) != asked.get(name)):
         if name not in known:
@@ -76,7 +85,8 @@ def _find_edits_outside_the_table(known: dict[str, Any], old: Value, new: Value)
 def _find_replacements_by_table(resource: Resource, old_inputs: Value, state: Value) -> list[Change]:
     """Return the planner's replacing changes that Pulumi's bridge lets stand, each marked if it is drift.
 
-    A change that `ignoreChanges` covers is dropped, unless the old inputs would bring it about too.
+    A change that `ignoreChanges` covers is dropped, unless the old inputs would bring it about too. A change is drift
+    if the old inputs would bring it about, or if it is certain and at a set input that is unedited.
     """
     changes = [
         change for change in find_gcp_replacements(resource, state) if _is_real_change(change, resource, old_inputs)

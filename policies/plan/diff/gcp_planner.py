@@ -23,7 +23,9 @@ def find_gcp_replacements(resource: Resource, state: Value) -> Iterator[Change]:
     """Yield the changes from a resource's state to its new inputs for which the provider replaces it, or may.
 
     They come from the type's table of fields and from the provider's special cases. The caller has to apply
-    `ignoreChanges`, except to the keys of a map.
+    `ignoreChanges`, except to the keys of a map. The special cases are a data store's exceptions, an Autopilot
+    cluster's additive DNS domain, and an empty project or region that stands for another one in the provider's
+    settings.
     """
     inputs = resource.inputs
     changes = _compare_fields(replacing_fields(resource.kind, resource.provider_version), state, inputs)
@@ -44,7 +46,12 @@ def find_gcp_replacements(resource: Resource, state: Value) -> Iterator[Change]:
 
 
 def _compare_fields(fields: dict[str, Field], old: Value, new: Value) -> Iterator[Change]:
-    """Yield the replacing changes to these fields, at any depth, between two versions of a resource or a block."""
+    """Yield the replacing changes to these fields, at any depth, between two versions of a resource or a block.
+
+    A field that is left out is no change if the provider keeps its deployed value, and a new block brings its fields'
+    defaults as changes. An unknown value gives an uncertain change, unless it is in a map with a key that is known to
+    differ.
+    """
     had, asked, is_new_block = old.raw_map, new.raw_map, old.absent and bool(old.path)
     for name, field in fields.items():
         if is_new_block and field.default and asked.get(name, field.default) == field.default:
@@ -69,7 +76,10 @@ def _compare_fields(fields: dict[str, Field], old: Value, new: Value) -> Iterato
 
 
 def _list_differing_keys(old: Value, new: Value) -> list[str]:
-    """Return the keys of two maps whose values are known to differ."""
+    """Return the keys of two maps whose values are known to differ.
+
+    A key that only one map has counts, even if its value is unknown. Values are compared as text.
+    """
     pairs = ((key, old[key], new[key]) for key in {key for side in (old, new) for key, _ in side.items()})
     return [
         key
@@ -89,7 +99,12 @@ def _list_blocks(field: Field, value: Value) -> list[Value]:
 
 
 def _compare_blocks(name: str, field: Field, old: Value, new: Value) -> Iterator[Change]:
-    """Yield the replacing changes to a field that holds blocks: to the number of blocks, or to the fields in them."""
+    """Yield the replacing changes to a field that holds blocks: to the number of blocks, or to the fields in them.
+
+    A first block also replaces if it has a replacing child block that GKE fills in, and an unknown block gives an
+    uncertain change. Blocks are paired by position, but Bigtable's `clusters` by id. `guestAccelerators` with a count
+    of zero are ignored if the rest are as many as before.
+    """
     before, after = _list_blocks(field, old), _list_blocks(field, new)
     if name == "guestAccelerators":  # GKE does not keep an entry that asks for none.
         counted = [block for block in after if block["count"].number != 0]
@@ -163,7 +178,9 @@ def _is_only_in_ignored_keys(change: Change, resource: Resource) -> bool:
 def _is_suppressed(change: Change, state: Value, resource: Resource) -> bool:
     """Say whether the provider overlooks a change that the table of fields takes for a replacement.
 
-    These exceptions depend on a particular value, on another field, or on ignored keys of a map.
+    It overlooks a name that is left out, a map that differs only in ignored keys, and an address's default type or IP
+    version against none. The rest are particular cases of GKE's dnsConfig, datapathProvider, confidentialInstanceType,
+    privateEndpointSubnetwork and oauthScopes, which depend on the value or on another field.
     """
     name, old, new = change.path[-1], change.old, change.new
     inputs = resource.inputs

@@ -55,7 +55,9 @@ def _judge_sql_disk_type(edit: _Edit) -> bool:
 def _judge_sql_replication(edit: _Edit) -> bool | None:
     """Say whether a change to its replication replaces a Cloud SQL instance, or None if that is not known.
 
-    It does, except in a switchover, in which a primary trades places with one of its replicas.
+    It does, except in a switchover, in which a primary trades places with one of its replicas. Only from provider 8.9
+    is a switchover recognised, and the answer is False only for one that sets cascadableReplica. Without that flag it
+    is None from 8.15, except for SQL Server, and otherwise True.
     """
     state, inputs = edit.state, edit.inputs
     if edit.version < _SWITCHES_OVER or state["instanceType"].text != "CLOUD_SQL_INSTANCE":
@@ -91,7 +93,8 @@ def _judge_disk_iops(edit: _Edit) -> bool | None:
 def _judge_spanner_keys(edit: _Edit) -> bool:
     """Say whether a change to kmsKeyNames replaces a Spanner database.
 
-    Spanner also returns a single kmsKeyName as a list of one. From 9.7, leaving that list out replaces nothing.
+    Spanner also returns a single kmsKeyName as a list of one. From 9.7, leaving that list out replaces nothing. Every
+    other change replaces it.
     """
     key = edit.inputs["encryptionConfig"]["kmsKeyName"].text
     is_echo = edit.new.empty and edit.old.plain() == [key]
@@ -113,7 +116,10 @@ def _judge_bucket_folders(edit: _Edit) -> bool:
 
 
 def _judge_table_schema(edit: _Edit) -> bool | None:
-    """Say whether a new schema replaces a BigQuery table, or None if that is not known."""
+    """Say whether a new schema replaces a BigQuery table, or None if that is not known.
+
+    `schema_replaces` decides. The table counts as external if its new inputs have an externalDataConfiguration.
+    """
     return schema_replaces(edit.old, edit.new, edit.version, not edit.inputs["externalDataConfiguration"].absent)
 
 
@@ -162,7 +168,9 @@ def apply_exceptions(changes: Iterable[Change], resource: Resource, state: Value
     """Yield a store's replacing changes, corrected by the provider's own code for that type.
 
     Of the table's `changes`, drop those that the provider overlooks, and make uncertain those that it may. Then add the
-    replacements that only the provider's code brings about.
+    replacements that only the provider's code brings about. Those are a Cloud SQL instance's loss of its private
+    network or its promotion, a new number of Bigtable clusters, and the removal of a mavenConfig. A change that is
+    already uncertain is passed on as it is.
     """
     table, inputs = resource.kind.table, resource.inputs
     for change in changes:
@@ -184,7 +192,8 @@ def _find_promotion_changes(state: Value, inputs: Value) -> Iterator[Change]:
     """Yield a replacing change for each setting that a Cloud SQL replica loses when it is promoted.
 
     To promote a replica clears its replicaConfiguration, and the settings in that cannot change in place, except for
-    cascadableReplica.
+    cascadableReplica. A promotion is a change of instanceType from READ_REPLICA_INSTANCE to CLOUD_SQL_INSTANCE. Empty
+    settings are skipped, and an unknown one gives an uncertain change.
     """
     if (state["instanceType"].text, inputs["instanceType"].text) == ("READ_REPLICA_INSTANCE", "CLOUD_SQL_INSTANCE"):
         settings = state["replicaConfiguration"]
@@ -198,7 +207,8 @@ def _find_cluster_count_change(old: Value, new: Value) -> Iterator[Change]:
     """Yield a replacing change if the number of a Bigtable instance's clusters changes.
 
     This holds from 8.30 until 9.1, which the caller checks. Those releases take the nodeScalingFactor of a cluster that
-    comes or goes for one that changes.
+    comes or goes for one that changes. New clusters with the same id count once. Yield nothing if the old list is
+    unknown, or the new value is no list.
     """
     asked = {cluster["clusterId"].text or cluster.path for cluster in new.elements()}
     if new.is_list and not old.unknown and len(old.elements()) != len(asked):
@@ -215,14 +225,18 @@ def _find_maven_config_removal(old: Value, new: Value) -> Iterator[Change]:
 
 
 def has_exception(table: str, field: str) -> bool:
-    """Say whether the provider has code of its own to decide if a change to this field of this table replaces."""
+    """Say whether the provider has code of its own to decide if a change to this field of this table replaces.
+
+    Only the paths in _EXCEPTIONS count, and `field` has to be the whole dotted path.
+    """
     return (table, field) in _EXCEPTIONS
 
 
 def _find_private_network_removal(state: Value, inputs: Value) -> Iterator[Change]:
     """Yield a replacing change if a Cloud SQL instance's ipConfiguration loses its privateNetwork, or may.
 
-    An instance can move to another network, but cannot leave its private address behind.
+    An instance can move to another network, but cannot leave its private address behind. Yield nothing if the whole
+    ipConfiguration is left out.
     """
     old, new = state.at(_PRIVATE_NETWORK), inputs.at(_PRIVATE_NETWORK)
     if not old.empty and not inputs.at(_PRIVATE_NETWORK[:-1]).absent and (new.empty or new.unknown):

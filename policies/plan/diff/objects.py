@@ -24,7 +24,10 @@ class ObjectDiff(CompleteDiff):
         return super().changes(resource, old, live if resource.provider_version >= (4,) else Value())
 
     def own_changes(self, resource: Resource, old: Value, live: Value) -> Iterator[Change]:
-        """Yield the changes to the object's name and namespace, and to the data of a Secret that is or may be fixed."""
+        """Yield the changes to the object's name and namespace, and to the data of a Secret that is or may be fixed.
+
+        Fixed data cannot be edited in place. Its change is uncertain if the pack cannot read whether it is fixed.
+        """
         yield from _find_name_change(resource, old, live)
         yield from _find_namespace_change(resource, old, live)
         if resource.kind is SECRET and (replaces := data_replaces(resource)) is not False:
@@ -41,7 +44,8 @@ class ObjectDiff(CompleteDiff):
         """Say whether an unknown top-level property replaces the object, or None if it may.
 
         The provider reads an unknown property as the removal of everything that was in it. So `metadata` replaces, and
-        so does a property that held one of the record's replacing paths.
+        so does a property that held one of the record's replacing paths. A guarded kind is taken to have held each of
+        those paths. The answer is None if none of the paths held is certain to replace.
         """
         paths = list_paths_under(field, old, settings).items()
         # The API server requires one of these paths of each guarded kind.
@@ -52,7 +56,10 @@ class ObjectDiff(CompleteDiff):
 
 
 def _find_name_change(resource: Resource, old_inputs: Value, live: Value) -> Iterator[Change]:
-    """Yield the change to an object's name, if it has one or may. A generated name that stays generated has none."""
+    """Yield the change to an object's name, if it has one or may. A generated name that stays generated has none.
+
+    The live name stands in for an old input that has none. The change is uncertain if either name is unknown.
+    """
     old, new = old_inputs["metadata"]["name"], resource.inputs["metadata"]["name"]
     if old.text and old.text == new.text:
         return
@@ -67,7 +74,12 @@ def _find_name_change(resource: Resource, old_inputs: Value, live: Value) -> Ite
 
 
 def _find_namespace_change(resource: Resource, old_inputs: Value, live: Value) -> Iterator[Change]:
-    """Yield the change to the namespace that an object ends up in, if it has one or may."""
+    """Yield the change to the namespace that an object ends up in, if it has one or may.
+
+    A new namespace that is left out is the provider's, and one that cannot be read gives an uncertain change. Yield
+    nothing for a cluster-scoped object, for one of an unlisted type that had no namespace, or if inputs that the
+    provider has not checked leave it out.
+    """
     old, new = old_inputs["metadata"]["namespace"], resource.inputs["metadata"]["namespace"]
     # The provider gives every namespaced object its namespace, so one of an unlisted type that has none needs none.
     is_unlisted_and_global = not resource.kind.tokens and old.absent and live["metadata"]["namespace"].absent
@@ -126,7 +138,8 @@ def _is_same(old: Value, new: Value) -> bool:
 def _find_secret_data_change(old: Value, new: Value) -> Iterator[Change]:
     """Yield one change if a Secret's `data` and `stringData`, taken together, differ or may.
 
-    Both sides are made secret, as a Secret's contents are never shown, whether or not they are marked.
+    Both sides are made secret, as a Secret's contents are never shown, whether or not they are marked. The change is
+    uncertain if any part of either field is unknown.
     """
     for field in ("data", "stringData"):
         if not (old[field].fully_known and new[field].fully_known):

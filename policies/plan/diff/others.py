@@ -25,7 +25,10 @@ class RandomDiff(CompleteDiff):
     """The Diff of pulumi-random. A random value cannot be updated, so any edit makes a new one."""
 
     def changes(self, resource: Resource, old: Value, live: Value) -> list[Change]:
-        """Return every edit to the inputs, less what `ignoreChanges` covers."""
+        """Return every edit to the inputs, less what `ignoreChanges` covers.
+
+        An unknown value gives an uncertain change. `live` is not used.
+        """
         ignored = resource.options.ignore_changes
         return [edit for edit in find_edits(old, resource.inputs) if not ignored.covers_edit(edit.path)]
 
@@ -43,7 +46,8 @@ class ReleaseDiff(CompleteDiff):
     def own_changes(self, resource: Resource, old: Value, live: Value) -> Iterator[Change]:
         """Yield the changes to a Release's name and namespace. A change is uncertain if either side is unknown.
 
-        The outputs supply what the old inputs leave out. To leave a field out of the new inputs is no change.
+        The outputs supply what the old inputs leave out. To leave a field out of the new inputs is no change. An empty
+        deployed namespace counts as `default`.
         """
         for field in _ADDRESS:
             was = live[field] if old[field].empty else old[field]
@@ -55,5 +59,8 @@ class ReleaseDiff(CompleteDiff):
                 yield Change(was, new)
 
     def replaced_when_unknown(self, old: Deployed, field: str, settings: Value) -> bool | None:
-        """Say True for an unknown name or namespace, and otherwise answer from the type's record."""
+        """Say True for an unknown name or namespace, and otherwise answer as CompleteDiff does.
+
+        That is False for a property in which the type's record lists no replacing path.
+        """
         return field in _ADDRESS or super().replaced_when_unknown(old, field, settings)

@@ -97,7 +97,11 @@ _Verdicts = Iterator[tuple[str, bool | None]]
 
 
 def find_destructive(statements: Sequence[str], deployed: int, is_postgres: bool) -> Iterator[Destructive]:
-    """Yield each way in which a statement after the first `deployed` destroys data that is there before the update."""
+    """Yield each way in which a statement after the first `deployed` destroys data that is there before the update.
+
+    That is to drop a table, a queue, a change stream or a column, to expire rows sooner, or to shorten a stream's
+    retention. Each is yielded once for a statement, as uncertain if the statement only may do it.
+    """
     schema = _Schema(is_postgres)
     for position, statement in enumerate(statements):
         schema.is_updating = position >= deployed
@@ -121,7 +125,9 @@ class _Schema:
     def run_statement(self, text: str) -> _Verdicts:
         """Apply a normalised statement to the schema, and yield a verdict on each part that could destroy data.
 
-        Several drops or actions in one statement are all judged, though Spanner refuses most.
+        Several drops or actions in one statement are all judged, though Spanner refuses most. Only CREATE, DROP and
+        ALTER of a table, a queue or a change stream count, and RENAME TABLE. Only DROP and ALTER give verdicts, and the
+        verdict on the drop of an object that this update creates is False.
         """
         if match := _CREATE.match(text):
             _, if_not_exists, name, definition = match.groups()
@@ -142,7 +148,8 @@ class _Schema:
         """Record the object that a CREATE statement defines, with its columns, policy and retention.
 
         `may_exist` stands for IF NOT EXISTS. Such a statement is ignored if the object is known already, or if the
-        update appends it, as the object may then be there with data.
+        update appends it, as the object may then be there with data. An object that the update creates is marked as
+        new, with no data to lose.
         """
         if may_exist and (self.is_updating or name in self._objects):
             return
@@ -210,13 +217,20 @@ class _Schema:
                 target.retention = _read_retention(period)
 
     def _is_policy_drop(self, table: _SchemaObject, action: str) -> bool:
-        """Say whether an ALTER action drops the table's row deletion policy, as opposed to a column named `ttl`."""
+        """Say whether an ALTER action drops the table's row deletion policy, as opposed to a column named `ttl`.
+
+        In GoogleSQL, `drop ttl` counts only if the table's definition is known and has no such column.
+        """
         if action == "drop ttl":  # GoogleSQL has no such clause, and drops a column of that name.
             return self._is_postgres or (table.is_described and "ttl" not in table.columns)
         return action == "drop row deletion policy"
 
     def _add_column(self, table: _SchemaObject, name: str, definition: str, may_exist: bool) -> None:
-        """Record an added column, and what it holds in the existing rows. `may_exist` stands for IF NOT EXISTS."""
+        """Record an added column, and what it holds in the existing rows. `may_exist` stands for IF NOT EXISTS.
+
+        With it, a column that is known already stays as it is, and one that the update adds is taken to hold data, or
+        perhaps to.
+        """
         if may_exist and name in table.columns:
             return
         column = _classify_deployed_column(definition)
@@ -232,7 +246,9 @@ class _Schema:
         """Say whether a row deletion policy expires rows that the deployed one keeps, or None if it may.
 
         A deployed statement's policy is recorded instead, and the answer is False. `policy` is None if it cannot be
-        read. `is_added` says that the action is ADD, and not REPLACE or ALTER.
+        read. `is_added` says that the action is ADD, and not REPLACE or ALTER. A policy on a column that this update
+        adds expires rows only if the column is filled. If `ddls` shows no deployed policy, the answer is True once the
+        update has used ADD, which is noted on `table`, and None until then.
         """
         if not self.is_updating:
             table.policy = policy
@@ -284,7 +300,8 @@ def _read_retention(token: str | None) -> int | None:
 def _is_shorter(stream: _SchemaObject, token: str | None) -> bool | None:
     """Say whether the retention period in `token` is shorter than a change stream's deployed one. None if it may be.
 
-    RESET has no token, and means the default.
+    No token, as in RESET, and NULL or DEFAULT mean the default. If `ddls` gives no deployed period, a stream that it
+    creates has the present or the former default, and any other may have up to the maximum.
     """
     seconds = DEFAULT_STREAM_DAYS * _DAY if token in (None, "null", "default") else _read_retention(token)
     if seconds is None:

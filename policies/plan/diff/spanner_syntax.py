@@ -34,7 +34,11 @@ def normalise_statement(statement: str, is_postgres: bool) -> str:
 
 
 def _read_tokens(text: str, is_postgres: bool) -> Iterator[str]:
-    """Yield the tokens of a statement without its comments. A quoted text or name is one percent-encoded token."""
+    """Yield the tokens of a statement without its comments. A quoted text or name is one percent-encoded token.
+
+    That token starts with `"` for a name in double quotes or backticks, and with `'` otherwise. Outside quotes, `$` and
+    non-ASCII characters are encoded too.
+    """
     pattern = _POSTGRES_TOKEN if is_postgres else _GOOGLE_TOKEN
     position = 0
     while token := pattern.search(text, position):
@@ -49,7 +53,10 @@ def _read_tokens(text: str, is_postgres: bool) -> Iterator[str]:
 
 
 def _find_end_of_nested_comment(text: str, start: int) -> int:
-    """Return the position after the end of the block comment whose content begins at `start`, or the text's end."""
+    """Return the position after the end of the block comment whose content begins at `start`, or the text's end.
+
+    Comments nest, as in PostgreSQL, so each inner `/*` needs its own `*/`.
+    """
     depth = 1
     for mark in _COMMENT_MARK.finditer(text, start):
         depth += 1 if mark[0] == "/*" else -1

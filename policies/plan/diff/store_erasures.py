@@ -48,7 +48,8 @@ def _find_restore(edit: StoreEdit) -> Iterator[Change]:
     """Yield a change if the edit makes the provider restore a backup over the store's data, or may.
 
     The provider restores whenever the field is there and has changed. It looks at the erasure's `rival` field first, so
-    nothing is yielded if that is set.
+    nothing is yielded if that is set. The change is uncertain if a side is not fully known, unless the field was empty
+    and the new value is there for certain.
     """
     before, now = edit.sides()
     is_overruled = bool(edit.erasure.rival) and edit.new.dotted(edit.erasure.rival).is_map
@@ -67,7 +68,11 @@ def _drop_blank_fields(value: Value) -> Any:
 
 
 def _find_earlier_expiry(edit: StoreEdit) -> Iterator[Change]:
-    """Yield a change if a lifetime or a deadline is new or lower, or may be. Zero stands for never."""
+    """Yield a change if a lifetime or a deadline is new or lower, or may be. Zero stands for never.
+
+    The change is uncertain if a value cannot be read, or if the field is new and the old inputs set the erasure's
+    `rival`.
+    """
     before, now = edit.sides()
     old, new = read_magnitude(before), read_magnitude(now)
     if now.empty or (new is not None and new <= 0) or (now.fully_known and before.plain() == now.plain()):
@@ -96,7 +101,8 @@ def _list_rules_with_action(
 ) -> list[_Rule]:
     """Return the rules in `items` that have this action at `action_path`, or may. An unknown list counts as one rule.
 
-    `read` turns a rule into its condition.
+    `read` turns a rule into its condition. `action` is in upper case, and a rule's may be in any case. A rule whose
+    action is unknown is marked as not certain.
     """
     actions = ((item, item.dotted(action_path)) for item in ([items] if items.unknown else items.elements()))
     return [
@@ -112,7 +118,10 @@ def _list_cleanup_policies(items: Value, action: str) -> list[_Rule]:
 
 
 def _does_select_more(rule: _Rule, others: list[_Rule]) -> bool | None:
-    """Say whether a rule selects something that none of the others does, or None if that is not known."""
+    """Say whether a rule selects something that none of the others does, or None if that is not known.
+
+    False needs cover by rules whose action is certain, and True needs this rule's action to be certain.
+    """
     if is_covered(rule.condition, [other.condition for other in others if other.certain]):
         return False
     if rule.certain and is_covered(rule.condition, [other.condition for other in others]) is False:
@@ -198,7 +207,8 @@ def _find_destructive_ddl(edit: StoreEdit) -> Iterator[Change]:
     """Yield a change for each statement appended to a Spanner database's `ddls` that causes the erasure, or may.
 
     If statements cannot be read, yield an uncertain change for the whole list. The provider runs only the statements
-    that are appended. Any other edit replaces the database.
+    that are appended. Any other edit replaces the database. If the deployed list is unknown, that change is yielded
+    only if some statement, taken alone, could cause the erasure.
     """
     from .spanner_ddl import find_destructive  # Only a Spanner database pays for compiling the grammar.
 

@@ -14,7 +14,10 @@ _MOMENT = re.compile(
 
 
 def read_magnitude(value: Value) -> float | None:
-    """Return a number as it is, a duration in seconds, or a date or time in seconds since year 1, or else None."""
+    """Return a number as it is, a duration in seconds, or a date or time in seconds since year 1, or else None.
+
+    A duration is a text of one number with an optional s, m, h or d. A time is in RFC 3339, and is converted to UTC.
+    """
     if value.text is None:
         return value.number
     if duration := _DURATION.fullmatch(value.text):

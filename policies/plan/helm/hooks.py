@@ -21,7 +21,8 @@ def find_recreated_hooks(context: PlanContext, old: Deployed, release: Resource)
     """Yield one loss for the deployed claims and volumes that a Release's upgrade deletes because they are hooks.
 
     Yield nothing if the Release is renamed or already lost, if its upgrade is not certain or runs no hooks, or if its
-    chart cannot be rendered. Raise InputNeededError if the render is still missing.
+    chart cannot be rendered. Raise InputNeededError if the render is still missing. A hook counts as deployed if the
+    old render shows that it ran in an earlier install or upgrade, and was not deleted on success.
     """
     keeps_its_name = release.inputs["name"].text in (None, old.stored("name").text)
     # The provider turns an upgrade's hooks off by this key, and an install's by disableWebhooks.
@@ -44,7 +45,10 @@ def find_recreated_hooks(context: PlanContext, old: Deployed, release: Resource)
 
 
 def _is_deleted_by_an_upgrade(hook: Value) -> bool:
-    """Say whether a hook runs in an upgrade, and its delete policy has Helm delete it before or after that run."""
+    """Say whether a hook runs in an upgrade, and its delete policy has Helm delete it before or after that run.
+
+    That is so with no policy, with before-hook-creation, or with hook-succeeded.
+    """
     policies = _read_annotation_list(hook, f"{HOOK}-delete-policy")
     is_deleted = not policies or not policies.isdisjoint(("before-hook-creation", "hook-succeeded"))
     return is_deleted and not _ON_UPGRADE.isdisjoint(_read_annotation_list(hook, HOOK))

@@ -42,7 +42,8 @@ def is_kept_by_helm(context: PlanContext, installed: Deployed) -> bool | None:
     """Say whether Helm leaves an object in the cluster when its Release drops it or is uninstalled.
 
     The answer comes from the render of the deployed chart. It is None if only a chart that may not be the deployed one
-    says to keep the object. Without a render, it is False.
+    says to keep the object. Without a render, it is False. It is True if the object's manifest sets one of its kind's
+    `kept_by` switches, or the render is certain that it is kept.
     """
     rendered, where = context.progress.rendered.get(installed.owner, Rendered()), address_of(installed)
     manifest = rendered.before.get(where, Value())
@@ -57,7 +58,8 @@ def is_kept_by_helm(context: PlanContext, installed: Deployed) -> bool | None:
 def require_render(context: PlanContext, releases: Iterable[Deployed]) -> None:
     """Raise InputNeededError for the deployed chart of each Release that has guarded objects and no render yet.
 
-    Only a render shows what Helm leaves behind, and what has volumes.
+    Only a render shows what Helm leaves behind, and what has volumes. One error holds all the requests. If no Release
+    needs a render, nothing is raised.
     """
     requests = []
     unrendered = [release for release in dict.fromkeys(releases) if release not in context.progress.rendered]
@@ -73,7 +75,8 @@ def require_render(context: PlanContext, releases: Iterable[Deployed]) -> None:
 def require_upgrade_render(context: PlanContext, old: Deployed, release: Resource, upgrade: Upgrade) -> Rendered:
     """Return the old and the new render of an upgrade, or raise InputNeededError to ask for them.
 
-    If the upgrade has an obstacle, ask for nothing, and return an empty render that holds only that obstacle.
+    If the upgrade has an obstacle, ask for nothing, and return an empty render that holds only that obstacle. A render
+    of the deployed chart alone does not count, and is asked for again with the new one.
     """
     if upgrade.obstacle:
         return Rendered(obstacle=upgrade.obstacle)
@@ -129,7 +132,9 @@ def _compare_deployed_with_render(
     edits that erase data or that the API server refuses. A doubt that needs the render belongs here, and a reason not
     to render at all belongs in `upgrade._find_reason_to_skip_render`.
 
-    The new render is held to the names that are deployed, as the provider stores no manifest.
+    The new render is held to the names that are deployed, as the provider stores no manifest. Under a post-renderer,
+    every object is in doubt but one that is dropped and kept, and none is reported as dropped. The dropped objects make
+    one loss, and the doubts one for each cause.
     """
     rendered, deployed = context.progress.rendered[old], _collect_installed_addresses(context, old)
     victims: list[Victim] = []
@@ -172,7 +177,12 @@ def _compare_deployed_with_render(
 
 
 def _find_doubt_about_drop(context: PlanContext, installed: Deployed, upgrade: Upgrade) -> DoubtCause | None:
-    """Return why an object that the new render lacks may survive the upgrade, or None if it is certainly dropped."""
+    """Return why an object that the new render lacks may survive the upgrade, or None if it is certainly dropped.
+
+    HIDDEN_VALUE means that a secret or unknown value may decide its name or whether it is rendered. MAY_BE_KEPT means
+    that the chart may keep it, or keeps one of its kind under another name. NOT_REPRODUCED means that the Release
+    stands for its hidden objects, or that the old render lacks it too and the chart asks the cluster.
+    """
     rendered, where = context.progress.rendered[installed.owner], address_of(installed)
     if installed is installed.owner:
         return DoubtCause.NOT_REPRODUCED
@@ -197,7 +207,8 @@ def _find_refusal(
     """Judge whether the API server will refuse the upgrade's changes to an object that stays.
 
     Return (the refusal, None) if it will, (None, the cause of the doubt) if it may, and (None, None) otherwise. The
-    objects of a Release that has failed are not judged.
+    objects of a Release that has failed are not judged. What is refused is an edit to an immutable field, a claim that
+    shrinks, or a claim's overwrite under forceUpdate. If the old chart is gone, there is at most a doubt.
     """
     if has_failed(installed.owner):  # The old side may be the very thing that was refused.
         return None, None
@@ -228,7 +239,7 @@ def _find_erasures_in_object(
 ) -> Iterator[Evidence]:
     """Return the evidence of the data that an upgrade destroys by editing, in place, an object that stays.
 
-    If the old chart is gone, no such edit is certain.
+    If the old chart is gone, no such edit is certain. There is none if the old render lacks the object.
     """
     was, now = _read_both_manifests(installed, release, rendered)
     edits = find_erasures(installed.kind, was, Value(), now) if was.is_map else ()
@@ -250,7 +261,8 @@ def _read_both_manifests(installed: Deployed, release: Resource, rendered: Rende
 def find_objects_dropped_in_the_update(context: PlanContext, release: Deployed, after: Member) -> Iterator[Evidence]:
     """Yield one loss for the objects that an updated Release no longer lists, and whose loss was not foreseen.
 
-    Objects that Helm keeps, or may keep, are left out.
+    Objects that Helm keeps, or may keep, are left out. Only objects at stake count. Yield nothing if there are none, or
+    if the new outputs in `after` do not show the list.
     """
     deleted = [
         installed

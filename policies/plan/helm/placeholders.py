@@ -10,7 +10,9 @@ def mask_hidden_values(own: Value, old: Value, new: Value) -> Any:
     """Return one side of a Release's values as plain data, with placeholders for what is secret or unknown.
 
     `own` is the side to return: `old` or `new`. Both sides get the same placeholders. A secret that only one side has
-    is not put on the other, as adding it is an edit. None stands for a value that `own` does not have.
+    is not put on the other, as adding it is an edit. None stands for a value that `own` does not have. A value that is
+    secret on either side, or unknown on the new one, takes its shape from the new side, or from the old if the new is
+    unknown or absent.
     """
     if own.absent and not new.unknown:
         return None

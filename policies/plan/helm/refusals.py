@@ -37,7 +37,9 @@ def find_refused_changes(kind: Kind, old: Value, new: Value) -> Iterator[Change]
     """Yield each change between two manifests of an object that the API server refuses to make in place.
 
     Those are edits to an immutable field, and a claim that shrinks. A change that is not certain may or may not be
-    refused.
+    refused. That is so if a value is unknown, or if it is to a claim's class or volume that the old manifest left to
+    the cluster. The server's defaults are filled in first, and the few edits that a PersistentVolume allows are left
+    out.
     """
     before, after = _fill_in_server_defaults(kind, old), _fill_in_server_defaults(kind, new)
     for path in kind.immutable:
@@ -61,7 +63,9 @@ def is_refused_under_force_update(release: Deployed, claim: Value, looks_up_clai
     """Say whether the API server refuses a claim that Helm overwrites under forceUpdate, or None if it may.
 
     The overwrite would remove the class and the volume that the cluster chose. `claim` is the new manifest, and
-    `looks_up_claims` says that the chart may copy those two fields from the live claim.
+    `looks_up_claims` says that the chart may copy those two fields from the live claim. If the claim names its volume,
+    the answer is False, or None if it leaves its class out. If it does not, the answer is True, or None if a forced
+    upgrade has worked before, if skipAwait may have left a claim with a class unbound, or with `looks_up_claims`.
     """
     class_name, volume = (claim.at(path) for path in _LEFT_TO_THE_CLUSTER)
     if not volume.empty:
@@ -75,7 +79,8 @@ def is_refused_under_force_update(release: Deployed, claim: Value, looks_up_clai
 def _is_allowed_in_a_volume(change: Change, old: Value) -> bool:
     """Say whether the API server allows this change to an immutable field of the PersistentVolume `old`.
 
-    Some fields may be set for the first time, and a beta label in nodeAffinity may give way to its successor.
+    It allows nodeAffinity and a CSI controllerExpandSecretRef to be set for the first time, and a beta label in
+    nodeAffinity to give way to its successor.
     """
     if any(covers(path, change.path) and old.at(path).absent for path in _SET_ONCE):
         return True
@@ -86,7 +91,8 @@ def _is_allowed_in_a_volume(change: Change, old: Value) -> bool:
 def _find_empty_value_changes(old: Value, new: Value) -> Iterator[Change]:
     """Yield the changes, at any depth, between an empty value and none that the API server takes for edits.
 
-    The server tells an empty selector from none, and a label with no value from no label.
+    Those are a `selector` that only one side has, and a key with an empty text that only one side has in `labels`,
+    `annotations`, `matchLabels` or `volumeAttributes`.
     """
     if old.path[-1] == "selector" and old.is_map != new.is_map:
         yield Change(old, new)
@@ -99,7 +105,11 @@ def _find_empty_value_changes(old: Value, new: Value) -> Iterator[Change]:
 
 
 def _fill_in_server_defaults(kind: Kind, manifest: Value) -> Value:
-    """Return a manifest cut down to its `spec`, with the defaults that the API server adds before it compares."""
+    """Return a manifest cut down to its `spec`, with the defaults that the API server adds before it compares.
+
+    Those are a StatefulSet's podManagementPolicy, the volumeMode of a claim, a claim template or a volume, and the
+    defaults of a volume's source. A claim template keeps only its `metadata` and `spec`.
+    """
     spec = _read_map(manifest["spec"])
     if kind is STATEFUL_SET:
         spec["podManagementPolicy"] = spec.get("podManagementPolicy") or "OrderedReady"

@@ -39,7 +39,8 @@ def read_deployed_chart(old: Deployed, settings: Value) -> ChartInputs:
     """Return what a deployed Release was rendered from, with placeholders for its secret values.
 
     `settings` are its provider's. The outputs are read before the inputs, as they hold the version and the values that
-    Helm ended up with.
+    Helm ended up with. A secret name, chart or version is left empty. A Release past its first revision counts as
+    rendered by an upgrade.
     """
     values, options = old.stored("values"), old.stored("repositoryOpts")
     apis = [(api, f"{api}/{kind}") for api, kind, _ in read_listed_apis(old.outputs["resourceNames"])]
@@ -62,7 +63,8 @@ def read_deployed_chart(old: Deployed, settings: Value) -> ChartInputs:
 def find_upgrade(old: Deployed, release: Resource) -> Upgrade | None:
     """Return the upgrade that the provider makes, or may make, to a Release. Return None if it is left alone.
 
-    Any edit, drift or an earlier failure brings an upgrade. Secret or hidden inputs may bring one.
+    Any edit, drift or an earlier failure brings an upgrade. Secret or hidden inputs may bring one. Drift is a deployed
+    version or value that differs from the one asked for. The result also holds the reason, if any, to skip the render.
     """
     inputs = Value(dict(release.inputs.raw_map))  # Through policies(), everything is marked as a possible secret.
     was = _spell_out_nulls(old.inputs)
@@ -89,6 +91,7 @@ def _spell_out_nulls(inputs: Value) -> Value:
     """
 
     def replace_nulls(node: Any) -> Any:
+        """Return a dict with "null" for each None in it and in its nested dicts. Leave anything else as it is."""
         if not isinstance(node, dict):
             return node
         return {key: "null" if item is None else replace_nulls(item) for key, item in node.items()}
@@ -111,7 +114,9 @@ def _split_into_leaf_edits(edit: Change) -> Iterator[Change]:
 def _read_chart_inputs(old: Deployed, inputs: Value, release: Resource) -> tuple[ChartInputs, ChartInputs]:
     """Return what the chart is rendered from before the upgrade and after it, with placeholders for hidden values.
 
-    `inputs` are the Release's new inputs, without the mark that makes all of them possible secrets.
+    `inputs` are the Release's new inputs, without the mark that makes all of them possible secrets. Unless resetValues
+    is set, the deployed values carry over under reuseValues, or if there are no new ones. The old side takes the new
+    repository options, with their credentials, if the server is the same or the old one is unknown.
     """
     deployed, options = read_deployed_chart(old, release.settings), inputs["repositoryOpts"]
     was, now = old.stored("values"), inputs["values"]
@@ -140,9 +145,12 @@ def _find_reason_to_skip_render(
 ) -> DoubtCause | None:
     """Return why a render would prove nothing about this upgrade, or None if the chart should be rendered.
 
-    The reasons are inputs that cannot be read, and values under reuseValues that a render cannot reproduce. With a
-    reason, the chart is not rendered, and every object at stake is in doubt. So a doubt that still needs the render
-    belongs in `installed._compare_deployed_with_render`.
+    HIDDEN_INPUTS is for an unknown chart, version, repository or whole `values`, a secret chart, version, name or
+    namespace, or valueYamlFiles. REUSED_DEFAULTS is for reuseValues with another chart or version, and REUSED_NULL for
+    a null in deployed values that an earlier upgrade reused.
+
+    With a reason, the chart is not rendered, and every object at stake is in doubt. So a doubt that still needs the
+    render belongs in `installed._compare_deployed_with_render`.
     """
     is_unreadable = any(old.stored(key).unknown or inputs[key].unknown for key in ("values", "chart", "version"))
     is_secret = any(inputs[key].secret for key in ("chart", "version", "name", "namespace"))
@@ -206,7 +214,10 @@ def _read_text_entries(options: Value) -> dict[str, str]:
 
 
 def _read_helm_settings(provider: Value) -> Value:
-    """Return a provider's helmReleaseSettings, parsed if they are JSON text, as structured settings mostly are."""
+    """Return a provider's helmReleaseSettings, parsed if they are JSON text, as structured settings mostly are.
+
+    Anything else is returned as it is.
+    """
     settings = provider["helmReleaseSettings"]
     with suppress(ValueError, RecursionError):
         return Value(json.loads(settings.text or ""))

@@ -18,7 +18,8 @@ _Aliases = tuple[Alias, ...]
 def add_renames(losses: Sequence[Loss], observer: StackWitness, program: Mapping[str, Resource]) -> tuple[Loss, ...]:
     """Return the losses, with a Rename in the advice of each deletion whose resource is now under another URN.
 
-    `program` holds the resources that the program declares, by URN.
+    `program` holds the resources that the program declares, by URN. Only a match that is unique on both sides counts.
+    Other losses stay as they are, and none is dropped.
     """
     matches = Matches(observer, program)
     renamed = [loss for loss in losses if loss.how is LossKind.DELETED and loss.cause.urn in matches.of_old]
@@ -33,7 +34,10 @@ def add_renames(losses: Sequence[Loss], observer: StackWitness, program: Mapping
     whole_fixes = _add_leftover_aliases(list(lost), aliases, matches)
 
     def describe_rename(old: Deployed) -> Rename:
-        """Return a matched resource's successor, the aliases to add, and all that those aliases would keep."""
+        """Return a matched resource's successor, the aliases to add, and all that those aliases would keep.
+
+        The Rename also holds how the two were matched, and the old physical name if that is generated and not secret.
+        """
         match, fix, name = matches.of_old[old.urn], needs[old], old.stored(*old.kind.name_path)
         generated = name.text if has_generated_name(old) and not name.secret else None
         return Rename(match.new.urn, match.likeness, tuple(whole_fixes[fix]), generated or "", kept_by_fix[fix])
@@ -57,6 +61,7 @@ def _add_leftover_aliases(
     """
 
     def get_old_and_new_parent(alias: Alias) -> tuple[str, str]:
+        """Return the URNs of the deployed and the new parent of the resource that an alias is for."""
         return alias.old.parent, matches.arrived[alias.urn].parent
 
     whole, taken = {fix: list(fix) for fix in fixes}, {alias for fix in fixes for alias in fix}
@@ -70,7 +75,8 @@ def _list_aliases_needed_by(loss: Loss, aliases: Mapping[str, _Aliases], deploye
     """Return the aliases that would prevent a loss: those of its cause, of what it destroys, and of what they use.
 
     A resource with an alias is still replaced if its provider, or something that it uses, has none. `aliases` and
-    `deployed` are keyed by old URN.
+    `deployed` are keyed by old URN. What they use is followed at any depth, but only through resources that are in
+    `aliases`.
     """
     urns = [old.owner.urn for old in (loss.cause, *loss.destroyed)]
     seen = set(urns)

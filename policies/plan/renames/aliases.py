@@ -13,7 +13,9 @@ from .matches import Match, Matches, is_component
 def choose_aliases(matches: Matches) -> dict[str, tuple[Alias, ...]]:
     """Return, by old URN, the aliases to add to each matched resource or to its ancestors so that it is kept.
 
-    A component gets an alias only if its children need it, and can inherit it safely.
+    A component gets an alias only if its children need it, and can inherit it safely. A renamed chart that has to keep
+    its release name needs one too, and a component with none is left out of the result. Each tuple has the outermost
+    alias first, and omits an inherited one that needs no edit.
     """
     inheritance = _AliasInheritance(matches)
     outermost_first = sorted(matches.of_new.values(), key=lambda match: len(lineage(match.new.urn)))
@@ -42,7 +44,10 @@ def choose_aliases(matches: Matches) -> dict[str, tuple[Alias, ...]]:
 
 
 def _find_resource_prefix(chart: Deployed, child: Deployed) -> str:
-    """Return the prefix that a chart's logical name shares with that of one of its objects, if there is one."""
+    """Return the prefix that a chart's logical name shares with that of one of its objects, or an empty string.
+
+    The prefix is what comes before `NAMESPACE/NAME` or `NAME` in the object's logical name, and has to end in a hyphen.
+    """
     name, namespace = (child.inputs["metadata"][key].text or "" for key in ("name", "namespace"))
     prefix = name_of(child.urn).removesuffix(name).removesuffix(f"{namespace}/")
     return prefix if prefix.endswith("-") and name_of(chart.urn).startswith(prefix) else ""
@@ -61,6 +66,7 @@ class _AliasInheritance:
         """Return the alias for a matched resource, in the form that the most of its children can inherit.
 
         The alias also says whether a chart has to keep its release name, or to drop the prefix of its objects' names.
+        For a chart, it holds the resource prefix of the first matched child.
         """
         alias = Alias(parent.new.urn, parent.old)
         if kind_of(parent.new.type) is CHART:
@@ -89,7 +95,11 @@ class _AliasInheritance:
         deployed = matches.observer.context.prior.resources
 
         def is_another(urn: str, child: str) -> bool:
-            """Say whether the deployed resource at `urn` is known to be another resource than the new `child`."""
+            """Say whether the deployed resource at `urn` is known to be another resource than the new `child`.
+
+            That is so if it is matched with another. With no match, it is so if it is still in the program, or if
+            `child` has a match.
+            """
             match = matches.of_old.get(urn)
             if match:
                 return match.new.urn != child

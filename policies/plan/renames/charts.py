@@ -57,7 +57,11 @@ class ReleaseNames:
                 yield old, new
 
     def _make_change_filter(self, old: Deployed) -> Callable[[Change], bool]:
-        """Return a test of whether a change to this object is to be expected under a new release name."""
+        """Return a test of whether a change to this object is to be expected under a new release name.
+
+        Every change passes if the object is not guarded. Otherwise it has to be in annotations, or explained by the
+        name.
+        """
         # A chart often makes up a new password or certificate for a new release.
         return lambda change: not old.guarded or "annotations" in change.path or self.explain(change)
 

@@ -22,7 +22,11 @@ _FOLLOW_THE_NAME = (("resourceNames",), ("manifest",))
 
 
 def normalise_type(resource_type: str) -> Hashable:
-    """Return a key that is equal for the tokens of one resource type, such as every version of a Kubernetes API."""
+    """Return a key that is equal for the tokens of one resource type, such as every version of a Kubernetes API.
+
+    The key is the API group and kind for a Kubernetes object, and the Kind for another listed type that renders no
+    objects. For the rest it is the token itself.
+    """
     kind = kind_of(resource_type)
     if kind.family.has_uid:
         return address(resource_type, "", "")
@@ -50,7 +54,10 @@ def _is_equal(was: Value, now: Value) -> bool:
 
 
 def _is_same_cluster(was: Value, now: Value) -> bool:
-    """Say whether the settings of two Kubernetes providers are known to lead to the same cluster."""
+    """Say whether the settings of two Kubernetes providers are known to lead to the same cluster.
+
+    If `was` has a clusterIdentifier, only that has to be equal. Otherwise every connection setting has to be.
+    """
     keys = ("clusterIdentifier",) if was["clusterIdentifier"].text else CONNECTION_SETTINGS
     return all(_is_equal(was[key], now[key]) for key in keys)
 
@@ -87,7 +94,8 @@ class Comparison:
         """Return how `new` is known to be `old`, or None if it is not known to be.
 
         Both have to be in the same place. A resource with a fixed name is known by that name, and any other by its
-        inputs.
+        inputs. The answer is NAME or INPUTS accordingly. If both names are generated, the name and the inputs that
+        follow from it are ignored. Otherwise an encrypted old name rules out a match by inputs.
         """
         if (name := self.fixed_name(new)) is not None:
             is_the_same = name == old.stored(*old.kind.name_path).text and self.is_in_the_same_place(old, new)
@@ -103,11 +111,15 @@ class Comparison:
     def differs_only_in(self, old: Deployed, new: Resource, is_allowed: Callable[[Change], bool]) -> bool:
         """Say whether every difference between the old and the new inputs passes `is_allowed`, or does not count.
 
-        A difference does not count if a noted rename explains it, or if it need not be an edit at all.
+        A difference does not count if a noted rename explains it, if `ignoreChanges` covers it, or if it is down to an
+        encrypted value or to a default that the provider has not filled in yet.
         """
 
         def is_no_edit(change: Change) -> bool:
-            """Say whether a difference is down to an encrypted value, a missing default or `ignoreChanges`."""
+            """Say whether a difference is down to an encrypted value, a missing default or `ignoreChanges`.
+
+            An encrypted value does not excuse a field that is added or removed, or a whole map of a guarded resource.
+            """
             sides = (change.old, change.new)
             is_hidden = any(side.unknown and not side.pending_paths for side in sides)
             # One encrypted password may well be the same. A whole encrypted spec would leave nothing to go by.
@@ -152,8 +164,8 @@ class Comparison:
     def _is_same_provider(self, new: Resource, old_urn: str) -> bool:
         """Say whether the provider `new` is the one that was deployed at `old_urn`.
 
-        Any two default Kubernetes providers are the same. A default provider's name has its version in it, and nothing
-        else of it can differ unseen.
+        It is if it has that URN, an alias to it or a noted rename from it. Any two default Kubernetes providers are the
+        same too, as such a provider's name has its version in it, and nothing else of it can differ unseen.
         """
         is_default = new.is_default_provider and is_default_provider(old_urn)
         return old_urn == self._find_old_urn(new.urn) or (is_default and new.kind is KUBERNETES_PROVIDER)
@@ -168,7 +180,7 @@ class Comparison:
         """Say whether the value `now` of `new` would equal the value `was` of `old`, if the noted renames had aliases.
 
         A value that is not known yet counts as equal if it comes from the same resources as before, and one of them has
-        been renamed.
+        been renamed. Where neither side records its sources, any noted rename will do. It never equals an absent `was`.
         """
         if now.pending_paths and now.path:
             field, member = str(now.path[0]), self._observer.stack.members.get(new.urn)
@@ -183,7 +195,10 @@ class Comparison:
         return _is_equal(was, now)
 
     def _restore_old_names(self, text: str) -> str:
-        """Return the text with the generated name of each noted rename replaced by the deployed name."""
+        """Return the text with the generated name of each noted rename replaced by the deployed name.
+
+        Only a whole run of letters, digits, underscores and hyphens is replaced.
+        """
         if not self._old_names:
             return text
         return re.sub(r"[\w-]+", lambda word: self._old_names.get(word[0], word[0]), text)

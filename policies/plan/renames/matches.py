@@ -56,14 +56,15 @@ class Matches:
         self._accept_parents()
 
     def _list_unmatched(self) -> tuple[list[Deployed], list[Resource]]:
-        """Return the departed resources, less components, and the new resources that have no match yet."""
+        """Return the unmatched resources that have left, less components, and the unmatched new ones in `program`."""
         olds = [old for urn, old in self.left.items() if not (urn in self.of_old or is_component(old))]
         return olds, [self.program[urn] for urn in self.arrived if urn in self.program and urn not in self.of_new]
 
     def _find_candidates(self) -> Iterator[Match]:
-        """Yield each unmatched pair of one type that has the same name or the same inputs.
+        """Yield each unmatched pair of one type, in one place, with the same fixed name, or else the same inputs.
 
-        A resource may be in several pairs. Nameless resources are skipped if their type is over MAX_COMPARISONS.
+        A resource may be in several pairs, and a default provider that has left is in none. New resources with no fixed
+        name are skipped if their type would take more than MAX_COMPARISONS.
         """
         olds, news = self._list_unmatched()
         by_type, by_name = defaultdict(list), defaultdict(list)
@@ -83,7 +84,11 @@ class Matches:
                     yield Match(old, self.arrived[new.urn], likeness)
 
     def _find_candidates_in_renamed_charts(self) -> list[Match]:
-        """Return the pairs of unmatched objects, wherever a new chart has every guarded object of one that has left."""
+        """Return the pairs of unmatched objects, wherever a new chart has every guarded object of one that has left.
+
+        Two objects pair if they are the same but for the release's name, as `ReleaseNames.pairs` decides. An object may
+        be in several pairs.
+        """
         olds, news = self._list_unmatched()
         olds_by_chart, news_by_chart = defaultdict(list), defaultdict(list)
         for old in olds:
@@ -101,7 +106,10 @@ class Matches:
         return found
 
     def _accept_unique(self, candidates: Sequence[Match]) -> bool:
-        """Record the candidates that share neither resource with another candidate, and say whether there were any."""
+        """Record the candidates that share neither resource with another candidate, and say whether there were any.
+
+        Each pair that is not of components is also noted as a rename, for later comparisons to allow for.
+        """
         claims = Counter(urn for match in candidates for urn in (match.old.urn, match.new.urn))
         unique = [match for match in candidates if claims[match.old.urn] == claims[match.new.urn] == 1]
         for match in unique:
@@ -111,7 +119,10 @@ class Matches:
         return bool(unique)
 
     def _accept_parents(self) -> None:
-        """Match each departed component with the new component that has its matched children, level by level."""
+        """Match each departed component with the new component that has its matched children, level by level.
+
+        Only a pair that is unique on both sides is recorded, and it takes a child's likeness.
+        """
         while True:
             parents = {(match.old.parent, match.new.parent): match.likeness for match in self.of_old.values()}
             candidates = [
@@ -124,7 +135,10 @@ class Matches:
                 return
 
     def _is_new_component(self, urn: str) -> bool:
-        """Say whether the new resource at this URN is a component, which includes a chart or a manifest."""
+        """Say whether the new resource at this URN is a component, which includes a chart or a manifest.
+
+        A URN that `program` lacks counts as one, as does a resource that neither has a provider nor is one.
+        """
         new = self.program.get(urn)
         return new is None or new.kind.family.renders_objects or not (new.provider or new.is_provider)
 
