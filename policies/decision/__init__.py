@@ -16,7 +16,8 @@ def decide(found: Sequence[Entry], policy: WaiverPolicy, history: History, engin
     """Decide one call's findings: which are reported, which block, and which a waiver covers.
 
     The findings of the rules about waivers are added, and duplicates are left out. `stack_urn` is empty until the last
-    call, which also reports what is wrong with the waivers.
+    call, which also reports what is wrong with the waivers. Approved losses and doubts are reported in any call. An
+    entry is also marked if `--target` could avoid it, or if it is an open doubt.
     """
     has_run = bool(stack_urn) and not engine.preview
     entries = mark_open_doubts(apply_levels(found, policy, engine), found, policy, engine)

@@ -18,7 +18,7 @@ _MAX_NAME_CHARS = 30
 def parse_approval_tag(tag: str, value: str) -> list[Waiver] | None:
     """Parse a stack tag's value into a waiver for each comma-separated `resource@date` entry.
 
-    Return None if any entry is malformed. `tag` is the tag's name.
+    Return None if any entry is malformed. `tag` is the tag's name. An empty value gives an empty list.
     """
     waivers = []
     for entry in filter(None, map(str.strip, value.split(","))):
@@ -57,7 +57,8 @@ def names_all_that_is_lost(waiver: Waiver, approvable: Approvable) -> bool:
 def format_tag_entry(approvable: Approvable, expires: date) -> str:
     """Return the entry of a stack tag that approves this loss until `expires`: `name#fingerprint.marks@date`.
 
-    The name in front is only for people to read.
+    The name in front is only for people to read, and is cut to 30 safe characters. There is one mark for each thing
+    that is lost, and so there may be none.
     """
     name = re.sub(r"[^\w.-]", "_", name_of(approvable.urn), flags=re.ASCII)[:_MAX_NAME_CHARS]
     hashes = ".".join([compute_fingerprint(approvable), *sorted(_compute_marks(approvable))])

@@ -17,7 +17,8 @@ def deduplicate(entries: Sequence[Entry], history: History, settings: Mapping[st
     """Return the entries without the duplicates, whether of each other or of earlier calls' entries.
 
     A duplicate is a warning of a loss that is already reported, or a further finding with the same shared cause. The
-    entry that stays lists the losses that it stands for, and may take a warning's better fix.
+    entry that stays lists the losses that it stands for, and may take a warning's better fix. An entry that is waived,
+    or whose rule's level is not known, always stays. Of those with a shared cause, the first of the strictest stays.
     """
 
     def is_shown(entry: Entry) -> bool:
@@ -65,7 +66,9 @@ def _is_the_strictest(entry: Entry, earlier: History, now: History) -> bool:
 def _find_foreseen_loss(warning: Entry, history: History) -> Entry | None:
     """Return the entry in the history that reports the loss which this warning foresees, or None.
 
-    An entry that does not block never counts for a warning that does.
+    Only a rule with `foresees_a_loss` has such warnings. The first loss under one of the warning's sources matches or,
+    if it has no sources, the first under its own URN whose paths overlap its own. An entry that does not block never
+    counts for a warning that does.
     """
     if not warning.rule.foresees_a_loss:
         return None
@@ -83,8 +86,8 @@ def _find_foreseen_loss(warning: Entry, history: History) -> Entry | None:
 def _has_a_better_fix(warning: Finding, of_a_loss: Finding) -> bool:
     """Say whether the warning's fix should take the place of the guard's, as it explains all of the loss.
 
-    That is so where the loss comes only of drift in the warning's fields. A rule that knows why a field drifts has a
-    better fix than the guard's.
+    That is so where the warning has `replaces_by_itself`, and the loss has no triggers and comes only of drift in the
+    warning's fields. A rule that knows why a field drifts has a better fix than the guard's.
     """
     changes = of_a_loss.loss.changes if of_a_loss.loss and not of_a_loss.loss.triggers else ()
     is_all_its_drift = all(change.drifted and _is_overlapping(change.path, warning) for change in changes)
@@ -127,7 +130,8 @@ def drop_reported(changes: ChangeSet, reported: frozenset[Hashable]) -> ChangeSe
 def _is_reported(loss: Loss, reported: frozenset[Hashable]) -> bool:
     """Say whether a preview has reported this loss already, going by the keys from `list_reported`.
 
-    A loss in place goes by its cause and fields. For any other, every resource that it destroys has to be there.
+    An erasure or the removal of a default pool goes by its cause and fields. For any other loss, every resource that it
+    destroys has to be there, by URN and id.
     """
     if loss.how in (LossKind.ERASED, LossKind.DEFAULT_POOL_REMOVED):
         return (loss.cause.urn, loss.paths) in reported

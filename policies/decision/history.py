@@ -37,7 +37,8 @@ class StackWaiverUsage:
         """Mark the stack waivers that name a finding's resources as met, and as used if they cover its fields.
 
         Which guard needs an approval can differ between a preview and its update, so a finding of either guard uses the
-        other's approval, whatever its fields.
+        other's approval, whatever its fields. Only waivers of the finding's rule or its peers count, and the wider
+        losses that it follows from count among its resources.
         """
         name, loss = entry.rule.name, entry.finding.loss
         for approvable in (*list_approvables(entry.finding), *(loss.follows_from if loss else ())):
@@ -59,7 +60,9 @@ class StackWaiverUsage:
     def find_flawed(self, policy: WaiverPolicy) -> Iterator[FlawedWaiver]:
         """Yield each of the stack's waivers that is malformed, does not count, or is no longer needed.
 
-        The waivers of a rule that is off are passed over.
+        The waivers of a rule that is off are passed over. So is a well-formed one that the run has not met, unless it
+        is an approval whose resource has gone. A waiver is unneeded only if its rule could have reported in this run
+        and did not use it.
         """
         written = policy.stack_waivers
         phase = "previews" if policy.is_preview else "updates"
@@ -94,7 +97,10 @@ class History:
     """Which of the stack's own waivers the run has met and used."""
 
     def add(self, entries: Iterable[Entry]) -> None:
-        """Record decided entries: the waivers of each waived one, and the loss and shared cause of each other."""
+        """Record decided entries: the waivers of each waived one, and the loss and shared cause of each other.
+
+        A guard's waiver that switches a check off is not recorded, so that it gets no reminder.
+        """
         for entry in entries:
             finding = entry.finding
             if entry.verdict.waivers:

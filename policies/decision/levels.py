@@ -27,7 +27,8 @@ def mark_open_doubts(
     """Return the reported entries, with a mark on each unapproved doubt that a mandatory guard would block.
 
     `review` fails on the marked doubts. A warning of such a doubt takes the guard's approval, which goes on counting
-    once the guard is mandatory. `found` has every entry of the call, reported or not.
+    once the guard is mandatory. `found` has every entry of the call, reported or not. Only guards that are on and do
+    not allow unchecked changes count. A warning that they have all approved is replaced by their entries.
     """
     of_the_guards: dict[int, list[Entry]] = defaultdict(list)
     for entry in found:
@@ -45,7 +46,8 @@ def _mark_if_open(entry: Entry, of_the_guards: list[Entry]) -> list[Entry]:
     """Return the entry, marked as an open doubt if a guard's entry for the same doubt has no approval.
 
     A mere warning also gets the guards' unapproved entries, so that it can offer their approvals. If all of them are
-    approved, the guards' entries are returned in the warning's place.
+    approved, the guards' entries are returned in the warning's place. A guard that yields to another in `of_the_guards`
+    is left out of both.
     """
     if isinstance(entry.rule, Guard) or entry.blocks or not of_the_guards:
         return [entry._replace(is_open_doubt=any(not one.verdict.waivers for one in of_the_guards))]
@@ -78,7 +80,8 @@ def _is_reported(entry: Entry, policy: WaiverPolicy, engine: Engine) -> bool:
 def _is_reporter_of_doubt(entry: Entry, doubt: Doubt, policy: WaiverPolicy, engine: Engine) -> bool:
     """Say whether this entry's rule is the one to report the doubt.
 
-    A guard reports the doubts that it blocks, and unchecked-change the rest.
+    A guard reports the doubts that it blocks, and unchecked-change the rest. For a doubt that can block, a rule stays
+    silent if it yields to one that blocks doubts, as does a guard that allows unchecked changes or cannot block.
     """
     settings, is_guard = policy.settings, isinstance(entry.rule, Guard)
     if not _can_block(doubt, engine):
@@ -89,7 +92,10 @@ def _is_reporter_of_doubt(entry: Entry, doubt: Doubt, policy: WaiverPolicy, engi
 
 
 def _can_block(doubt: Doubt, engine: Engine) -> bool:
-    """Say whether a mandatory guard blocks the doubt: it risks a loss, and no later check will settle it."""
+    """Say whether a mandatory guard blocks the doubt: it risks a loss, and no later check will settle it.
+
+    One that a preview would settle blocks only in a preview whose update will not be previewed again.
+    """
     if not doubt.risks_a_loss or doubt.settled_by is SettledBy.UPDATE:
         return False
     if doubt.settled_by is SettledBy.PREVIEW:
@@ -102,7 +108,8 @@ def _is_blocking(entry: Entry, policy: WaiverPolicy, engine: Engine) -> bool:
     """Say whether the finding blocks the run unless it is waived.
 
     Its rule's level has to block. Even then it does not if it only warns, if it is a fault that the update's own
-    preview will settle, or if the run skips its resource.
+    preview will settle, or if the run skips its resource. The last does not apply to a plan rule, and the resource's
+    aliases have to be skipped too.
     """
     finding = entry.finding
     if finding.only_warns or not policy.settings[entry.rule.name].blocks:

@@ -53,7 +53,8 @@ class WaiverIndex:
     def find_candidates(self, approvable: Approvable) -> list[Waiver]:
         """Return the waivers that name the approvable's resource, and the tag entries with its fingerprint.
 
-        Whether they count, and whether their paths cover it, is not checked.
+        A tag entry with marks has to name all that is lost. Whether the waivers count, and whether their paths cover
+        it, is not checked.
         """
         exact = self._by_fingerprint.get(compute_fingerprint(approvable), ()) if self._by_fingerprint else ()
         return [*self.find_by_urn(approvable.urn), *(tag for tag in exact if names_all_that_is_lost(tag, approvable))]

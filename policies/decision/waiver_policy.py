@@ -44,7 +44,10 @@ class WaiverPolicy:
         return rule in self.settings and self.settings[rule].is_on
 
     def is_as_strict(self, other: str, rule: str) -> bool:
-        """Say whether the rule `other` is on and at least as strict as `rule`."""
+        """Say whether the rule `other` is on and at least as strict as `rule`.
+
+        It is if it blocks, if it is `rule` itself, or if `rule` cannot block.
+        """
         return self.is_on(other) and (self.settings[other].blocks or other == rule or not self.settings[rule].may_block)
 
     def list_peers(self, rule: str) -> list[str]:
@@ -62,7 +65,8 @@ class WaiverPolicy:
         """Return the valid waivers that cover the rule's finding between them, or an empty list if none do.
 
         The rule's own waivers come first. A guard's finding can also be covered by an approval of a wider loss, of the
-        loss that a doubt is about, or under the other guard.
+        loss that a doubt is about, or under the other guard. A finding about the whole run, of a guard or a rule that
+        may block, needs a waiver written for the stack. A guard's finding with no loss and no fields is never covered.
         """
         if not self._is_waivable(rule, finding):
             return []
@@ -151,7 +155,8 @@ class WaiverPolicy:
     def _find_approvals_of_a_wider_loss(self, rule: str, loss: Loss | None) -> list[Waiver]:
         """Return the approvals of the first approved loss that this loss is a part of, or an empty list.
 
-        Under either guard, an approval with no paths covers whatever goes down with its resource.
+        Under either guard, an approval with no paths covers whatever goes down with its resource. The wider losses are
+        those in `follows_from`. One that is of this loss's own victim is looked up under `rule` alone.
         """
         if loss is None:
             return []
@@ -169,7 +174,8 @@ class WaiverPolicy:
     def _find_approvals_of_the_doubted_loss(self, rule: str, subject: str, doubt: Doubt) -> list[Waiver]:
         """Return the approvals of the loss that the doubt is about, or an empty list.
 
-        To approve a loss, by its cause or by everything at risk, is to approve the doubt about it.
+        To approve a loss, by its cause or by everything at risk, is to approve the doubt about it. The approvals may be
+        under `rule` or any of its peers.
         """
         approving = partial(self._find_under_any_peer, self._borrow_approvals, rule)
         of_each = [approving(Approvable(old.owner.urn)) for old in doubt.at_risk]
@@ -180,6 +186,7 @@ class WaiverPolicy:
         """Return the approvals that were written for `guard` and can serve `rule` for this approvable.
 
         If `guard` is less strict than `rule`, only an approval with no paths that is valid under both can serve.
+        Otherwise any that are valid under `guard` can.
         """
         if self.is_as_strict(guard, rule):
             return self._get_index(guard).find_approving(approvable, partial(self._is_valid, guard))
@@ -199,7 +206,9 @@ class WaiverPolicy:
         """Return the approvals that the other guard may have asked for, for this same loss, or an empty list.
 
         A plain preview may see only that a resource is created anew, and ask for the deletion guard's approval. The
-        update, or the engine's steps, then show the replacement.
+        update, or the engine's steps, then show the replacement. So this applies only to a replacement seen in an
+        update or in the steps, or to a loss whose finding yields to another rule. The approval has to have no paths,
+        and be valid under both guards.
         """
         if (loss := finding.loss) is None:
             return []
@@ -222,7 +231,9 @@ class WaiverPolicy:
     def _build_offer(self, name: str, finding: Finding, engine: Engine) -> Offer | None:
         """Return where the finding can be waived and until when, or None if it offers no waiver.
 
-        The place is the first that the settings permit: the stack's configuration, a stack tag, or the policy.
+        The place is the first that the settings permit: the stack's configuration, a stack tag, or the policy. A tag
+        also has to fit the marks and be able to reach the pack. There is no offer for a rule about waivers, an error of
+        the program, or a finding that cannot be waived. In the policy, only a guard's offer expires.
         """
         rule, settings = self.rules[name], self.settings[name]
         if isinstance(rule, WaiverRule) or finding.is_the_programs_error or not self._is_waivable(name, finding):

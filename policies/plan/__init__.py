@@ -32,7 +32,8 @@ def plan_resource(context: PlanContext, witnesses: Sequence[Witness], old: Deplo
     """Work out from the witnesses what becomes of one deployed resource, before the engine takes its step.
 
     An update gets its losses and doubts at once. In a preview, what is not sure yet is returned as `waiting`, for
-    `plan_waiting` to judge at the end.
+    `plan_waiting` to judge at the end. That is a doubt, a loss that rests on unknown values, or a Release that may be
+    upgraded.
     """
     evidence = [one for witness in witnesses for one in witness.testify(context, old, new)]
     merged = merge(evidence)
@@ -51,13 +52,20 @@ def plan_resource(context: PlanContext, witnesses: Sequence[Witness], old: Deplo
 
 
 def plan_kept_resource(context: PlanContext, old: Deployed, new: Resource) -> PlanStepResult:
-    """Return a safe result, with any edits, for a resource that its preview saw stay with these same inputs."""
+    """Return a safe result, with any edits, for a resource that its preview saw stay with these same inputs.
+
+    A resource that the run skips gets no edits.
+    """
     changes = None if context.engine.skips(new.urn) else _find_edits(context, old, new)
     return PlanStepResult(changes, Answer.SAFE)
 
 
 def plan_side_effects(context: PlanContext, new: Resource) -> PlanStepResult:
-    """Find what a resource destroys that the state does not tie to it: a patch's object, or a Release's hooks."""
+    """Find what a resource destroys that the state does not tie to it: a patch's object, or a Release's hooks.
+
+    The result has no ChangeSet if the run skips the resource, or if it is neither a patch that can erase data nor a
+    deployed Release.
+    """
     if context.engine.skips(new.urn):
         return PlanStepResult()
     if can_erase(new.type):
@@ -71,7 +79,7 @@ def plan_waiting(context: PlanContext, observer: StackWitness, old: Deployed) ->
     """Judge a resource that has waited for the end of the preview, with what `observer` now shows of it.
 
     The doubts that still stand are returned as `open_doubts` and left to `plan_stack`, which knows what is lost for
-    certain.
+    certain. A resource that is already recorded as the cause of its own loss gets only those doubts.
     """
     progress = context.progress
     new, earlier = progress.declared[old], progress.lost_by.get(old)
@@ -84,7 +92,9 @@ def plan_waiting(context: PlanContext, observer: StackWitness, old: Deployed) ->
 def plan_stack(context: PlanContext, observer: StackWitness, program: Mapping[str, Resource]) -> PlanStepResult:
     """Find what has left the stack or is created anew, which doubts remain, and what has nowhere left to run.
 
-    The ChangeSet also gets the table of fates and, in a preview, advice on each deletion.
+    The ChangeSet also gets the table of fates and, in a preview, advice on each deletion. It includes what departed
+    patches erase. Workloads with nowhere to run are sought only if the observer sees everything and a cluster or pool
+    changes.
     """
     builder = ChangeSetBuilder(context, observer=observer)
     # The doubts come first, as they may explain why something is created anew. An update has entered them already.
@@ -121,7 +131,8 @@ def _plan_replacement_or_edit(
     """Return the result for the resource's replacement or, if it stays, for its edit and what that destroys.
 
     `doubts` are the doubts about its replacement that are to be reported now. If two witnesses describe the
-    replacement, the first is used.
+    replacement, the first is used. A resource that a witness saw the engine leave alone gets only its answer. An edit
+    also gets any refusals.
     """
     replacement = merge(evidence)
     answer = replacement.answer

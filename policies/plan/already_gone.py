@@ -12,7 +12,8 @@ _OF_AN_EDIT = (DoubtCause.UNLISTED_TYPE, DoubtCause.UNLISTED_FIELD, DoubtCause.U
 def may_be_gone(resource: Deployed) -> bool:
     """Say whether the resource depends on another in a way that could have had it deleted before its own step.
 
-    A chain that the plan could not follow may have done that.
+    That is so if an input takes another's outputs, or if it has `replaceWith` or `deletedWith`. A chain that the plan
+    could not follow may then have deleted it.
     """
     return bool(any(resource.uses.values()) or resource.replace_with or resource.deleted_with)
 
@@ -30,8 +31,9 @@ def is_gone(context: PlanContext, loss: Loss, now: PriorState | None) -> bool:
 def _is_probably_gone(context: PlanContext, loss: Loss) -> bool:
     """Guess, without a fresh state, whether the update has already deleted the loss's cause.
 
-    It probably has if a changed field takes outputs, directly or through other resources, from an edited resource that
-    may have been deleted first.
+    It probably has if an uncertain effect deletes it first, and a changed field takes outputs from an edited resource
+    that is in doubt. That may be through other resources, but each of them, like the edited one, has to be one that may
+    have been deleted first.
     """
     progress, deployed = context.progress, context.prior.resources
     if (loss.cause, Fate.DELETED_FIRST, False) not in progress.followed:

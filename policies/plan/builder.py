@@ -59,7 +59,8 @@ class ChangeSetBuilder:
     def add_evidence(self, group: Iterable[Evidence]) -> "ChangeSetBuilder":
         """Add the loss or doubt in each piece of evidence, with whatever it takes down, and return the builder.
 
-        The evidence in one group shares its effects, each of which is followed once.
+        The evidence in one group shares its effects, each of which is followed once. Evidence with neither is skipped,
+        and a holder that could not be looked into adds a doubt.
         """
         self._followed, self._named = set(), set()
         for evidence in group:
@@ -78,8 +79,8 @@ class ChangeSetBuilder:
     def build(self, more: ChangeSet = _NOTHING) -> PlanStepResult:
         """Return the step's result: `more`, with its losses, doubts and faults set to those that were added.
 
-        Each loss gets its advice, and each doubt what would settle it. Raise InputNeededError if a cluster has to be
-        read or a chart rendered first.
+        Each loss gets its advice, and each doubt what would settle it. A doubt is dropped if all that it risks is lost
+        for certain. Raise InputNeededError if a cluster has to be read or a chart rendered first.
         """
         if self._contents.missing:
             raise InputNeededError(*self._contents.missing)
@@ -119,7 +120,8 @@ class ChangeSetBuilder:
         """Add the loss of a resource that is deleted or created anew, with the victims that are not named yet.
 
         `starts` are its direct effects. Departures come outermost first, so a resource inside another that has gone is
-        reported there, and is skipped here unless it is a Release.
+        reported there, and is skipped here unless it is a Release. A resource that is created anew is linked to any
+        doubt about it, and a deletion to any wider loss.
         """
         old = loss.cause
         is_inside_another = (old, Fate.VANISHES, True) in self._followed
@@ -154,7 +156,7 @@ class ChangeSetBuilder:
         """Add a cause's losses and certain effects, and a doubt for any effects that are uncertain.
 
         Data stores have a guard of their own, so a cause that takes both kinds of resource makes two losses. One with
-        no victims makes a loss only if `loses_the_cause`.
+        no victims makes a loss only if `loses_the_cause`. A repeated report of something created anew adds no doubt.
         """
         certain = [effect for effect in effects if effect.certain]
         cause_is_data = loss.cause.is_data or bool(loss.erasure)
@@ -176,6 +178,7 @@ class ChangeSetBuilder:
     def _add_loss(self, loss: Loss, effects: list[Effect], victims: list[Effect]) -> None:
         """Add one loss, completed with its victims and with the resources that the provider will refuse to delete.
 
+        Those are the ones with deletion protection that the engine deletes, and there are none once the update has run.
         It also notes whether the loss takes a cluster or a Namespace that the pack has not looked into.
         """
         renames = {victim.resource: victim.rename for victim in loss.victims}
@@ -195,7 +198,8 @@ class ChangeSetBuilder:
         """Add a doubt, with the guarded resources that its uncertain effects put at risk.
 
         It is not reported if it has effects and none puts a guarded resource at risk. A doubt about a missing uid is
-        dropped if its cause is already in doubt.
+        dropped if its cause is already in doubt. The uncertain effects are recorded even if the doubt is not reported
+        for lack of risk.
         """
         if doubt.why is DoubtCause.NO_UID and doubt.cause in self._doubt_of:
             return
@@ -241,7 +245,8 @@ class ChangeSetBuilder:
         """Say whether the link's dependant escapes the fate that the loss of `cause` would pass on to it.
 
         It does if it no longer depends on the cause, is gone already, is kept by Helm, or is seen to stay. None means
-        that Helm may keep it.
+        that Helm may keep it. To be seen to stay counts only at the end of the run, for a fate that the engine carries
+        out, and if the cause is not seen to stay too.
         """
         context, dependant = self._context, link.dependant
         if context.has_passed(link, cause) or context.was_gone_before(dependant):

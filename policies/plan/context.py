@@ -122,7 +122,10 @@ class PlanContext(NamedTuple):
         return is_earlier and link.via is not LinkKind.INSIDE and link.via is not LinkKind.PROVIDER
 
     def was_gone_before(self, resource: Deployed) -> bool:
-        """Say whether an earlier run deleted the resource, and did not get as far as creating it again."""
+        """Say whether an earlier run deleted the resource, and did not get as far as creating it again.
+
+        What certainly went with such a resource counts too, unless this run has found it lost.
+        """
         return resource.is_gone or (resource in self.progress.gone and resource not in self.progress.lost_by)
 
 

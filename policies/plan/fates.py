@@ -40,7 +40,8 @@ def build_fate_table(
 def _gather_answers(context: PlanContext, accounts: Iterable[Loss | Doubt]) -> Iterator[tuple[Deployed, Answer]]:
     """Yield each answer so far with its resource: those in the progress, then those of the losses and doubts.
 
-    A loss makes what it destroys LOST, and a doubt that risks a loss makes what is at risk UNKNOWN.
+    A loss makes what it destroys LOST, and a doubt that risks a loss makes what is at risk UNKNOWN. One that names no
+    such resource applies to its cause.
     """
     yield from context.progress.answers.items()
     for account in accounts:
@@ -53,7 +54,9 @@ def _gather_answers(context: PlanContext, accounts: Iterable[Loss | Doubt]) -> I
 def _observe_at_the_end(context: PlanContext, observer: StackWitness, old: Deployed) -> list[Answer]:
     """Return the answer that the end of the run shows for a resource, as a list of at most one.
 
-    The list is empty for a resource that has left and is not retained, as a loss or a doubt names that one.
+    The list is empty for a resource that has left and is not retained, as a loss or a doubt names that one. One that
+    was gone before the run, or left and is retained, is SAFE. If the observer cannot tell, it is UNKNOWN unless the run
+    skips it and has not edited it.
     """
     if context.was_gone_before(old):
         return [Answer.SAFE]

@@ -41,7 +41,8 @@ def choose_urns_for_unreadable_state_at_the_end(
 def find_unsaved_refresh(context: PlanContext, urn: str) -> tuple[Fault, ...]:
     """Return a fault on `urn` if the run refreshes and has guarded resources, and otherwise no fault.
 
-    Call this only for an update with no preview, since the refreshed state is not saved and cannot be exported.
+    Call this only for an update with no preview, since the refreshed state is not saved and cannot be exported. The
+    fault is marked as of data if every guarded resource is a data store.
     """
     if not (context.engine.refreshes and context.graph.guarded):
         return ()
@@ -62,7 +63,10 @@ def find_contradictions(outputs: OutputsWitness) -> tuple[Fault, ...]:
 
 
 def _may_be_deleted_first(resource: Resource) -> bool:
-    """Say whether a replacement of this resource would delete the old one before creating the new."""
+    """Say whether a replacement of this resource would delete the old one before creating the new.
+
+    A cloud resource goes by `is_deleted_first`, and any other only by its `deleteBeforeReplace` option.
+    """
     if resource.kind.family.is_in_cloud:
         return resource.is_deleted_first
     return bool(resource.options.delete_before_replace)

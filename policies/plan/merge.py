@@ -64,7 +64,11 @@ class Evidence(NamedTuple):
         return not all(map(self.knew.include, self.rests_on))
 
     def overrules(self, claim: "Evidence") -> bool:
-        """Say whether this witness knew all that the claim rests on, or saw that the edit behind it is not made."""
+        """Say whether this witness knew all that the claim rests on, or saw that the edit behind it is not made.
+
+        A claim with `needs_an_edit_to` is overruled only in the second way, and any other that rests on no field never
+        is.
+        """
         if claim.needs_an_edit_to:
             return all(map(self.untouched.include, claim.needs_an_edit_to))
         return bool(claim.rests_on) and all(map(self.knew.include, claim.rests_on))
@@ -97,7 +101,8 @@ def merge(evidence: Sequence[Evidence]) -> MergeResult:
     """Reconcile the evidence about one resource into one answer, with the losses and doubts that stand.
 
     The answer is LOST if a loss stands, SAFE if a witness says so and no doubt stands, and otherwise UNKNOWN. The
-    losses and doubts keep their order.
+    losses and doubts keep their order. Only a SAFE witness can put a loss aside. A standing loss can also put a doubt
+    aside.
     """
     safe = [one for one in evidence if one.answer is Answer.SAFE]
     losses = [one for one in evidence if one.answer is Answer.LOST and not _is_put_aside(one, safe)]

@@ -26,7 +26,10 @@ _SUFFIX = "Patch"
 
 
 def can_erase(resource_type: str) -> bool:
-    """Say whether this is the type of a patch to a kind of object in which an edit can destroy data."""
+    """Say whether this is the type of a patch to a kind of object in which an edit can destroy data.
+
+    Only a patch to a Kubernetes object counts: a type that ends in `Patch`, whose target kind lists erasures.
+    """
     target = kind_of(resource_type.removesuffix(_SUFFIX))
     return resource_type.endswith(_SUFFIX) and target.family.has_uid and bool(target.erasures)
 
@@ -45,7 +48,10 @@ def find_erasures_by_patch(context: PlanContext, patch: Resource) -> Iterator[Ev
 
 
 def find_erasures_by_departed_patches(context: PlanContext, observer: StackWitness) -> Iterator[Evidence]:
-    """Yield the evidence for what is destroyed when a patch leaves the program, and its fields go back to defaults."""
+    """Yield the evidence for what is destroyed when a patch leaves the program, and its fields go back to defaults.
+
+    A retained patch is skipped, as is one whose target leaves too. Only evidence with a loss or a doubt is yielded.
+    """
     for old in context.prior.resources.values():
         if can_erase(old.type) and observer.has_left(old) and not old.retained:
             for evidence in _find_erasures(context, _locate_deployed(context, old), old.provider, old, None):
@@ -64,7 +70,8 @@ def _find_erasures(
     """Yield the evidence for the data that is erased at `where` when a patch goes from `old` to `new`.
 
     `old` is None for a patch that is new to the object, and `new` is None for one that lets go of it. Only fields that
-    either version sets, and that `ignoreChanges` does not cover, count.
+    either version sets, and that `ignoreChanges` does not cover, count. Where the target may be on another cluster, an
+    erasure is only a doubt.
     """
     patch = new or old
     if patch is None:
@@ -95,7 +102,8 @@ def _find_targets(
     """Return each object that the patch may be applied to, with whether that is certain.
 
     An object that the stack does not have is known only from the outputs of a patch that has been applied to it.
-    Objects that are already lost or gone are left out.
+    Objects that are already lost or gone are left out. A guarded object at the same address is certain if it is known
+    to be on the provider's cluster, and uncertain if it only may be.
     """
     places, progress = Places(context.prior), context.progress
     here = places.of(Deployed("", NAMESPACE, provider=provider), NAMESPACE)
@@ -114,7 +122,8 @@ def _find_targets(
 def _read_object(context: PlanContext, target: Deployed) -> Value:
     """Return the fields of the object to be patched: its outputs over its inputs, or its Release's manifest.
 
-    Raise InputNeededError if that Release's chart has not been rendered yet.
+    Raise InputNeededError if that Release's chart has not been rendered yet. The new manifest is preferred to the
+    deployed one, and the Value is empty if neither has the object.
     """
     if target.release is None:
         return _lay_over(target.inputs, target.outputs)

@@ -23,7 +23,7 @@ def find_settlement(context: PlanContext, doubt: Doubt, declared: Mapping[Deploy
     """Return what would settle the doubt: the update, a preview that has not been run, or nothing.
 
     Where the doubt's cause alone does not tell, its witness has set `settled_by`. `declared` has the program's resource
-    for each deployed one.
+    for each deployed one. Once the run has all the engine's steps that it will get, a preview settles nothing.
     """
     if doubt.settled_by is SettledBy.UPDATE or (context.engine.preview and _is_waiting_for_a_value(doubt, declared)):
         return SettledBy.UPDATE
@@ -32,7 +32,11 @@ def find_settlement(context: PlanContext, doubt: Doubt, declared: Mapping[Deploy
 
 
 def _is_waiting_for_a_value(doubt: Doubt, declared: Mapping[Deployed, Resource]) -> bool:
-    """Say whether the doubt comes of a value that a preview does not have and the update will."""
+    """Say whether the doubt comes of a value that a preview does not have and the update will.
+
+    An unknown value, an unknown switch or an unrendered chart always does. A cause that may hide an input does only if
+    a resource concerned has inputs in `declared` that are unknown or unchecked.
+    """
     if doubt.why not in _OF_A_HIDDEN_INPUT:
         return doubt.why in _OF_AN_UNKNOWN
     if doubt.settled_by is SettledBy.PREVIEW:  # The deployed value is encrypted, so a secret new one tells no more.
@@ -44,7 +48,11 @@ def _is_waiting_for_a_value(doubt: Doubt, declared: Mapping[Deployed, Resource])
 
 
 def _is_shown_by_the_steps(doubt: Doubt) -> bool:
-    """Say whether the engine's steps would settle a doubt with this cause."""
+    """Say whether the engine's steps would settle a doubt with this cause.
+
+    They settle a fixed list of causes, and an uncertain chain unless it starts at a Namespace, a definition, a data
+    store that holds others, or a Release.
+    """
     if doubt.why is not DoubtCause.UNCERTAIN_CHAIN:
         return doubt.why in _SHOWN_BY_THE_STEPS
     # No step shows what is inside another resource.

@@ -54,7 +54,10 @@ class VolumeFinder:
                 yield Volumes(old, DataFate.VOLUME_RETAINED, list_printable_names([volume.stored("metadata", "name")]))
 
     def _find_live_volumes(self, destroyed: Container[Deployed]) -> dict[Claim, Deployed] | None:
-        """Return the volumes of the claims in the destroyed holders, or None if the pack has looked into none."""
+        """Return the volumes of the claims in the destroyed holders, or None if the pack has looked into none.
+
+        They are keyed by the claim's namespace and name, and come from the answers that clusters have already given.
+        """
         views = self._context.progress.cluster_views.items()
         read = [view for request, view in views if request.holder in destroyed and view.holder_uid]
         return {find_claim_of(volume): volume for view in read for volume in view.volumes} if read else None
@@ -67,7 +70,9 @@ class VolumeFinder:
     def _find_fate_of_a_set(self, loss: Loss, old: Deployed, is_emptied: bool) -> Volumes:
         """Return what becomes of the claims of a StatefulSet that is lost, with their names.
 
-        `is_emptied` says that something which holds it, such as its Namespace, is destroyed too.
+        `is_emptied` says that something which holds it, such as its Namespace, is destroyed too. The claims are deleted
+        then, or if its retention policy says Delete and it does not orphan them. Unknown templates or an unknown policy
+        that matters give UNKNOWN. With no templates, the result is about the claims that its pods mount, if any.
         """
         spec, metadata = self._read_deployed_field(old, "spec"), self._read_deployed_field(old, "metadata")
         templates, policy = spec["volumeClaimTemplates"], spec["persistentVolumeClaimRetentionPolicy"]["whenDeleted"]
@@ -125,8 +130,9 @@ def find_stateful_set_edit(
 ) -> StatefulSetEdit | None:
     """Describe an edit that needs a new StatefulSet: the changed fields, the growing claims and the pods.
 
-    `was` and `now` are the old and new specs. Return None if the changes are not all inside the spec, or if the new
-    StatefulSet may not find the old one's claims.
+    `was` and `now` are the old and new specs. Return None if there are no changes or they are not all inside the spec.
+    Also return None if the new claim templates are unknown, or some are added and others removed, as a renamed one
+    starts empty.
     """
     old_templates, new_templates = _index_claim_templates(was), _index_claim_templates(now)
     is_in_spec = changes and all(change.path[0] == "spec" and change.path[1:] for change in changes)
@@ -166,7 +172,8 @@ def _find_fate_of_surviving_claims(loss: Loss, old: Deployed) -> DataFate:
     """Return whether the claims that outlive a StatefulSet are found by its successor, orphaned, or just stay.
 
     A pod's claim is named for its template and its StatefulSet, so only the same names find it. CLAIMS_STAY means that
-    no successor is known, or that its names are not.
+    no successor is known, or that its names are not. A likely rename, a changed `metadata` or a generated name orphans
+    them.
     """
     if any(victim.rename for victim in loss.victims if victim.resource is old):
         return DataFate.CLAIMS_ORPHANED

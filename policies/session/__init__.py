@@ -73,14 +73,19 @@ class Session:
     def start(self) -> None:
         """Start reading the prior state in the background, if there is already a reason to need it.
 
-        The program starts meanwhile.
+        The program starts meanwhile. A reason is a plan rule that may stop the run or, with a guard on, a preview to
+        run first, a sign of GCP or Kubernetes, or a state file.
         """
         is_needed = self._may_block or self._previews_first or self._planner.stack_shows_cloud or self._source.is_a_file
         if (self._guards or self._may_block) and is_needed:
             self._source.start()
 
     def reads(self, resource_type: str) -> bool:
-        """Say whether `resource` has anything to do for a resource of this type."""
+        """Say whether `resource` has anything to do for a resource of this type.
+
+        It has for any type in a guarded run, and otherwise for a type that shows GCP or Kubernetes or that a resource
+        rule or stack rule reads.
+        """
         return self._is_guarding or self._types.are_of_interest(resource_type) or self._checks.reads(resource_type)
 
     def resource(self, resource: Resource) -> Decision:
@@ -102,7 +107,8 @@ class Session:
     def replay(self, resources: Iterable[Resource], stack: StackSnapshot) -> Decision:
         """Check every resource and then the stack of a run that has ended, and return one decision for all.
 
-        No step waits for an answer, so the findings are decided together.
+        No step waits for an answer, so the findings are decided together. The decision is not added to the history, and
+        no receipt is left.
         """
         found: list[RuleFinding] = []
         for resource in resources:
@@ -164,7 +170,8 @@ class Session:
         """Run the rules on a resource, and return the findings and the losses that its own step brings about.
 
         The first call also runs the checks that come before the first step. This waits for the export, so that no step
-        of an update changes the state before it has been read.
+        of an update changes the state before it has been read. A preview's stack resource does neither. The resource
+        and its findings are kept for the stack rules, and the waivers that name it are noted.
         """
         self._start_if_of_interest(resource.type)
         self._names.note((resource.urn,))
@@ -184,7 +191,8 @@ class Session:
     def _check_stack(self, stack: StackSnapshot) -> list[RuleFinding]:
         """Mark the run as at its end, and return the findings of the plan rules and stack rules on the stack.
 
-        This also notes the stack's approvals whose resource no longer exists.
+        This also notes the stack's approvals whose resource no longer exists. The plan rules run only in a guarded run,
+        after the checks before the first step if those have not run yet.
         """
         for resource_type in {member.type for member in stack.members.values()}:
             self._start_if_of_interest(resource_type)
@@ -202,7 +210,8 @@ class Session:
     def _begin(self, urn: str, is_too_late_to_preview: bool = False) -> list[RuleFinding]:
         """Run the checks that come before the first step, and return their findings. Later calls return none.
 
-        They include the preview that an update lacks, unless `is_too_late_to_preview`.
+        They take an earlier preview's receipt, or plan a destroy. They include the preview that an update lacks, unless
+        `is_too_late_to_preview`.
         """
         if self._has_begun:
             return []
@@ -274,7 +283,11 @@ class Session:
         return self._source.engine if any(settings.blocks for settings in self.settings.values()) else Engine()
 
     def _build_entry(self, recorded: RuleFinding) -> Entry:
-        """Wrap a finding in an Entry: its rule, its resource, and whether that is deployed and uniquely named."""
+        """Wrap a finding in an Entry: its rule, its resource, and whether that is deployed and uniquely named.
+
+        Until the end of the run, the name of a holder that is not deployed is not taken as unique, as something inside
+        it may yet have the same name.
+        """
         rule, finding = self.rules[recorded.rule], recorded.finding
         resource = self._checks.declared.get(finding.urn)
         is_deployed = self._source.is_deployed(resource) if resource else None
@@ -296,7 +309,8 @@ class Session:
         """Say whether the rule's silence on this resource means that there is nothing to find.
 
         It does not if a guard supersedes the rule, the run skips the resource, a plan rule has no prior state, or the
-        inputs are empty, unchecked or not all known.
+        inputs are empty, unchecked or not all known. For a resource rule or stack rule that does not read this kind, it
+        always does unless the rule is superseded.
         """
         if isinstance(rule, ResourceRule) and rule.superseded_by and self._is_watched(resource, rule.superseded_by):
             return False

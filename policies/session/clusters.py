@@ -41,7 +41,8 @@ class ClusterReader:
         """Return what the cluster shows for the request, or a view that says why it could not be read.
 
         If the request's provider has not registered yet, the user's own context is tried where the request names one.
-        Failing that, the view says that the provider is awaited.
+        Failing that, the view says that the provider is awaited. Answers are cached for the run, and each object is
+        marked with the request's holder, if it has one.
         """
         connection, holder = request.connection, request.holder
         awaited = connection.awaited_provider

@@ -59,7 +59,8 @@ class RunPlanner:
     def begin(self, urn: str) -> list[ChangeSet]:
         """Take the receipt of an earlier preview or, in a destroy, return what the destroy deletes.
 
-        This comes before any other call. It does nothing for a saved preview.
+        This comes before any other call. It does nothing for a saved preview. Outside a destroy the list is empty,
+        unless an exception has become a fault.
         """
         if self._source.read().plan:
             return []
@@ -125,7 +126,7 @@ class RunPlanner:
         """Leave a receipt for the update, if this run is a preview that uses one and found everything safe.
 
         An inline program gets one even if it is not complete, as its update is refused unless a preview went before. A
-        preview whose plan crashed leaves none.
+        preview whose plan crashed leaves none. Nor does one that has not finished, or whose stack has nothing guarded.
         """
         preview = self._whole_preview
         if not self.engine.preview or preview is None or any(one.kind is FaultKind.CRASHED for one in preview.faults):
@@ -142,7 +143,8 @@ class RunPlanner:
     def came_too_late(self, loss: Loss) -> bool:
         """Say whether this update has deleted the loss's cause already, which may mean reading the state again.
 
-        If so, the cause is noted in the progress, and the end of the run reports it.
+        If so, the cause is noted in the progress, and the end of the run reports it. The answer is False in a preview,
+        or if the cause depends on nothing.
         """
         if self.engine.preview or not may_be_gone(loss.cause):
             return False
@@ -192,7 +194,10 @@ class RunPlanner:
 
     @property
     def _receipts_process(self) -> EngineProcess | None:
-        """The engine's process if this run leaves a receipt or looks for one, and otherwise None."""
+        """The engine's process if this run leaves a receipt or looks for one, and otherwise None.
+
+        A run whose prior state has nothing guarded does neither.
+        """
         process = self._source.read().process
         has_nothing_to_lose = self._prior is not None and not self._tracker.context.graph.guarded
         if not process or has_nothing_to_lose:
@@ -201,7 +206,10 @@ class RunPlanner:
 
     @property
     def _shows_cloud(self) -> bool:
-        """Whether a stack whose state cannot be read may have something to lose."""
+        """Whether a stack whose state cannot be read may have something to lose.
+
+        It may if its preview failed, or if the stack or the attempt to read its state points to GCP or Kubernetes.
+        """
         failure = self._previews.failure
         # A program that cannot be previewed may be of any cloud. One that cannot be tried needs some other sign.
         has_failed = failure is not None and failure[0] in (DoubtCause.PREVIEW_FAILED, DoubtCause.PROGRAM_FAILED)
@@ -212,7 +220,10 @@ class RunPlanner:
         return list_conditions(process, self._tracker.context, self._invocation, self._settings)
 
     def _plan_destroy(self, urn: str) -> list[ChangeSet]:
-        """Return the ChangeSet of all that a `pulumi destroy` deletes, or nothing if the state cannot be read."""
+        """Return the ChangeSet of all that a `pulumi destroy` deletes, or nothing if the state cannot be read.
+
+        It also records that no further preview can settle a doubt.
+        """
         if self._prior is None:
             return []
         self._tracker.context.progress.has_asked_the_engine = True
@@ -222,7 +233,8 @@ class RunPlanner:
         """Take the receipt of an earlier preview, and use it if its conditions match this update's.
 
         A preview takes it too, so that no earlier receipt outlives that preview. An inline program with no matching
-        receipt is marked as impossible to preview. The returned list is always empty.
+        receipt is marked as impossible to preview. The returned list is always empty. A match marks the engine as
+        following a preview, but an incomplete receipt replaces a preview only for a program that cannot run twice.
         """
         if (process := self._receipts_process) is None:
             return []

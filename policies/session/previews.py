@@ -68,7 +68,7 @@ class PreviewRunner:
     def plan_again(self) -> ChangeSet:
         """Work out the last preview's plan once more, now that a cluster which it had to wait for can be read.
 
-        No new preview is run. If there has been none, the ChangeSet is empty.
+        No new preview is run. If no whole-stack preview has given any steps, the ChangeSet is empty.
         """
         return _plan_own_preview(self._last.start_again()) if self._last else ChangeSet()
 
@@ -88,7 +88,10 @@ class PreviewRunner:
     def _create_tracker(
         self, preview: Preview, update: Engine, exported: Sequence[Deployed], is_midway: bool
     ) -> SavedPreviewTracker:
-        """Return a tracker of the preview's steps, whose Engine is a preview with the update's settings."""
+        """Return a tracker of the preview's steps, whose Engine is a preview with the update's settings.
+
+        The update's skipping of checkpoints carries over only if `is_midway`. Its targets and its refresh do not.
+        """
         plan = engine_plan(preview, program_in(preview), self._types, exported)
         engine = Engine(
             preview=True,
@@ -105,7 +108,9 @@ class PreviewRunner:
 def _plan_own_preview(tracker: SavedPreviewTracker) -> ChangeSet:
     """Plan the whole of a preview that the pack ran, and return the ChangeSet marked as coming from one.
 
-    Doubts and strandings that come only of what a preview hides are left out, as the update will show those values.
+    Left out, as the update will show the values, are doubts that await a provider's settings, and strandings whose
+    unseen tenants do. So are doubts about a Release with secret inputs, if the update settles them or they risk no
+    loss.
     """
     changes = tracker.plan_everything()
     doubts = tuple(doubt for doubt in changes.doubts if not _comes_of_a_hidden_secret(doubt, changes))
@@ -114,7 +119,11 @@ def _plan_own_preview(tracker: SavedPreviewTracker) -> ChangeSet:
 
 
 def _comes_of_a_hidden_secret(doubt: Doubt, preview: ChangeSet) -> bool:
-    """Say whether the doubt is about a secret, which a preview does not print and the update will show."""
+    """Say whether the doubt is about a secret, which a preview does not print and the update will show.
+
+    That is any doubt that awaits a provider, and one about a Release with secret inputs if the update settles it or it
+    risks no loss.
+    """
     if doubt.why is DoubtCause.PROVIDER_AWAITED:
         return True
     release = preview.after.get(doubt.urn)

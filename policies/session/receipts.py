@@ -51,8 +51,8 @@ def list_conditions(
 ) -> dict[str, str]:
     """Return a digest of each thing that an update has to share with its preview, named for how it may differ.
 
-    That is always the state. For an inline program it is also the options, the stack's configuration and the guards'
-    settings.
+    That is always the state: all of it for an inline program, and otherwise what can reach a guarded resource. For an
+    inline program it is also the options, the stack's configuration and the guards' settings.
     """
     line = CommandLine(process.arguments)
     entries = context.prior.entries if line.inline_program else context.graph.members
@@ -71,7 +71,10 @@ def list_conditions(
 
 
 def is_all_safe(context: PlanContext, preview: ChangeSet) -> bool:
-    """Say whether a preview has seen every guarded resource stay, with no refresh, unknown value, loss or doubt."""
+    """Say whether a preview has seen every guarded resource stay, with no refresh, unknown value, loss or doubt.
+
+    Any fault also makes the answer False.
+    """
     if preview.faults or context.engine.refreshes or context.progress.reported:
         return False
     is_safe = all(answer is Answer.SAFE for answer in preview.fates.values())
@@ -84,7 +87,8 @@ def make_receipt(context: PlanContext, preview: ChangeSet, conditions: Mapping[s
     """Build and return the receipt of a preview that has ended. This writes no file.
 
     It has digests of the changed inputs of each resource that was fully known and in no loss or doubt. With more than
-    MAX_HASHED_SECRETS secrets to hash, it has no digests and is not complete.
+    MAX_HASHED_SECRETS secrets to hash, it has no digests and is not complete. Otherwise it is complete only if
+    `is_all_safe`. It always lists the unrendered charts.
     """
     progress, salt = context.progress, secrets.token_hex(16)
     in_question = {account.cause.owner for account in progress.reported}
@@ -111,7 +115,10 @@ def find_differences(receipt: Receipt, old: Deployed, new: Resource) -> set[str]
 
 
 def _list_new_inputs(old: Deployed, new: Resource) -> set[str]:
-    """Return the names of the top-level inputs that differ from the deployed ones, or that may."""
+    """Return the names of the top-level inputs that differ from the deployed ones, or that may.
+
+    If the inputs differ as a whole, that is every name on either side.
+    """
     changes = list_edited_inputs(old.inputs, new.inputs)
     if any(not change.path for change in changes):
         return {*old.inputs.raw_map, *new.inputs.raw_map}
@@ -121,7 +128,8 @@ def _list_new_inputs(old: Deployed, new: Resource) -> set[str]:
 def _digest_inputs(old: Deployed, new: Resource, salt: str) -> dict[str, str]:
     """Return a salted digest of each top-level input that may have changed, and one of the provider and options.
 
-    An input that holds a secret gets the slow hash.
+    The options are `deleteBeforeReplace` and the aliases, and their key is `__options`. An input that holds a secret
+    gets the slow hash.
     """
     provider_urn = new.provider.urn if new.provider else None
     options = [provider_urn, new.options.delete_before_replace, new.options.aliases]
@@ -133,6 +141,9 @@ def _digest_inputs(old: Deployed, new: Resource, salt: str) -> dict[str, str]:
 
 
 def _hash_slowly(secret: object, salt: str) -> str:
-    """Hash a value so that whoever finds the receipt cannot cheaply try passwords against it."""
+    """Hash a value so that whoever finds the receipt cannot cheaply try passwords against it.
+
+    The result is a salted scrypt hash of its JSON, in hex.
+    """
     text = json.dumps(secret, sort_keys=True, default=str)
     return hashlib.scrypt(text.encode(), salt=salt.encode(), n=2**14, r=8, p=1, dklen=16).hex()

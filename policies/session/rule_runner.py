@@ -41,7 +41,10 @@ class RuleRunner:
             self.declared[resource.urn] = resource
 
     def keep(self, urn: str, found: list[RuleFinding]) -> None:
-        """Store a resource's findings, if it has any, for the stack rules to read."""
+        """Store a resource's findings, if it has any, for the stack rules to read.
+
+        They replace any that were stored for this URN.
+        """
         if found:
             self._findings[urn] = found
 
@@ -107,7 +110,10 @@ class RuleRunner:
         return found
 
     def _find_kept(self, planned: Sequence[ChangeSet]) -> dict[str, Deployed]:
-        """Return the deployed resources that the run takes up and does not replace, by their URNs in the program."""
+        """Return the deployed resources that the run takes up and does not replace, by their URNs in the program.
+
+        Only resources in `declared` count, and only if their fate in `planned` is SAFE.
+        """
         return {
             urn: old
             for changes in planned
@@ -118,12 +124,18 @@ class RuleRunner:
         }
 
     def _label_unignored_findings(self, rule: Rule, findings: Iterable[Finding]) -> list[RuleFinding]:
-        """Return each finding with the rule's name, leaving out the findings that `ignoreChanges` covers."""
+        """Return each finding with the rule's name, leaving out the findings that `ignoreChanges` covers.
+
+        Only a finding on a resource in `declared` can be left out.
+        """
         return [RuleFinding(rule.name, one) for one in findings if not _is_ignored(one, self.declared.get(one.urn))]
 
 
 def _sort_stack_rules(rules: list[StackRule]) -> list[StackRule]:
-    """Return the stack rules in an order that puts each rule after the rules whose findings it reads."""
+    """Return the stack rules in an order that puts each rule after the rules whose findings it reads.
+
+    That is, a rule with `reads_replacements` comes after every other rule with `finds_replacements`.
+    """
     finders = [rule for rule in rules if rule.finds_replacements]
     needs = {rule: [finder for finder in finders if rule.reads_replacements and finder is not rule] for rule in rules}
     return list(TopologicalSorter(needs).static_order())
@@ -132,7 +144,8 @@ def _sort_stack_rules(rules: list[StackRule]) -> list[StackRule]:
 def _is_ignored(finding: Finding, resource: Resource | None) -> bool:
     """Say whether the resource's `ignoreChanges` covers all of the finding's paths.
 
-    A finding with no paths, or with no known resource, is never ignored.
+    A finding with no paths, or with no known resource, is never ignored. A field that GKE rewrites is tested as a
+    rewrite, and any other as an edit.
     """
     if resource is None or not finding.paths:
         return False

@@ -31,7 +31,11 @@ class PlanTracker:
         self._program_folder, self._clusters = program_folder, clusters
 
     def note(self, new: Resource) -> None:
-        """Remember a Kubernetes provider or a new pool, which the plan of another resource may need."""
+        """Remember a Kubernetes provider or a new pool, which the plan of another resource may need.
+
+        The provider is the resource itself or the one that it uses. It is kept by its URN and aliases, and the first
+        for each stays.
+        """
         progress = self.context.progress
         for provider in (one for one in (new, new.provider) if one and one.kind is KUBERNETES_PROVIDER):
             for urn in (provider.urn, *provider.options.aliases):
@@ -54,7 +58,8 @@ class PlanTracker:
     def record(self, old: Deployed, new: Resource, result: PlanStepResult) -> ChangeSet | None:
         """Write a resource and the result of planning it into the progress, and return the result's ChangeSet.
 
-        None means that there is nothing to report yet.
+        None means that there is nothing to report yet. A result that has to wait for the end of the preview is kept for
+        `finish`.
         """
         progress = self.context.progress
         progress.declared[old] = new
@@ -64,14 +69,18 @@ class PlanTracker:
         return self._record_result(result, old)
 
     def record_side_effects(self, new: Resource) -> ChangeSet | None:
-        """Plan and record what a resource destroys in others, and return that as a ChangeSet, or None.
+        """Plan and record what a patch erases in its target, or a Release destroys by recreating its hooks.
 
-        No receipt covers that, as no output shows it.
+        Return that as a ChangeSet, which may be empty. Return None if the run skips the resource, or if it is neither a
+        patch that can erase data nor a deployed Release. No receipt covers these losses, as no output shows them.
         """
         return self._record_result(self._run_step(plan_side_effects, new))
 
     def finish(self, observer: StackWitness, program: Mapping[str, Resource]) -> ChangeSet:
-        """Plan and record the resources that waited for the end of the run, then the stack, as one ChangeSet."""
+        """Plan and record the resources that waited for the end of the run, then the stack, as one ChangeSet.
+
+        Of the stack's own step, only the losses and doubts are recorded.
+        """
         waited = [
             self._record_result(self._run_step(plan_waiting, observer, old), old)
             for old in self.context.progress.waiting
@@ -146,7 +155,10 @@ class SavedPreviewTracker(PlanTracker):
         return fresh
 
     def plan_everything(self) -> ChangeSet:
-        """Plan every resource of the preview, its side effects and then the stack, and return one ChangeSet."""
+        """Plan every resource of the preview, its side effects and then the stack, and return one ChangeSet.
+
+        The results are recorded in the progress. Side effects are planned only for resources that have a step.
+        """
         for new in self._plan.program.values():
             self.note(new)
         parts = []

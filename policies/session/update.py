@@ -51,7 +51,8 @@ class UpdateChecker:
     def use_receipt(self, receipt: Receipt) -> None:
         """Take the receipt of an earlier preview in place of the update's own first preview.
 
-        A receipt that is not complete is all that some inline programs can have.
+        An incomplete receipt is all that some inline programs can have. With one, a resource that differs from it
+        starts no preview, and a missing preview is no doubt.
         """
         self._receipt = receipt
         self._unrendered = receipt.unrendered
@@ -59,14 +60,18 @@ class UpdateChecker:
         self._context.progress.has_asked_the_engine = True
 
     def preview_first(self, urn: str) -> ChangeSet:
-        """Run the preview that the update lacks, before its first step, and return what it has to report."""
+        """Run the preview that the update lacks, before its first step, and return what it has to report.
+
+        If the preview finishes, its steps become a witness for every resource.
+        """
         changes = self._previews.run(self._context.engine, self._context.prior.entries, is_midway=False)
         return self.use_first_preview(changes, urn)
 
     def use_first_preview(self, changes: ChangeSet, urn: str) -> ChangeSet:
         """Make the steps of the preview that has just run a witness for every resource, if it finished.
 
-        Return `changes`, which is that preview's plan, with `urn` as the stack's URN.
+        Return `changes`, which is that preview's plan, with `urn` as the stack's URN. Either way, record that no
+        further preview can settle a doubt.
         """
         self._context.progress.has_asked_the_engine = True
         if steps := self._previews.latest:
@@ -85,8 +90,9 @@ class UpdateChecker:
     def check_resource(self, old: Deployed, new: Resource, may_preview: bool) -> list[ChangeSet]:
         """Plan and record one deployed resource, and return its ChangeSet after those of any preview on the way.
 
-        A resource whose inputs match the receipt is taken to stay. The first one that differs starts a preview. With
-        `may_preview`, the engine is also asked again where its steps so far did not have the resource's values.
+        A resource whose inputs match the receipt is taken to stay. The first one that differs from a complete receipt
+        starts a preview. With `may_preview`, the engine is also asked again about a resource that is in doubt or may
+        hide drift, if its steps so far did not have the resource's values.
         """
         found: list[ChangeSet] = []
         if self._receipt:
@@ -111,7 +117,9 @@ class UpdateChecker:
     def check_with_the_provider(self, resource: Resource) -> list[ChangeSet]:
         """Plan the last preview again now that a provider has registered, and return what that shows.
 
-        The preview hid the provider's settings, so the pack could not ask the cluster until now.
+        The preview hid the provider's settings, so the pack could not ask the cluster until now. The one ChangeSet has
+        the losses of resources that the update started with, the faults, the strandings, and the doubts that the update
+        will not settle.
         """
         changes = self._previews.plan_again()
         doubts = tuple(doubt for doubt in changes.doubts if doubt.settled_by is not SettledBy.UPDATE)
@@ -122,7 +130,7 @@ class UpdateChecker:
         """Preview again if this resource shows that a chart can now be rendered, and return what the chart drops.
 
         That is in time, as Pulumi deletes only after the program's last resource. If no preview renders the chart, each
-        waiting chart becomes a doubt.
+        waiting chart becomes a doubt. Without such a sign, the list is empty.
         """
         if not self._is_sign_of_a_render(resource):
             return []
@@ -150,7 +158,11 @@ class UpdateChecker:
         return steps is not None and steps.knew_all_of(self._context, old, new)
 
     def _is_in_doubt(self, old: Deployed, result: PlanStepResult) -> bool:
-        """Say whether later steps could settle a doubt about the resource, or a loss that a refresh may have undone."""
+        """Say whether later steps could settle a doubt about the resource, or a loss that a refresh may have undone.
+
+        If the result loses anything, that needs a refreshing run and a loss of the resource itself, of a kind with a
+        table. Otherwise any doubt counts, except on a Release.
+        """
         if result.lost_by:
             return self._context.engine.refreshes and old in result.lost_by and bool(old.kind.table)
         # No step shows what is inside a Release.
@@ -159,7 +171,8 @@ class UpdateChecker:
     def _may_hide_drift(self, old: Deployed, new: Resource) -> bool:
         """Say whether the refresh may replace the resource unseen, as the latest preview lacked some of its values.
 
-        A value that every preview lacks would start one at each resource, so the first such value ends the search.
+        A value that every preview lacks would start one at each resource, so the first such value ends the search. The
+        answer is False with no refresh or no finished preview, or if the resource is already lost.
         """
         steps = self._previews.latest
         if steps is None or not self._context.engine.refreshes or self._has_a_lasting_unknown:
@@ -167,7 +180,10 @@ class UpdateChecker:
         return old not in self._context.progress.lost_by and steps.lacked_values_of(new)
 
     def _preview_midway(self, resource: Resource) -> ChangeSet:
-        """Preview the rest of the update, now that its earlier steps have run."""
+        """Preview the rest of the update, now that its earlier steps have run.
+
+        Return only the part of its plan that `_keep_what_was_deployed` keeps.
+        """
         changes = self._previews.run(self._context.engine, self._context.prior.entries, is_midway=True)
         return self._keep_what_was_deployed(changes, resource)
 
@@ -175,7 +191,8 @@ class UpdateChecker:
         """Return the part of a preview's plan that bears on the resources that the update started with.
 
         That is their losses, the faults, and the doubts that no resource's own step will raise. The rest is of a
-        half-finished update.
+        half-finished update. The result is marked as of the pack's own preview, with `resource` in the place of the
+        stack.
         """
         deployed = {old.id for old in self._context.prior.entries}
         losses = tuple(loss for loss in changes.losses if loss.cause.owner.id in deployed)
@@ -191,7 +208,9 @@ class UpdateChecker:
         This is for a chart whose source every whole preview replaces again, such as a build stamp. A preview that
         targets only the chart takes the value that has just been saved.
 
-        On success the chart no longer counts as unrendered. Otherwise the ChangeSet is empty.
+        On success the chart no longer counts as unrendered. Otherwise the ChangeSet is empty. No preview is tried if
+        not exactly one chart matches, an earlier preview failed, or the update skips checkpoints or has targets or
+        exclusions.
         """
         engine = self._context.engine
         at_risk, shown = self._unrendered.at_risk, self._unrendered.shown

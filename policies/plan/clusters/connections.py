@@ -16,7 +16,8 @@ def connect_as_provider(context: PlanContext, urn: str, is_moved: bool) -> Conne
 
     It tries the provider as the program declares it, the deployed settings unless they hold a kubeconfig's text,
     another provider for the same cluster, and then the user's own kubeconfig. `is_moved` says that the run replaces the
-    provider with one for another cluster.
+    provider with one for another cluster. The declared provider is then passed over. A provider whose settings cannot
+    be read yet gives a connection that awaits it, and the last two ways are marked as substitutes.
     """
     if not is_moved and (provider := find_declared_provider(context, urn)):
         return connection_of(provider.inputs) or Connection(awaited_provider=provider.urn)
@@ -36,7 +37,8 @@ def connect_as_provider(context: PlanContext, urn: str, is_moved: bool) -> Conne
 def connect_to_a_cluster(context: PlanContext, cluster: Deployed, providers: Iterable[Deployed]) -> Connection:
     """Return a connection to a GKE cluster through one of these providers, or else the user's own kubeconfig.
 
-    If the program has one of the providers but its settings cannot be read yet, the connection also awaits it.
+    If the program has one of the providers but its settings cannot be read yet, the connection also awaits it. The
+    user's context is matched by the cluster's endpoints or, with none, by the name that gcloud gives it.
     """
     candidates = (find_declared_provider(context, provider.urn) for provider in providers)
     declared = [provider for provider in candidates if provider]

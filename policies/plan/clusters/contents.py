@@ -42,7 +42,8 @@ class ContentsFinder:
         """Return the loss's effects, with the live objects of each holder that it is sure to destroy.
 
         They take the place of the entry that stands for the holder's contents. No cluster is asked once the update has
-        run, or about a holder that goes with its cluster or is only rendered to a directory.
+        run, or about a holder that goes with its cluster or is only rendered to a directory. That entry is removed even
+        then. After an update that had a preview, so are the uncertain effects that follow from the holder.
         """
         for contents in [effect for effect in effects if effect.resource.kind is CONTENTS and effect.certain]:
             effects = [effect for effect in effects if effect is not contents]
@@ -64,6 +65,7 @@ class ContentsFinder:
 
         None is added if the cluster cannot be read, which is noted in `unread`, or if it has another holder than the
         state's, which is noted in `faults`. An object that an `unsure` effect names keeps its entry from the state.
+        Once the cluster has answered, the holder is noted in `looked_into`. `sure` is extended in place.
         """
         view = self._find_view(loss, holder, recorded_uid=contents.resource.id)
         if view.failure:
@@ -90,7 +92,8 @@ class ContentsFinder:
         """Return what the cluster has answered about the holder's contents.
 
         If it has not been asked yet, add the request to `missing` and return an empty view. If no provider can reach
-        the cluster in time, return a view with that failure.
+        the cluster in time, return a view with that failure. The same failure is returned if a substitute connection
+        does not show the holder with `recorded_uid`.
         """
         is_moved = any(cause.resource.kind is KUBERNETES_PROVIDER for cause in _walk_causes(holder))
         connection = connect_as_provider(self._context, holder.resource.provider, is_moved)
