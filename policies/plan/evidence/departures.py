@@ -76,8 +76,8 @@ def _find_created_anew(context: PlanContext, observer: StackWitness, watched: li
     """Yield a loss for each watched resource that the run creates anew, except leftovers and retained resources.
 
     Either the observer shows that, or the resource had been deleted by the time that its replacement was found. A loss
-    that an earlier finding has reported is marked as a repeat. In an update with a refresh, the observer's word does
-    not count.
+    that an earlier finding has reported is marked as a repeat, unless its cause was itself found too late. In an update
+    with a refresh, the observer's word does not count.
     """
     engine, progress = context.engine, context.progress
     # After a refresh, an update may have made again what someone had deleted by hand.

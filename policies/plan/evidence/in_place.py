@@ -48,9 +48,9 @@ def find_losses_in_place(
 def _find_default_pool_removal(context: PlanContext, old: Deployed, cluster: Resource) -> Iterator[Evidence]:
     """Yield a loss if the run turns on removeDefaultNodePool for a cluster that still has its default pool.
 
-    That edit is an update, in which the provider deletes the pool of the default name. Yield a doubt instead if the old
-    setting or the cluster's list of pools cannot be read. The loss also takes any NodePool of this stack that manages
-    the default pool.
+    That edit is an update, in which the provider deletes the pool of the default name, so the loss also takes any
+    NodePool of this stack that manages it. Such a NodePool or the cluster's list of pools shows that the pool exists.
+    Yield a doubt instead if it exists but the old setting cannot be read, or if an unreadable list may hide it.
     """
     new = cluster.inputs["removeDefaultNodePool"]
     if not new.flag or (was := old.stored("removeDefaultNodePool")).flag:

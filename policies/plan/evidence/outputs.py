@@ -60,9 +60,9 @@ class OutputsWitness(StackWitness):
     def _doubt_objects_without_uid(self) -> Iterator[Evidence]:
         """Yield a doubt for each guarded object that the preview left without a uid, if the state may hide why.
 
-        Before CLI 3.163 the state has no replaceOnChanges. Under a refresh it lacks the drift, and as a preview with
-        read-only credentials looks the same, that doubt is left for the update. In any other run, yield nothing.
-        Objects that are already gone, or that the program does not declare, are left out.
+        Before CLI 3.163 the state has no replaceOnChanges. On a later CLI only a refresh counts, whose drift the state
+        lacks, and that doubt is left for the update, as a preview with read-only credentials looks the same. The object
+        must be declared and not gone, and be one that `_has_lost_its_uid`.
         """
         engine, progress = self.context.engine, self.context.progress
         hides_options = engine.version < CASCADE_READS_OPTIONS
@@ -115,8 +115,8 @@ class OutputsWitness(StackWitness):
     def moved_to(self, old: Deployed) -> Member | None:
         """Return the new resource that has this one's id or uid, if a state migration can have put it there.
 
-        Return None if there is none, if the CLI has no state migrations, or if the provider would return the same uid
-        for an object that it creates over the old one.
+        Only a holder, a data store or a guarded resource counts. Return None if there is none, if the CLI has no state
+        migrations, or if the provider would return the same uid for an object that it creates over the old one.
         """
         if self.context.engine.version < STATE_MIGRATIONS:
             return None
@@ -158,8 +158,8 @@ class OutputsWitness(StackWitness):
 
         A Kubernetes provider is kept if anything on it is, an object is judged by its uid, and a Release is kept if a
         preview lists its objects. Anything else is judged by its id, which a preview lacks for a replacement. A
-        provider or a Release never gets False, and a missing id is unclear in an update or if only unknown blocks may
-        replace the resource. A different id counts only under the same URN and with fully known inputs.
+        Kubernetes provider or a Release never gets False, and a missing id is unclear in an update or if only unknown
+        blocks may replace the resource. A different id counts only under the same URN and with fully known inputs.
         """
         if old.kind is KUBERNETES_PROVIDER:  # Had it moved, nothing on it would be kept.
             on_provider = (managed for managed in self._by_provider[old.urn] if managed.kind is not old.kind)
@@ -217,7 +217,10 @@ def is_deployed(member: Member) -> bool:
 
 
 def _needs_no_update(old: Deployed, declared: Resource) -> bool:
-    """Say whether the object started properly, has no edit, and has not drifted from any input that is set."""
+    """Say whether the object started properly, has no edit, and has not drifted from any input that is set.
+
+    Drift is looked for only in the deployed inputs that are not false, zero or empty.
+    """
     inputs = old.inputs
     if old.failed_to_start or any(find_edits(inputs, declared.inputs)):
         return False
@@ -227,7 +230,10 @@ def _needs_no_update(old: Deployed, declared: Resource) -> bool:
 
 
 def _is_previewed_on_server(resource: Resource) -> bool:
-    """Say whether the provider tries the object out on the API server: version 4 or later, with server-side apply."""
+    """Say whether the provider tries the object out on the API server: version 4 or later, with server-side apply.
+
+    Server-side apply counts as on unless enableServerSideApply is known to be false.
+    """
     return resource.provider_version >= (4,) and resource.settings["enableServerSideApply"].flag is not False
 
 

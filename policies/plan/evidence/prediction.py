@@ -78,8 +78,9 @@ def _list_holders_left_behind(
 ) -> tuple[Approvable, ...]:
     """Return the approvals of the holders that the resource is moving off, and of their unfinished replacements.
 
-    These cover the move too, as to block it would leave the holders' successors empty. Return nothing unless the
-    resource is a Kubernetes provider, or the changes give it another provider, namespace or holder.
+    These cover the move too, as to block it would leave the holders' successors empty. They are all the certain, direct
+    holders of the resource and of its provider, whichever of them it leaves. Return nothing unless the resource is a
+    Kubernetes provider, or the changes give it another provider, namespace or holder.
     """
     moves = (PROVIDER, old.kind.family.namespace_path, *(path for _, path in old.kind.inside))
     if old.kind is not KUBERNETES_PROVIDER and not any(change.path in moves for change in changes):
@@ -95,8 +96,8 @@ def _list_holders_left_behind(
 def find_unfinished_replacement(context: PlanContext, leftover: Deployed) -> Approvable:
     """Return the replacement that left this leftover behind, as its URN and the fields that caused it.
 
-    An approval of that replacement lets a second attempt finish it. There are no fields if the program has not declared
-    the successor.
+    An approval of that replacement lets a second attempt finish it. The fields are those certain to replace the
+    leftover, without a generated name. There are none if the program has not declared the successor.
     """
     live = context.prior.resources.get(leftover.urn)
     successor = context.progress.declared.get(live) if live else None

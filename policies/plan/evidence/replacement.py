@@ -90,7 +90,10 @@ def _provider_deletes_first(resource: Resource, changes: list[Change]) -> bool:
 
 
 def _list_triggers(context: PlanContext, old: Deployed, resource: Resource) -> tuple[Trigger, ...]:
-    """Return what replaces the resource whatever its inputs are: a taint, --replace, or another replacement."""
+    """Return what replaces the resource whatever its inputs are: a taint, --replace, or another replacement.
+
+    Another replacement counts only if it is certain to replace this resource too, without deleting it first.
+    """
     triggers: tuple[Trigger, ...] = ()
     if old.tainted:
         triggers += (Trigger.TAINT,)
@@ -104,8 +107,8 @@ def _list_triggers(context: PlanContext, old: Deployed, resource: Resource) -> t
 def _find_watched_edits(old: Deployed, inputs: Value, resource: Resource) -> list[Change]:
     """Return the edits that the deployed replaceOnChanges covers, and the uncertain edits that may hide such a field.
 
-    The program's own option cannot be seen. If the provider has not checked the inputs, every edit is returned as
-    uncertain.
+    The program's own option cannot be seen. If the provider has not checked the inputs, the covered edits are uncertain
+    too.
     """
     if not old.replace_on_changes:
         return []
@@ -207,8 +210,8 @@ def _choose_doubt_cause(resource: Resource, changes: list[Change]) -> DoubtCause
 def _may_have_fixed_name(old: Value, new: Value) -> bool:
     """Say whether the program may name the resource itself, going by its old and new inputs.
 
-    Providers ask to delete such a resource first. Which input is the name varies, so any input that looks like one
-    counts, as does any bridged or dynamic resource, unless it keeps a generated `name`.
+    Providers ask to delete such a resource first. True for any bridged or dynamic resource, and for one with a
+    top-level input that is `name` or ends in Name, Id or Identifier. Always False if it keeps a generated `name`.
     """
     if was_defaulted(old, "name") and old["name"].plain() == new["name"].plain():
         return False

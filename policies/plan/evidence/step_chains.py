@@ -57,8 +57,9 @@ def _find_causes(
 
     With no changes, these are its provider, what its replaceWith and deletedWith name and, if the step gives no reason,
     what feeds its inputs; those that are deleted first lead. With changes, yield one resource, and only if every change
-    comes from an earlier replacement. Yield nothing for a tainted resource, or for a guarded and retained one with a
-    certain change.
+    comes from an earlier replacement: of the old provider or a holder for a change of provider, and otherwise of what
+    feeds the field, or of a holder if the step lists no dependencies. Yield nothing for a tainted resource, or for a
+    guarded and retained one with a certain change.
     """
     # A chain's account leaves out what is retained, and that it starts empty would then go unsaid.
     if old.tainted or (old.guarded and old.retained and any(change.certain for change in changes)):

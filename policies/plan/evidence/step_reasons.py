@@ -22,9 +22,9 @@ def find_changes_behind(step: EngineStep, old: Deployed) -> list[Change]:
 
     A move to another provider is the only change, if the engine names it. Otherwise the first source with an answer is
     used: the tables, as they tell an edit from drift, then the provider's own diff, then any edit, and last the
-    properties that the engine names. Only changes under the step's reasons count, if it gives any, and a cloud
-    resource's generated name never does. A step with no new resource, or one forced by a taint or --replace alone, has
-    none.
+    properties that the engine names. The tables' uncertain changes from an encrypted value count only if they have no
+    others. Only changes under the step's reasons count, if it gives any, and a cloud resource's generated name never
+    does. A step with no new resource, or one forced by a taint or --replace alone, has none.
     """
     new = step.new
     if new is None or step.reasons == (_FORCED,):

@@ -148,8 +148,8 @@ class StepsWitness(StackWitness):
     def find_further_evidence(self) -> Sequence[Evidence]:
         """Return a doubt for each unguarded holder that goes, if the preview left out the unchanged resources.
 
-        Without --show-sames, the steps do not show what is in a Namespace that goes. A data store or a retained holder
-        gets no such doubt.
+        Without --show-sames, the steps do not show what is in a Namespace that goes. A holder goes if it is deleted or
+        replaced, even if only on an unknown block. A data store or a retained holder gets no such doubt.
         """
         if self._plan.shows_unchanged:
             return []
@@ -176,8 +176,8 @@ def _describe_chains(context: PlanContext, steps: Sequence[EngineStep]) -> Itera
     """Yield each resource that starts a chain of replacements, with one piece of evidence for the whole chain.
 
     The evidence has the first resource's loss, and an effect for each resource in the chain. A lone replacement is a
-    chain of one. The loss also has the other approvals that cover it: that of the one nearest guarded victim of an
-    unguarded resource, or else that of the changes that are known.
+    chain of one. Another approval may cover the loss: that of the nearest guarded victim, if there is just one and the
+    first resource is unguarded, or else that of the known changes, if only some are known.
     """
     guarded, by_urn = context.graph.guarded, {step.urn: step for step in steps}
     effects: dict[Deployed, Effect] = {}

@@ -15,8 +15,8 @@ def find_blocks_left_for_the_update(context: PlanContext, old: Deployed, new: Re
     """Return the paths of the resource's unknown blocks, if only they may replace it and the update can decide that.
 
     Return nothing if the update will not be previewed again, if no table covers the type, if another field may replace
-    the resource, or if its replacement could reach another resource. A block is an unknown input whose deployed value
-    is a map. The result is also empty if no block may replace the resource.
+    the resource, or if its replacement could reach another resource that is guarded. A block is an unknown input whose
+    deployed value is a map. The result is also empty if no block may replace the resource.
     """
     if not (context.engine.is_previewed_again and old.kind.table) or context.graph.below.get(old):
         return ()

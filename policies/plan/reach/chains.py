@@ -14,8 +14,8 @@ def is_replaced_when_unknown(resource: Deployed, field: str, provider: Deployed 
 
     That decides whether a delete-first chain takes the resource. The answer allows for its deployed ignoreChanges and
     replaceOnChanges, and is None when the pack cannot tell. A component is never replaced, nor is a Secret for an input
-    that it lacks. ignoreChanges counts only on a CLI whose chains read it, and a replaceOnChanges of only a part of the
-    property leaves the answer open.
+    that it lacks. ignoreChanges counts only from CLI 3.163, and only if it covers the whole property. A
+    replaceOnChanges of only a part of the property gives None, unless the provider replaces the resource anyway.
     """
     if resource.is_component:
         return False

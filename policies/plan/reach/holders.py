@@ -82,9 +82,10 @@ class Holders:
     def _find_named_holders(self, resource: Deployed, name: _Name, sources: list[Deployed]) -> Held:
         """Yield the holders of this name that the resource is certain to be in, then hubs for those that it may be in.
 
-        Each comes with whether it is certain. `sources` are the holders whose outputs the resource takes, which settles
-        what the names leave open. They are used only if no holder of the name is known to be at the resource's place. A
-        name that cannot be read, on either side, may match any.
+        Each comes with whether it is certain. `sources` are the holders whose outputs the resource takes. If no holder
+        of the name is known to be at its place, a source with that name or id is certain, as is any if `name` is
+        unreadable. An unreadable name on either side may match any, except that a Namespace with one is matched only by
+        its id if the resource's id has a namespace.
         """
         self._index_holders(name.kind)
         if _Name(name.kind, _ANY) not in self._by_traits:

@@ -21,7 +21,8 @@ class Place(NamedTuple):
     def may_be(self, tells_apart: frozenset[str], context: str) -> bool:
         """Say whether a place with these traits, which is not known to be this one, may yet be.
 
-        It may unless the two have a decisive mark in common, or name different contexts.
+        It may unless both have the same kind of decisive mark, such as a server, whose values must then differ, or both
+        name a context and the names differ.
         """
         return self.tells_apart.isdisjoint(tells_apart) and (context == self.context or not (context and self.context))
 
