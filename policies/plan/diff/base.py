@@ -74,7 +74,8 @@ class CompleteDiff(Diff):
 def data_replaces(resource: Resource) -> bool | None:
     """Say whether an edit to a ConfigMap's or a Secret's data replaces it, or None if what decides cannot be read.
 
-    It does if the object is marked `immutable`, or if the provider's version or settings do not allow mutable data.
+    It does if the object is marked `immutable`, if the provider's enableConfigMapMutable or enableSecretMutable is
+    unset or false, or if the provider is older than that setting.
     """
     return _is_data_immutable(resource.kind, resource.inputs, resource.settings, resource.provider_version)
 

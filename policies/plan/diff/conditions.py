@@ -48,8 +48,9 @@ _MAX_PARTS = 1000
 def read_lifecycle_condition(rule: Value) -> Condition:
     """Return the tests that a bucket's lifecycle rule applies to an object, with `withState` always spelt out.
 
-    An unknown condition gives one test, which marks it as unreadable. Empty tests are left out, except a zero that its
-    `send...IfZero` switch asks for. A rule that names no state selects both, or only ARCHIVED if it tests old versions.
+    An unknown condition gives one test, which marks it as unreadable. `noAge` and empty tests are left out, except a
+    zero other than `age` that its `send...IfZero` switch asks for. A rule that names no state selects both, or only
+    ARCHIVED if it sets numNewerVersions, daysSinceNoncurrentTime or noncurrentTimeBefore.
     """
     block = rule["condition"]
     if block.unknown:
@@ -86,7 +87,7 @@ def read_cleanup_condition(policy: Value) -> Condition:
 def _list_selected_states(given: Value, possible: list[str]) -> Value:
     """Return a list of the one state that a rule names, or else of every `possible` state. An unknown stays unknown.
 
-    It is a list so that a rule for each state adds up to a rule for any.
+    ANY names no state. It is a list so that a rule for each state adds up to a rule for any.
     """
     if given.unknown:
         return given
@@ -94,7 +95,11 @@ def _list_selected_states(given: Value, possible: list[str]) -> Value:
 
 
 def is_covered(condition: Condition, others: list[Condition]) -> bool | None:
-    """Say whether the other conditions, between them, select all that `condition` does, or None if that is unknown."""
+    """Say whether the other conditions, between them, select all that `condition` does, or None if that is unknown.
+
+    Each choice of one item from each of its lists has to lie within a single other condition, so ranges of age or size
+    do not add up.
+    """
     return all_of(any_of(_is_within(part, other) for other in others) for part in _split_condition(condition))
 
 
@@ -156,9 +161,9 @@ def _is_within(narrow: Condition, wide: Condition) -> bool | None:
 def _is_at_least_as_strict(name: str, narrow: Value | None, wide: Value) -> bool | None:
     """Say whether all that passes the test `name` at the value `narrow` passes it at `wide`, or None if unknown.
 
-    `narrow` is None if the narrow condition has no such test. A list is compared by prefix, suffix or equality, and a
-    bound by magnitude. The answer is also None if the values differ and the test is neither a list nor a bound that can
-    be read.
+    `narrow` is None if the narrow condition has no such test, which gives False unless `wide` is unknown. A list is
+    compared by prefix, suffix or equality, and a bound by magnitude. The answer is also None if the values differ and
+    the test is neither a list nor a bound that can be read.
     """
     if narrow is None:
         return None if wide.unknown else False

@@ -20,10 +20,13 @@ _Sides = tuple[Value, Value, Value]
 def find_erasures(kind: Kind, old: Value, live: Value, new: Value) -> Iterator[tuple[Erasure, Change]]:
     """Yield each edit in place that destroys a resource's data, with the erasure of its kind that it matches.
 
-    `old`, `live` and `new` are the whole old inputs, outputs and new inputs. A change that is not certain may destroy
-    nothing. Its `lost` names what it destroys, where that is known. Yield nothing for a store whose old inputs show
-    that it holds no data, and skip an erasure whose `needs` is empty in the old inputs. An edit is measured from the
-    deployed value where that is known, so drift counts too.
+    `old`, `live` and `new` are the whole old inputs, outputs and new inputs. A change's `lost` names what it destroys,
+    where that is known. It is uncertain if a value is unknown, or the new inputs hold a `doubtful_with` word.
+
+    Yield nothing for a store that was a view, an external table or a virtual repository. Skip an erasure whose `needs`
+    is empty in the old inputs, or whose `only_if` fails. An edit is measured from the deployed value where that is
+    known, so drift counts too. Outside JUDGES, leaving a field out counts only if the old inputs set it and it has not
+    drifted.
     """
     if kind.store and any(not old[name].absent for name in kind.store.holds_nothing_with):
         return
@@ -123,7 +126,7 @@ def _find_triggers(erasure: Erasure, old: Value, new: Value, whole: Value) -> It
     The pair is the value in which to look up the erasure's `only_if`, and whether `when` is certainly met. That value
     is the lost item for "loses an item", and otherwise `whole`, the resource's new inputs. Any `when` other than
     "becomes", "loses a column" and "loses an item" compares sizes: "shrinks" needs a smaller one, and the rest a
-    different one. An unknown value that may meet `when` gives an uncertain pair.
+    different one. The pair is uncertain if an unknown value may meet `when`, or if an item goes with its whole list.
     """
     if erasure.when == "becomes":
         if (new.unknown or new.text == erasure.value) and old.text != erasure.value:

@@ -21,8 +21,8 @@ class GcpDiff(Diff):
     def changes(self, resource: Resource, old: Value, live: Value) -> list[Change]:
         """Return the replacing changes at the record's paths, and then those that the table of fields gives.
 
-        Uncertain changes are included, and what `ignoreChanges` covers is left out. A type with no table has only the
-        record's.
+        Uncertain changes are included. What `ignoreChanges` covers is left out, except drift that only a wildcard
+        covers. A type with no table has only the record's.
         """
         kind = resource.kind
         of_the_record = super().changes(resource, old, live) if kind.replaced_by or kind.data_paths else []
@@ -45,9 +45,9 @@ class GcpDiff(Diff):
     def replaced_when_unknown(self, old: Deployed, field: str, settings: Value) -> bool | None:
         """Say whether an unknown top-level property replaces the resource, by its record or else by its table.
 
-        Return None if neither knows the property, or if the answer depends on a value that is not known. It is also
-        None if the provider has code of its own for the property, or if that is a data store's set of blocks. A one-way
-        switch, list or number replaces only if its deployed value is neither empty nor off.
+        Return None if the table lacks the property, if `has_exception` holds for it, or if it is a data store's set of
+        blocks. A one-way switch, list or number replaces only if its deployed value is neither empty nor off, and gives
+        None if that is unknown. Any other property replaces only if the table marks the property itself as replacing.
         """
         has_a_record = old.kind.replaced_by or old.kind.data_paths
         by_the_record = super().replaced_when_unknown(old, field, settings) if has_a_record else None
@@ -85,8 +85,8 @@ def _find_edits_outside_the_table(known: dict[str, Any], old: Value, new: Value)
 def _find_replacements_by_table(resource: Resource, old_inputs: Value, state: Value) -> list[Change]:
     """Return the planner's replacing changes that Pulumi's bridge lets stand, each marked if it is drift.
 
-    A change that `ignoreChanges` covers is dropped, unless the old inputs would bring it about too. A change is drift
-    if the old inputs would bring it about, or if it is certain and at a set input that is unedited.
+    A change that `ignoreChanges` covers is dropped, unless only a wildcard covers it and the old inputs would certainly
+    bring it about too. A change is drift if they would, or if it is certain and at an unedited input that is not empty.
     """
     changes = [
         change for change in find_gcp_replacements(resource, state) if _is_real_change(change, resource, old_inputs)
@@ -104,7 +104,7 @@ def _find_replacements_by_table(resource: Resource, old_inputs: Value, state: Va
 
 
 def _is_input_unedited(change: Change, old_inputs: Value) -> bool:
-    """Say whether a certain change is at an input that is set, and that the program has not edited.
+    """Say whether a change is certain, and at an input that is unedited and is not empty, false, zero or secret.
 
     An edit to another field can make the provider mind drift that it overlooked.
     """

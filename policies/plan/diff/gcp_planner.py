@@ -22,10 +22,10 @@ _FROM_THE_PROVIDER = {"Cluster": (), "Bucket": (), "RedisCluster": ("project", "
 def find_gcp_replacements(resource: Resource, state: Value) -> Iterator[Change]:
     """Yield the changes from a resource's state to its new inputs for which the provider replaces it, or may.
 
-    They come from the type's table of fields and from the provider's special cases. The caller has to apply
-    `ignoreChanges`, except to the keys of a map. The special cases are a data store's exceptions, an Autopilot
-    cluster's additive DNS domain, and an empty project or region that stands for another one in the provider's
-    settings.
+    They come from the type's table of fields, less what `_is_suppressed` overlooks, and from the provider's special
+    cases. Those are a data store's exceptions, an Autopilot cluster's additive DNS domain, and an empty project or
+    region that stands for another one in the provider's settings. The caller has to apply `ignoreChanges`, except to
+    the keys of a map.
     """
     inputs = resource.inputs
     changes = _compare_fields(replacing_fields(resource.kind, resource.provider_version), state, inputs)
@@ -101,9 +101,10 @@ def _list_blocks(field: Field, value: Value) -> list[Value]:
 def _compare_blocks(name: str, field: Field, old: Value, new: Value) -> Iterator[Change]:
     """Yield the replacing changes to a field that holds blocks: to the number of blocks, or to the fields in them.
 
-    A first block also replaces if it has a replacing child block that GKE fills in, and an unknown block gives an
-    uncertain change. Blocks are paired by position, but Bigtable's `clusters` by id. `guestAccelerators` with a count
-    of zero are ignored if the rest are as many as before.
+    A new number replaces only if the field's `change` says so, or its `drop` when no block is left. A first block also
+    replaces if it has a replacing child block that GKE fills in, and an unknown block gives an uncertain change. Blocks
+    are paired by position. Bigtable's `clusters` are paired by id, without their number or the old ones beyond the new
+    count. `guestAccelerators` with a count of zero are ignored if the rest are as many as before.
     """
     before, after = _list_blocks(field, old), _list_blocks(field, new)
     if name == "guestAccelerators":  # GKE does not keep an entry that asks for none.
@@ -156,8 +157,9 @@ def _is_left_to_gke(field: Field) -> bool:
 def _does_leaf_edit_replace(name: str, field: Field, old: Value, new: Value) -> bool:
     """Say whether an edit to a replacing field that is not a block does replace the resource.
 
-    It does not if it only respells the value or its default, if it empties a field whose deployed value is then kept,
-    or if a one-way field moves in the direction that is allowed.
+    It does not if it only respells the value or its default, if it gives an empty text to a field whose deployed value
+    is then kept, or if a one-way field moves in the direction that is allowed. Null, empty, false and zero are one
+    value.
     """
     if field.drop == "keep" and new.text == "":
         return False
@@ -170,7 +172,10 @@ def _does_leaf_edit_replace(name: str, field: Field, old: Value, new: Value) -> 
 
 
 def _is_only_in_ignored_keys(change: Change, resource: Resource) -> bool:
-    """Say whether a change is between two maps that differ only in keys that `ignoreChanges` covers."""
+    """Say whether a change is between two maps that differ only in keys that `ignoreChanges` covers.
+
+    A wildcard covers nothing here. The answer is False if any of the new map is unknown.
+    """
     keys = _list_differing_keys(change.old, change.new) if change.old.is_map and change.new.fully_known else []
     return bool(keys) and all(resource.options.ignore_changes.covers_rewrite((*change.path, key)) for key in keys)
 
@@ -179,8 +184,13 @@ def _is_suppressed(change: Change, state: Value, resource: Resource) -> bool:
     """Say whether the provider overlooks a change that the table of fields takes for a replacement.
 
     It overlooks a name that is left out, a map that differs only in ignored keys, and an address's default type or IP
-    version against none. The rest are particular cases of GKE's dnsConfig, datapathProvider, confidentialInstanceType,
-    privateEndpointSubnetwork and oauthScopes, which depend on the value or on another field.
+    version against none. In GKE it overlooks:
+
+    - dnsConfig as a whole, if Autopilot is or may be on.
+    - A datapathProvider that goes from empty to unspecified.
+    - The removal of the confidentialInstanceType SEV, if its block is or may be enabled.
+    - The removal of a privateEndpointSubnetwork, if either side has a masterIpv4CidrBlock.
+    - Any oauthScopes, if auto-provisioning's deployed scopes are its new ones (if any) with monitoring.write.
     """
     name, old, new = change.path[-1], change.old, change.new
     inputs = resource.inputs

@@ -55,9 +55,9 @@ def _judge_sql_disk_type(edit: _Edit) -> bool:
 def _judge_sql_replication(edit: _Edit) -> bool | None:
     """Say whether a change to its replication replaces a Cloud SQL instance, or None if that is not known.
 
-    It does, except in a switchover, in which a primary trades places with one of its replicas. Only from provider 8.9
-    is a switchover recognised, and the answer is False only for one that sets cascadableReplica. Without that flag it
-    is None from 8.15, except for SQL Server, and otherwise True.
+    It does, except in a switchover from provider 8.9: a primary becomes a read replica of one of its replicas, and
+    drops that one from replicaNames. The answer is False only for a switchover that sets cascadableReplica. Without
+    that flag it is None from 8.15, except for SQL Server, and otherwise True.
     """
     state, inputs = edit.state, edit.inputs
     if edit.version < _SWITCHES_OVER or state["instanceType"].text != "CLOUD_SQL_INSTANCE":
@@ -93,8 +93,8 @@ def _judge_disk_iops(edit: _Edit) -> bool | None:
 def _judge_spanner_keys(edit: _Edit) -> bool:
     """Say whether a change to kmsKeyNames replaces a Spanner database.
 
-    Spanner also returns a single kmsKeyName as a list of one. From 9.7, leaving that list out replaces nothing. Every
-    other change replaces it.
+    Spanner also returns a single kmsKeyName as a list of one. From 9.7, to empty that list or leave it out replaces
+    nothing, as long as kmsKeyName still names that key. Every other change replaces it.
     """
     key = edit.inputs["encryptionConfig"]["kmsKeyName"].text
     is_echo = edit.new.empty and edit.old.plain() == [key]
@@ -167,10 +167,10 @@ _PRIVATE_NETWORK = ("settings", "ipConfiguration", "privateNetwork")
 def apply_exceptions(changes: Iterable[Change], resource: Resource, state: Value) -> Iterator[Change]:
     """Yield a store's replacing changes, corrected by the provider's own code for that type.
 
-    Of the table's `changes`, drop those that the provider overlooks, and make uncertain those that it may. Then add the
-    replacements that only the provider's code brings about. Those are a Cloud SQL instance's loss of its private
-    network or its promotion, a new number of Bigtable clusters, and the removal of a mavenConfig. A change that is
-    already uncertain is passed on as it is.
+    Of the table's `changes`, drop those that the provider overlooks, and make uncertain those that it may. One that is
+    already uncertain is passed on as it is. Then add the replacements that only the provider's code brings about. Those
+    are a Cloud SQL instance's loss of its private network or its promotion, a new number of Bigtable clusters (from
+    8.30 until 9.1), and the removal of a mavenConfig that names a policy (from 8.17).
     """
     table, inputs = resource.kind.table, resource.inputs
     for change in changes:
@@ -192,8 +192,8 @@ def _find_promotion_changes(state: Value, inputs: Value) -> Iterator[Change]:
     """Yield a replacing change for each setting that a Cloud SQL replica loses when it is promoted.
 
     To promote a replica clears its replicaConfiguration, and the settings in that cannot change in place, except for
-    cascadableReplica. A promotion is a change of instanceType from READ_REPLICA_INSTANCE to CLOUD_SQL_INSTANCE. Empty
-    settings are skipped, and an unknown one gives an uncertain change.
+    cascadableReplica. A promotion is a change of instanceType from READ_REPLICA_INSTANCE to CLOUD_SQL_INSTANCE. Empty,
+    false and zero settings are skipped, and an unknown one gives an uncertain change.
     """
     if (state["instanceType"].text, inputs["instanceType"].text) == ("READ_REPLICA_INSTANCE", "CLOUD_SQL_INSTANCE"):
         settings = state["replicaConfiguration"]

@@ -93,7 +93,7 @@ def _find_namespace_change(resource: Resource, old_inputs: Value, live: Value) -
 
 
 def _is_dropped_as_empty(value: Value) -> bool:
-    """Say whether the provider drops a value before it compares: one that is empty, or a map of only such values.
+    """Say whether the provider drops a value before it compares: one that is unset, empty or false, or a map of those.
 
     A zero stays. So does an empty storageClassName, which asks for no class.
     """
@@ -106,8 +106,9 @@ def find_object_differences(old: Value, live: Value, new: Value, secret_from: Pa
     """Yield each innermost place at which pulumi-kubernetes sees, or may see, that the new inputs differ.
 
     The provider cuts the live object down to the shape of the old inputs, and compares with that. So a live text counts
-    in place of the old one, and a change that only it brings about is marked as drift. Empty values and the spelling of
-    a quantity make no difference. `secret_from` is the path of the enclosing secret, if any.
+    in place of an old text, and a change that only it brings about is marked as drift. Unset, empty and false are
+    alike, except in storageClassName, and so are two spellings of a quantity under `requests` or `limits`.
+    `secret_from` is the path of the enclosing secret, if any.
     """
     if old.unknown or new.unknown:
         yield Change(old, new, certain=False, secret_from=secret_from)

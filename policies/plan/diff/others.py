@@ -46,8 +46,8 @@ class ReleaseDiff(CompleteDiff):
     def own_changes(self, resource: Resource, old: Value, live: Value) -> Iterator[Change]:
         """Yield the changes to a Release's name and namespace. A change is uncertain if either side is unknown.
 
-        The outputs supply what the old inputs leave out. To leave a field out of the new inputs is no change. An empty
-        deployed namespace counts as `default`.
+        The outputs supply what is unset or empty in the old inputs. A new input that is unset or empty is no change. An
+        empty deployed namespace counts as `default`.
         """
         for field in _ADDRESS:
             was = live[field] if old[field].empty else old[field]

@@ -33,8 +33,9 @@ def _find_cluster_moves(provider: Resource, old: Value) -> Iterator[Change]:
     """Yield the changes from the settings `old` that point a provider at another cluster or directory, or may.
 
     From 4.16, a clusterIdentifier on both sides decides alone. Otherwise an edit to renderYamlToDirectory counts, and
-    so does each edited connection setting if the active cluster differs. Those are uncertain if an edited setting is
-    unknown, or the kubeconfig is a path. A kubeconfig that is no path and gives no active cluster moves nothing.
+    so does each edit to kubeconfig, context or cluster if the active cluster's entry differs, as in its server or its
+    certificate. If some of those edits are unknown, only they are yielded, as uncertain. A kubeconfig that is a path
+    makes them all uncertain, and one that is no path and gives no active cluster moves nothing.
     """
     new = provider.inputs
     before, after = old["clusterIdentifier"], new["clusterIdentifier"]

@@ -99,8 +99,9 @@ _Verdicts = Iterator[tuple[str, bool | None]]
 def find_destructive(statements: Sequence[str], deployed: int, is_postgres: bool) -> Iterator[Destructive]:
     """Yield each way in which a statement after the first `deployed` destroys data that is there before the update.
 
-    That is to drop a table, a queue, a change stream or a column, to expire rows sooner, or to shorten a stream's
-    retention. Each is yielded once for a statement, as uncertain if the statement only may do it.
+    That is to drop a table, a queue, a change stream or a column that is not generated, to expire rows sooner or by
+    another column, or to shorten a stream's retention. Each is yielded once for a statement, as uncertain if the
+    statement only may do it.
     """
     schema = _Schema(is_postgres)
     for position, statement in enumerate(statements):
@@ -188,9 +189,10 @@ class _Schema:
         """Apply one action of an ALTER statement to `target`, and yield a verdict if the action could destroy data.
 
         Four actions get a verdict: to set a row deletion policy, to change the expression of that policy's column, to
-        drop a column, and to set a retention period. To add a column or drop a policy only updates `target`. Any other
-        action is ignored. Only deployed statements change the recorded policy and retention, as each appended statement
-        is compared with what is deployed.
+        drop a column, and to set or reset a retention period. The drop of a generated or a certainly new column gives
+        False. To add a column or drop a policy only updates `target`, and any other action is ignored. Only deployed
+        statements change the recorded policy and retention, as each appended statement is compared with what is
+        deployed.
         """
         if match := _SET_POLICY.match(action):
             verb = match[1]

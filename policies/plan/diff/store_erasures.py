@@ -28,7 +28,8 @@ class StoreEdit(NamedTuple):
     def sides(self, path: str = "") -> tuple[Value, Value]:
         """Return what is deployed and what the program asks for at a dotted path, which by default is the erasure's.
 
-        The old input stands for what is deployed if the output is absent or hidden.
+        The old input stands for what is deployed if the output is absent or unknown, or is partly unknown while the old
+        input is fully known.
         """
         was, deployed, now = (side.dotted(path or self.erasure.path) for side in (self.old, self.live, self.new))
         is_hidden = deployed.unknown or (was.fully_known and not deployed.fully_known)
@@ -47,9 +48,9 @@ class StoreEdit(NamedTuple):
 def _find_restore(edit: StoreEdit) -> Iterator[Change]:
     """Yield a change if the edit makes the provider restore a backup over the store's data, or may.
 
-    The provider restores whenever the field is there and has changed. It looks at the erasure's `rival` field first, so
-    nothing is yielded if that is set. The change is uncertain if a side is not fully known, unless the field was empty
-    and the new value is there for certain.
+    The provider restores whenever the field is not empty and has changed, apart from a map's empty entries. It looks at
+    the erasure's `rival` field first, so nothing is yielded if the new inputs have a map there. The change is uncertain
+    if a side is not fully known, unless the field was empty and the new value is there for certain.
     """
     before, now = edit.sides()
     is_overruled = bool(edit.erasure.rival) and edit.new.dotted(edit.erasure.rival).is_map
@@ -63,15 +64,18 @@ def _find_restore(edit: StoreEdit) -> Iterator[Change]:
 
 
 def _drop_blank_fields(value: Value) -> Any:
-    """Return a value as plain data, less a map's empty entries: the state has one for each field that is left out."""
+    """Return a value as plain data, less a map's empty, false and zero entries.
+
+    The state has one for each field that is left out.
+    """
     return {name: part.plain() for name, part in value.items() if not part.empty} if value.is_map else value.plain()
 
 
 def _find_earlier_expiry(edit: StoreEdit) -> Iterator[Change]:
-    """Yield a change if a lifetime or a deadline is new or lower, or may be. Zero stands for never.
+    """Yield a change if a lifetime or a deadline is new or lower, or may be. Zero or less stands for never.
 
-    The change is uncertain if a value cannot be read, or if the field is new and the old inputs set the erasure's
-    `rival`.
+    The change is uncertain if a value that decides cannot be read, or if the field is new and the old inputs set the
+    erasure's `rival`.
     """
     before, now = edit.sides()
     old, new = read_magnitude(before), read_magnitude(now)
@@ -160,7 +164,7 @@ def _find_policy_with_same_id(policy: Value, policies: Value) -> Value:
 def _find_wider_delete_policies(edit: StoreEdit) -> Iterator[Change]:
     """Yield a change for each DELETE policy that selects, or may, what no deployed one does and no KEEP policy keeps.
 
-    Yield nothing if the dry run is on before or after the update.
+    Only the KEEP policies of the new inputs count. Yield nothing if the dry run is on before or after the update.
     """
     before, now = edit.sides()
     harmless = [*_list_cleanup_policies(before, "DELETE"), *_list_cleanup_policies(now, "KEEP")]
@@ -175,7 +179,8 @@ def _find_wider_delete_policies(edit: StoreEdit) -> Iterator[Change]:
 def _find_narrower_keep_policies(edit: StoreEdit) -> Iterator[Change]:
     """Yield a change for each KEEP policy that goes or narrows, or may, where a DELETE policy can reach what it kept.
 
-    Yield nothing if the dry run is on before or after the update.
+    Only the new DELETE policies count. Yield nothing if the new KEEP policies between them still keep all of it, or if
+    the dry run is on before or after the update.
     """
     before, now = edit.sides()
     kept, deleting = _list_cleanup_policies(now, "KEEP"), _list_cleanup_policies(now, "DELETE")
