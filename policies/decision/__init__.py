@@ -16,8 +16,9 @@ def decide(found: Sequence[Entry], policy: WaiverPolicy, history: History, engin
     """Decide one call's findings: which are reported, which block, and which a waiver covers.
 
     The findings of the rules about waivers are added, and duplicates are left out. `stack_urn` is empty until the last
-    call, which also reports what is wrong with the waivers. Approved losses and doubts are reported in any call. An
-    entry is also marked if `--target` could avoid it, or if it is an open doubt.
+    call, which also reports what is wrong with the waivers. Approved losses and doubts are reported in any call. Open
+    doubts are marked. So are entries that `--target` could avoid, except at an update's end, in a destroy or a targeted
+    run, or if any finding is about the whole run.
     """
     has_run = bool(stack_urn) and not engine.preview
     entries = mark_open_doubts(apply_levels(found, policy, engine), found, policy, engine)
@@ -43,7 +44,7 @@ def _is_a_guards_loss_or_doubt(entry: Entry) -> bool:
 
 
 def _can_be_avoided_with_target(entry: Entry) -> bool:
-    """Say whether the finding stops the run, but would not if `--target` left its resource out.
+    """Say whether the finding stops the run and offers a waiver, so that `--target` could leave its resource out.
 
     A finding that offers no waiver is about the whole run, and so cannot be avoided.
     """

@@ -131,7 +131,7 @@ def _is_reported(loss: Loss, reported: frozenset[Hashable]) -> bool:
     """Say whether a preview has reported this loss already, going by the keys from `list_reported`.
 
     An erasure or the removal of a default pool goes by its cause and fields. For any other loss, every resource that it
-    destroys has to be there, by URN and id.
+    destroys has to be there, by URN and id. The cause may also be there under its new URN.
     """
     if loss.how in (LossKind.ERASED, LossKind.DEFAULT_POOL_REMOVED):
         return (loss.cause.urn, loss.paths) in reported

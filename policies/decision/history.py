@@ -34,7 +34,7 @@ class StackWaiverUsage:
                 self.judged.add(waiver)
 
     def note_finding(self, policy: WaiverPolicy, entry: Entry) -> None:
-        """Mark the stack waivers that name a finding's resources as met, and as used if they cover its fields.
+        """Mark the stack waivers that name a finding's resources as met, and as used if they cover any of its fields.
 
         Which guard needs an approval can differ between a preview and its update, so a finding of either guard uses the
         other's approval, whatever its fields. Only waivers of the finding's rule or its peers count, and the wider
@@ -116,8 +116,8 @@ class History:
     def find_flawed_waivers(self, policy: WaiverPolicy, waived: Iterable[Entry]) -> Iterator[FlawedWaiver]:
         """Yield the stack's waivers that do nothing, and then reminders about the waivers that are in use.
 
-        A reminder is for a waiver that lacks a reason or is about to expire. `waived` has the last call's waived
-        entries, which are not in the history yet.
+        A reminder is for a waiver whose reason is still the offered placeholder, or that expires in less than
+        REMINDER_DAYS. `waived` has the last call's waived entries, which are not in the history yet.
         """
         yield from self.usage.find_flawed(policy)
         last = History()

@@ -60,8 +60,10 @@ def _mark_if_open(entry: Entry, of_the_guards: list[Entry]) -> list[Entry]:
 def _is_reported(entry: Entry, policy: WaiverPolicy, engine: Engine) -> bool:
     """Say whether the finding is reported at all, before waivers and duplicates are considered.
 
-    It is not if its rule or the guards that it speaks for are off, if a deployed resource disproves it, if the update's
-    preview has settled it, or if another rule reports it instead.
+    It is not if its rule or all the guards that it speaks for are off, or if it is `only_if_new` and the resource is
+    deployed. Nor is it if a preview settles it and one went before, though a rule that may block drops only doubts for
+    that. A doubt then goes by `_is_reporter_of_doubt`, and any other finding is dropped if it yields to a rule that is
+    as strict.
     """
     name, finding = entry.rule.name, entry.finding
     if not policy.is_on(name) or (finding.only_if_new and entry.is_deployed):

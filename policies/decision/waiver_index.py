@@ -62,8 +62,9 @@ class WaiverIndex:
     def find_approving(self, approvable: Approvable, counts: Callable[[Waiver], bool]) -> list[Waiver]:
         """Return the waivers that approve the approvable between them, or an empty list if it is not approved.
 
-        Only waivers that `counts` accepts are considered. One with no paths is enough. Those with paths have to cover
-        every changed field between them.
+        Only waivers that `counts` accepts are considered. One with no paths is enough, and is returned alone. Those
+        with paths have to cover each thing that is lost and every other changed field between them, and cannot approve
+        an approvable that names neither.
         """
         holding = list(filter(counts, self.find_candidates(approvable)))
         if whole := [waiver for waiver in holding if waiver.paths is None]:
@@ -90,7 +91,7 @@ def is_written_for(waiver: Waiver, urn: str) -> bool:
 def covers_any_path(waiver: Waiver, paths: Iterable[Path]) -> bool:
     """Say whether the waiver covers any of these paths. A waiver with no paths covers everything.
 
-    A wildcard stands for any field, and never for a deletion.
+    A pattern also covers what lies beneath it. A wildcard stands for any field, and never for a deletion.
     """
     if waiver.paths is None:
         return True

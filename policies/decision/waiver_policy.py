@@ -111,7 +111,8 @@ class WaiverPolicy:
     def _find_waivers_of_the_run(self, rule: str, finding: Finding) -> list[Waiver]:
         """Return the valid waivers that cover a finding about the whole run and were written for the stack itself.
 
-        A glob or a resource's name may match the stack by accident, and so does not count.
+        That takes a fingerprint, the stack's whole URN, or its name together with paths. A glob or a bare name may
+        match the stack by accident, and so does not count.
         """
 
         def counts(waiver: Waiver) -> bool:
@@ -174,8 +175,8 @@ class WaiverPolicy:
     def _find_approvals_of_the_doubted_loss(self, rule: str, subject: str, doubt: Doubt) -> list[Waiver]:
         """Return the approvals of the loss that the doubt is about, or an empty list.
 
-        To approve a loss, by its cause or by everything at risk, is to approve the doubt about it. The approvals may be
-        under `rule` or any of its peers.
+        To approve a loss, by its cause or by everything at risk, is to approve the doubt about it. Approvals of what is
+        at risk have to have no paths. The approvals may be under `rule` or any of its peers.
         """
         approving = partial(self._find_under_any_peer, self._borrow_approvals, rule)
         of_each = [approving(Approvable(old.owner.urn)) for old in doubt.at_risk]
@@ -233,7 +234,10 @@ class WaiverPolicy:
 
         The place is the first that the settings permit: the stack's configuration, a stack tag, or the policy. A tag
         also has to fit the marks and be able to reach the pack. There is no offer for a rule about waivers, an error of
-        the program, or a finding that cannot be waived. In the policy, only a guard's offer expires.
+        the program, or a finding that cannot be waived.
+
+        A guard's offer lasts a week, or a day if it switches a check off, and any other lasts `self_service_days`. In
+        the policy only a guard's offer expires, and elsewhere `max_waiver_days` caps it.
         """
         rule, settings = self.rules[name], self.settings[name]
         if isinstance(rule, WaiverRule) or finding.is_the_programs_error or not self._is_waivable(name, finding):
@@ -253,7 +257,8 @@ class WaiverPolicy:
     def _can_tags_arrive(self, engine: Engine) -> bool:
         """Say whether a stack's tags can reach the pack.
 
-        They cannot only where the engine is known to be too old to keep a stack's tags, or to pass them on.
+        They can if any has arrived. Otherwise they cannot only where the engine is known to be too old to keep a
+        stack's tags, or to pass them on.
         """
         needed = SELF_MANAGED_TAGS if self._invocation.is_self_managed else TAGS_REACH_POLICIES
         return bool(self._invocation.tags) or not (engine.was_found and engine.version < needed)

@@ -154,7 +154,8 @@ class Session:
     def _decide_resource(self, resource: Resource) -> Decision:
         """Check one resource and decide its findings, without recording the decision.
 
-        A loss that would block is left out if the update has already deleted the resource.
+        If any loss would stop the run, and the update has already deleted the cause of the step's first loss, all of
+        the step's losses are left out. Those from the pack's own previews stay.
         """
         found, losses = self._check_resource(resource)
         if not found:
@@ -223,7 +224,8 @@ class Session:
     def _preview_first(self, urn: str) -> list[RuleFinding]:
         """Run the preview that an update lacks, and return the findings about its plan or about its absence.
 
-        The preview runs only if the configuration asks for it, or if the update would be refused without it.
+        The preview runs only if `previewFirst` is on, or if the update refreshes and would be refused for that without
+        one. Its absence is not reported if an earlier finding here stops the run.
         """
         without_a_preview = self._run_plan_rules(self._planner.find_unsaved_refresh(urn), urn)
         if not (self._previews_first or self._decide_findings(without_a_preview).stops_the_run):
@@ -285,8 +287,9 @@ class Session:
     def _build_entry(self, recorded: RuleFinding) -> Entry:
         """Wrap a finding in an Entry: its rule, its resource, and whether that is deployed and uniquely named.
 
-        Until the end of the run, the name of a holder that is not deployed is not taken as unique, as something inside
-        it may yet have the same name.
+        The resource, and whether it is deployed, are None unless it is in `declared`. Until the end of the run, a name
+        is not taken as unique if the subject is not known to be deployed and can hold one of the rule's kinds, as
+        something inside it may yet have the same name.
         """
         rule, finding = self.rules[recorded.rule], recorded.finding
         resource = self._checks.declared.get(finding.urn)
@@ -308,9 +311,9 @@ class Session:
     def _can_judge(self, resource: Resource, rule: Rule) -> bool:
         """Say whether the rule's silence on this resource means that there is nothing to find.
 
-        It does not if a guard supersedes the rule, the run skips the resource, a plan rule has no prior state, or the
-        inputs are empty, unchecked or not all known. For a resource rule or stack rule that does not read this kind, it
-        always does unless the rule is superseded.
+        It does not if a guard supersedes the rule, a guarded run skips the resource, or it is a plan rule in an
+        unguarded run. Nor does it if the inputs are empty, unchecked or, in a preview, not all known. For a resource
+        rule or stack rule that does not read this kind, it always does unless the rule is superseded.
         """
         if isinstance(rule, ResourceRule) and rule.superseded_by and self._is_watched(resource, rule.superseded_by):
             return False

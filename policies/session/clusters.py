@@ -71,7 +71,8 @@ class ClusterReader:
     def _read(self, connection: Connection, holder: Deployed | None) -> ClusterView:
         """Ask kubectl for the holder's contents, or for the cluster's workloads if `holder` is None.
 
-        An error becomes a view with a failure. A cluster with no route is remembered as unreachable.
+        An error becomes a view with a failure. A cluster with no route is remembered as unreachable. Something that
+        vanishes during the read also fails as NO_ROUTE, but does not mark the cluster.
         """
         queries = self._queries.setdefault(connection, ClusterQueries(self._types))
         try:

@@ -80,7 +80,8 @@ class RunPlanner:
     def preview_first(self, urn: str) -> list[ChangeSet]:
         """Run the preview that the update lacks, and return what it plans. Return nothing if none is lacking.
 
-        Where the prior state cannot be read, the preview's steps take its place.
+        Where the prior state cannot be read, an update always lacks one, and the steps of a preview that finishes take
+        the state's place.
         """
         if self._prior is None:
             return self._plan_if_unpreviewed(urn, lambda: self._preview_in_place_of_the_state(urn))
@@ -123,10 +124,11 @@ class RunPlanner:
         return [self._whole_preview]
 
     def leave_receipt(self) -> None:
-        """Leave a receipt for the update, if this run is a preview that uses one and found everything safe.
+        """Leave a receipt if this run is a preview that uses one, and is all safe or of an inline program.
 
-        An inline program gets one even if it is not complete, as its update is refused unless a preview went before. A
-        preview whose plan crashed leaves none. Nor does one that has not finished, or whose stack has nothing guarded.
+        An inline program's update is refused without one, so it gets an incomplete one if need be. That holds only the
+        conditions, unless the program cannot run twice. A preview whose plan crashed leaves none. Nor does one that has
+        not finished, or whose stack has nothing guarded.
         """
         preview = self._whole_preview
         if not self.engine.preview or preview is None or any(one.kind is FaultKind.CRASHED for one in preview.faults):
@@ -143,8 +145,9 @@ class RunPlanner:
     def came_too_late(self, loss: Loss) -> bool:
         """Say whether this update has deleted the loss's cause already, which may mean reading the state again.
 
-        If so, the cause is noted in the progress, and the end of the run reports it. The answer is False in a preview,
-        or if the cause depends on nothing.
+        If so, the cause is noted in the progress, and the end of the run reports it. If the state cannot be read again,
+        the answer is a guess. It is False in a preview, or if the cause takes no other resource's outputs and has no
+        `replaceWith` or `deletedWith`.
         """
         if self.engine.preview or not may_be_gone(loss.cause):
             return False
@@ -309,7 +312,8 @@ class RunPlanner:
     def _plan_if_unpreviewed(self, urn: str, plan: Callable[[], list[ChangeSet]]) -> list[ChangeSet]:
         """Return the ChangeSets of `plan` if this is an update that still lacks a preview, and otherwise nothing.
 
-        Such an update may have something to lose, and has neither the engine's steps nor a receipt.
+        Such an update has an unreadable state, or has guarded resources and neither the engine's steps nor a receipt. A
+        destroy never counts. `plan` is called through `_plan_safely`.
         """
         if self.engine.preview or self.engine.destroys:
             return []

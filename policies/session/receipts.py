@@ -38,8 +38,8 @@ No input has such a name, as the engine keeps names of this form for itself.
 def uses_a_receipt(process: EngineProcess, engine: Engine) -> bool:
     """Say whether this run leaves or takes a receipt.
 
-    A call of an inline program does, and so does either half of a plain `up` that would otherwise run its own preview.
-    A destroy never does.
+    A call of an inline program does. With `previewFirst` on, so does the preview of a plain `up`, and the update that
+    follows that preview. A destroy never does.
     """
     line = CommandLine(process.arguments)
     is_half_of_an_up = line.is_up and (engine.preview or engine.follows_a_preview)
@@ -73,7 +73,8 @@ def list_conditions(
 def is_all_safe(context: PlanContext, preview: ChangeSet) -> bool:
     """Say whether a preview has seen every guarded resource stay, with no refresh, unknown value, loss or doubt.
 
-    Any fault also makes the answer False.
+    Any fault also makes the answer False. So does an unknown value in any deployed resource that can reach a guarded
+    one, or in its provider's settings.
     """
     if preview.faults or context.engine.refreshes or context.progress.reported:
         return False
@@ -86,9 +87,9 @@ def is_all_safe(context: PlanContext, preview: ChangeSet) -> bool:
 def make_receipt(context: PlanContext, preview: ChangeSet, conditions: Mapping[str, str]) -> Receipt:
     """Build and return the receipt of a preview that has ended. This writes no file.
 
-    It has digests of the changed inputs of each resource that was fully known and in no loss or doubt. With more than
-    MAX_HASHED_SECRETS secrets to hash, it has no digests and is not complete. Otherwise it is complete only if
-    `is_all_safe`. It always lists the unrendered charts.
+    It has digests of the changed inputs of each planned resource that was fully known, unless it is the cause of a loss
+    or doubt, or is guarded and has an UNKNOWN answer. With more than MAX_HASHED_SECRETS secrets to hash, it has no
+    digests and is not complete. Otherwise it is complete only if `is_all_safe`. It always lists the unrendered charts.
     """
     progress, salt = context.progress, secrets.token_hex(16)
     in_question = {account.cause.owner for account in progress.reported}

@@ -36,7 +36,7 @@ class RuleRunner:
         return bool(kind in self._remembered or self._by_kind[kind])
 
     def remember(self, resource: Resource) -> None:
-        """Keep the resource in `declared`, if it is guarded or a stack rule reads its kind."""
+        """Keep the resource in `declared`, if its kind is a guarded one or a stack rule reads it."""
         if resource.kind in self._remembered or resource.kind.guarded:
             self.declared[resource.urn] = resource
 
@@ -90,7 +90,10 @@ class RuleRunner:
         return found
 
     def check_with_one_rule(self, rule: ResourceRule, resource: Resource) -> list[Finding]:
-        """Run one rule on the resource, and return the findings that `ignoreChanges` does not cover."""
+        """Run one rule on the resource, and return the findings that `ignoreChanges` does not cover.
+
+        Unlike `check_resource`, this heeds neither `needs_one_of` nor `superseded_by`, and adds nothing from the state.
+        """
         return [
             finding for finding in run_rule(rule.check, resource, resource.urn) if not _is_ignored(finding, resource)
         ]

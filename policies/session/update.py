@@ -90,9 +90,10 @@ class UpdateChecker:
     def check_resource(self, old: Deployed, new: Resource, may_preview: bool) -> list[ChangeSet]:
         """Plan and record one deployed resource, and return its ChangeSet after those of any preview on the way.
 
-        A resource whose inputs match the receipt is taken to stay. The first one that differs from a complete receipt
-        starts a preview. With `may_preview`, the engine is also asked again about a resource that is in doubt or may
-        hide drift, if its steps so far did not have the resource's values.
+        A resource whose inputs, provider and options match the receipt is taken to stay. One that differs from a
+        complete receipt starts a preview if none has finished, even without `may_preview`. With it, the engine is also
+        asked again about a resource that is in doubt or may hide drift, if its steps so far did not have the resource's
+        values. A preview that fails adds a doubt about the whole update, unless it was for a resource in doubt.
         """
         found: list[ChangeSet] = []
         if self._receipt:
@@ -127,10 +128,11 @@ class UpdateChecker:
         return [kept._replace(doubts=doubts, strandings=changes.strandings)]
 
     def check_rendered_charts(self, resource: Resource) -> list[ChangeSet]:
-        """Preview again if this resource shows that a chart can now be rendered, and return what the chart drops.
+        """Preview again if this resource shows that a chart can now be rendered, and return what that finds.
 
-        That is in time, as Pulumi deletes only after the program's last resource. If no preview renders the chart, each
-        waiting chart becomes a doubt. Without such a sign, the list is empty.
+        That is in time, as Pulumi deletes only after the program's last resource. If a preview of the whole stack does
+        not render the chart, one of the chart alone is tried. Failing that, each chart that was waiting and may drop a
+        guarded resource becomes a doubt, and none is tried again. Without such a sign, the list is empty.
         """
         if not self._is_sign_of_a_render(resource):
             return []
@@ -153,7 +155,11 @@ class UpdateChecker:
         return [changes] if changes else []
 
     def _has_steps_that_knew(self, old: Deployed, new: Resource) -> bool:
-        """Say whether the latest finished preview knew all of this resource's values."""
+        """Say whether the latest finished preview knew all of this resource's values.
+
+        It also counts if that preview replaces the resource for more than an unknown block, or if this is a default
+        provider that it did not list.
+        """
         steps = self._previews.latest
         return steps is not None and steps.knew_all_of(self._context, old, new)
 
@@ -190,9 +196,9 @@ class UpdateChecker:
     def _keep_what_was_deployed(self, changes: ChangeSet, resource: Resource) -> ChangeSet:
         """Return the part of a preview's plan that bears on the resources that the update started with.
 
-        That is their losses, the faults, and the doubts that no resource's own step will raise. The rest is of a
-        half-finished update. The result is marked as of the pack's own preview, with `resource` in the place of the
-        stack.
+        That is the losses whose cause has the id of one of them, the faults, and the doubts about an uncertain chain,
+        an unrendered chart or a cause that has left the program. The rest is of a half-finished update. The result is
+        marked as of the pack's own preview, with `resource` in the place of the stack.
         """
         deployed = {old.id for old in self._context.prior.entries}
         losses = tuple(loss for loss in changes.losses if loss.cause.owner.id in deployed)
@@ -233,8 +239,8 @@ class UpdateChecker:
     def _is_sign_of_a_render(self, resource: Resource) -> bool:
         """Say whether this resource's registration shows that a chart which was unrendered can now be rendered.
 
-        A chart that its provider renders is itself registered once its values are known. For any other chart, the sign
-        is an object that the preview did not show.
+        A chart that its provider renders is itself registered once its values are known. Otherwise, while any chart is
+        waiting, the sign is an object that the preview did not show, from any chart or manifest.
         """
         at_risk, shown = self._unrendered.at_risk, self._unrendered.shown
         if resource.urn in at_risk:
@@ -242,7 +248,7 @@ class UpdateChecker:
         return bool(at_risk) and resource.urn not in shown and comes_from_a_chart(resource.urn)
 
     def _doubt_charts(self, waiting: Mapping[str, Collection[str]]) -> list[Doubt]:
-        """Return a doubt for each chart that is still unrendered and may drop a guarded resource.
+        """Return a STILL_UNRENDERED doubt for each chart in `waiting` that may drop a guarded resource.
 
         `waiting` maps each chart's URN to the URNs of the resources that it may drop.
         """
