@@ -32,8 +32,8 @@ def plan_resource(context: PlanContext, witnesses: Sequence[Witness], old: Deplo
     """Work out from the witnesses what becomes of one deployed resource, before the engine takes its step.
 
     An update gets its losses and doubts at once. In a preview, what is not sure yet is returned as `waiting`, for
-    `plan_waiting` to judge at the end. That is a doubt, a loss that rests on unknown values, or a Release that may be
-    upgraded.
+    `plan_waiting` to judge at the end. That is a doubt, a loss that rests on unknown values, or a Release with objects
+    at stake that only a secret or hidden input may upgrade, if no witness can tell.
     """
     evidence = [one for witness in witnesses for one in witness.testify(context, old, new)]
     merged = merge(evidence)
@@ -155,7 +155,8 @@ def _plan_replacement_or_edit(
 def _find_edits(context: PlanContext, old: Deployed, new: Resource) -> ChangeSet | None:
     """Return a ChangeSet with the resource's edit and the nodes that the edit recreates.
 
-    Return None if no input changes, or if the resource is already known to be lost.
+    An input that is unknown on either side counts as edited. Return None if none is edited, or if the resource is
+    already known to be lost.
     """
     if old in context.progress.lost_by or not (changes := list_edited_inputs(old.inputs, new.inputs)):
         return None

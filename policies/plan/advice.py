@@ -69,7 +69,7 @@ def add_advice_to_deletions(
 def _has_new_or_edited_resource(prior: PriorState, program: Mapping[str, Resource]) -> bool:
     """Say whether the program creates or edits any resource other than the stack and the providers.
 
-    An input that is not known yet counts as an edit.
+    An input that is not known yet counts as an edit, but one that is only encrypted in the state does not.
     """
     for new in program.values():
         if new.type == STACK_TYPE or new.is_provider:
@@ -85,7 +85,8 @@ def _has_new_or_edited_resource(prior: PriorState, program: Mapping[str, Resourc
 def _find_set_edit(loss: Loss) -> StatefulSetEdit | None:
     """Return the edit that replaces a StatefulSet, if the new one could take over the old one's claims.
 
-    Return None if it could not, or if the loss is not the replacement of a StatefulSet.
+    Return None unless the loss replaces a StatefulSet for changes that are all inside its spec. Also return None if the
+    new claim templates are unknown, or some are added and others removed.
     """
     old = loss.cause
     if not (old.kind is STATEFUL_SET and loss.declared and loss.how in REPLACEMENTS):

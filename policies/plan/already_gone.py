@@ -31,9 +31,9 @@ def is_gone(context: PlanContext, loss: Loss, now: PriorState | None) -> bool:
 def _is_probably_gone(context: PlanContext, loss: Loss) -> bool:
     """Guess, without a fresh state, whether the update has already deleted the loss's cause.
 
-    It probably has if an uncertain effect deletes it first, and a changed field takes outputs from an edited resource
-    that is in doubt. That may be through other resources, but each of them, like the edited one, has to be one that may
-    have been deleted first.
+    It probably has if an uncertain effect deletes it first, and a changed field takes outputs from a resource with an
+    open doubt about an unlisted type, an unlisted field or an uncertain chain. That may be through other resources and
+    their providers, but each of them, like the one in doubt, has to be one that may have been deleted first.
     """
     progress, deployed = context.progress, context.prior.resources
     if (loss.cause, Fate.DELETED_FIRST, False) not in progress.followed:

@@ -97,7 +97,9 @@ class ChangeSetBuilder:
         """Add a loss that comes of a replacement or an update in place, with the guarded resources that it takes.
 
         `starts` are its direct effects. Resources that an earlier run deleted are left out. If an earlier call found
-        the cause lost, the loss follows from that one and names only new victims.
+        the cause lost, the loss follows from that one and names only new victims. The cause itself counts as lost if
+        its data is erased, or if it is guarded, is replaced and does not leave its data behind. A replica counts only
+        if it is being promoted.
         """
         old, was_gone_before = loss.cause, self._context.was_gone_before
         effects = self._contents.fill_in(loss, self._follow_effects(old, starts))
@@ -140,7 +142,8 @@ class ChangeSetBuilder:
     def _link_to_wider_losses(self, deletion: Loss, victims: list[Effect]) -> Loss:
         """Return the deletion, marked as following from any loss other than a deletion that also takes its cause.
 
-        It is marked as a repeat if its cause is unguarded and earlier calls found all of its victims lost.
+        It is marked as a repeat if its cause is unguarded and every victim, if it has any, was found lost by an earlier
+        call and is not retained.
         """
         others = (self._earlier.get(deletion.cause), self._lost_by.get(deletion.cause))
         wider = tuple(Approvable(loss.urn) for loss in others if loss and loss.how not in DELETIONS)
@@ -244,9 +247,10 @@ class ChangeSetBuilder:
     def _is_spared(self, cause: Deployed, link: Link, fate: Fate) -> bool | None:
         """Say whether the link's dependant escapes the fate that the loss of `cause` would pass on to it.
 
-        It does if it no longer depends on the cause, is gone already, is kept by Helm, or is seen to stay. None means
-        that Helm may keep it. To be seen to stay counts only at the end of the run, for a fate that the engine carries
-        out, and if the cause is not seen to stay too.
+        It does if it no longer depends on the cause, was deleted by an earlier run, is kept by Helm, or is seen to
+        stay. During an update, but not at its end, it also does if this run has deleted it. None means that Helm may
+        keep it. To be seen to stay counts only at the end of the run, for a fate that the engine carries out, and if
+        the cause is not seen to stay too.
         """
         context, dependant = self._context, link.dependant
         if context.has_passed(link, cause) or context.was_gone_before(dependant):

@@ -38,8 +38,8 @@ def judge_erasures(
 def _doubt_erasure(context: PlanContext, old: Deployed, urn: str, erasure: Erasure, change: Change) -> Evidence:
     """Return the evidence that an uncertain edit may erase data in `old`.
 
-    Where the deployed value is encrypted and `old` is not of a Release, the engine's steps can settle the doubt. A
-    preview that lacks those steps then gets a bare UNKNOWN answer, with no doubt to report.
+    Where the deployed value is encrypted or otherwise unknown and `old` is not of a Release, the engine's steps can
+    settle the doubt. A preview that lacks those steps then gets a bare UNKNOWN answer, with no doubt to report.
     """
     doubt = Doubt(old, urn, DoubtCause.MAY_ERASE, (change.public_path,), detail=erasure.deletes)
     effects = [Effect(old, Fate.EMPTIED, certain=False)]

@@ -55,8 +55,9 @@ def _observe_at_the_end(context: PlanContext, observer: StackWitness, old: Deplo
     """Return the answer that the end of the run shows for a resource, as a list of at most one.
 
     The list is empty for a resource that has left and is not retained, as a loss or a doubt names that one. One that
-    was gone before the run, or left and is retained, is SAFE. If the observer cannot tell, it is UNKNOWN unless the run
-    skips it and has not edited it.
+    was gone before the run, or left and is retained, is SAFE. A Release's object goes by whether its Release has left,
+    is retained, skipped or edited. Any other answer is the observer's: SAFE if kept and LOST if not. If it cannot tell,
+    the answer is UNKNOWN, or SAFE if the run skips the resource and has not edited it.
     """
     if context.was_gone_before(old):
         return [Answer.SAFE]

@@ -17,7 +17,8 @@ def choose_urns_for_unreadable_state(
     """Return the resource's URN in a list if an unreadable state is to be reported on it, or an empty list.
 
     That is so for a guarded type. In an update of a stack that shows GCP or Kubernetes, it is also so for the stack
-    resource and for any resource that may be deleted before its replacement.
+    resource and for any resource whose options or provider would have it deleted before a replacement, whether or not
+    one is due.
     """
     # By a guarded resource's own turn, an update may have deleted it with something else.
     is_last_chance = not engine.preview and stack_shows_cloud
@@ -65,7 +66,7 @@ def find_contradictions(outputs: OutputsWitness) -> tuple[Fault, ...]:
 def _may_be_deleted_first(resource: Resource) -> bool:
     """Say whether a replacement of this resource would delete the old one before creating the new.
 
-    A cloud resource goes by `is_deleted_first`, and any other only by its `deleteBeforeReplace` option.
+    The `deleteBeforeReplace` option decides if it is set. Otherwise only a cloud resource can be, if its provider asks.
     """
     if resource.kind.family.is_in_cloud:
         return resource.is_deleted_first

@@ -60,7 +60,10 @@ def find_erasures_by_departed_patches(context: PlanContext, observer: StackWitne
 
 
 def _is_target_leaving_too(observer: StackWitness, target: Deployed, patch: Deployed) -> bool:
-    """Say whether the patched object is a resource of its own that also leaves the program."""
+    """Say whether the patched object is a resource of its own that also leaves the program.
+
+    An object of a Release counts if the Release leaves.
+    """
     return target.urn != patch.urn and observer.has_left(target.owner)
 
 
@@ -101,9 +104,9 @@ def _find_targets(
 ) -> list[tuple[Deployed, bool]]:
     """Return each object that the patch may be applied to, with whether that is certain.
 
-    An object that the stack does not have is known only from the outputs of a patch that has been applied to it.
-    Objects that are already lost or gone are left out. A guarded object at the same address is certain if it is known
-    to be on the provider's cluster, and uncertain if it only may be.
+    A guarded object at the same address is certain if it is known to be on the provider's cluster, and uncertain if it
+    only may be. With no such object, the deployed patch `old`, if any, stands for its target and is certain. Objects
+    that are already lost or gone are left out.
     """
     places, progress = Places(context.prior), context.progress
     here = places.of(Deployed("", NAMESPACE, provider=provider), NAMESPACE)

@@ -34,8 +34,10 @@ def find_settlement(context: PlanContext, doubt: Doubt, declared: Mapping[Deploy
 def _is_waiting_for_a_value(doubt: Doubt, declared: Mapping[Deployed, Resource]) -> bool:
     """Say whether the doubt comes of a value that a preview does not have and the update will.
 
-    An unknown value, an unknown switch or an unrendered chart always does. A cause that may hide an input does only if
-    a resource concerned has inputs in `declared` that are unknown or unchecked.
+    An unknown value, an unknown switch or an unrendered chart always does. A cause in `_OF_A_HIDDEN_INPUT` does if
+    `declared` has unknown or unchecked inputs for the resource or its Release or, for an encrypted provider, for
+    anything at risk. If the witness left that doubt to a preview, only an input of the resource that is still to be
+    computed counts.
     """
     if doubt.why not in _OF_A_HIDDEN_INPUT:
         return doubt.why in _OF_AN_UNKNOWN
@@ -50,8 +52,9 @@ def _is_waiting_for_a_value(doubt: Doubt, declared: Mapping[Deployed, Resource])
 def _is_shown_by_the_steps(doubt: Doubt) -> bool:
     """Say whether the engine's steps would settle a doubt with this cause.
 
-    They settle a fixed list of causes, and an uncertain chain unless it starts at a Namespace, a definition, a data
-    store that holds others, or a Release.
+    They settle an encrypted value, an unknown switch, a kubeconfig file, an unlisted type or field, a hidden trigger
+    and a missing uid. They also settle an uncertain chain, unless it starts at a Namespace, a definition, a data store
+    that holds others, or a Release.
     """
     if doubt.why is not DoubtCause.UNCERTAIN_CHAIN:
         return doubt.why in _SHOWN_BY_THE_STEPS

@@ -35,9 +35,10 @@ class VolumeFinder:
     def find_data_fates(self, loss: Loss, destroyed: Container[Deployed]) -> Iterator[Volumes]:
         """Yield what becomes of the data of each StatefulSet that the loss destroys or scales down.
 
-        A destroyed claim is yielded only if its volume is retained. Where the pack has looked into a destroyed holder,
-        destroyed StatefulSets are left out, as their claims are among the victims. `destroyed` has whatever the cause
-        deletes, guarded or not.
+        A destroyed claim is yielded only if its volume's reclaim policy is Retain and, for a volume known only from the
+        stack, the volume is not destroyed too. Where the pack has looked into a destroyed holder, destroyed
+        StatefulSets are left out, as their claims are among the victims. So is a retained one that is not in
+        `destroyed`. `destroyed` has whatever the cause deletes, guarded or not.
         """
         if loss.erasure and loss.cause.kind is STATEFUL_SET:
             yield self._find_fate_in_a_scale_down(loss.cause, loss.changes[0])
@@ -71,8 +72,9 @@ class VolumeFinder:
         """Return what becomes of the claims of a StatefulSet that is lost, with their names.
 
         `is_emptied` says that something which holds it, such as its Namespace, is destroyed too. The claims are deleted
-        then, or if its retention policy says Delete and it does not orphan them. Unknown templates or an unknown policy
-        that matters give UNKNOWN. With no templates, the result is about the claims that its pods mount, if any.
+        then, or if its retention policy says Delete and its deletionPropagationPolicy annotation, which a Release
+        ignores, does not say orphan. Unknown templates or an unknown policy that matters give UNKNOWN. With no
+        templates, the result is about the claims that its pods mount, if any.
         """
         spec, metadata = self._read_deployed_field(old, "spec"), self._read_deployed_field(old, "metadata")
         templates, policy = spec["volumeClaimTemplates"], spec["persistentVolumeClaimRetentionPolicy"]["whenDeleted"]
@@ -171,9 +173,10 @@ def _locate_claim(claim: Deployed) -> Claim:
 def _find_fate_of_surviving_claims(loss: Loss, old: Deployed) -> DataFate:
     """Return whether the claims that outlive a StatefulSet are found by its successor, orphaned, or just stay.
 
-    A pod's claim is named for its template and its StatefulSet, so only the same names find it. CLAIMS_STAY means that
-    no successor is known, or that its names are not. A likely rename, a changed `metadata` or a generated name orphans
-    them.
+    A pod's claim is named for its template and its StatefulSet, so only the same names find it. A likely rename always
+    orphans the claims. Otherwise they just stay if the set is deleted or is a Release's, and a generated name orphans
+    them. They also stay if the set changes provider, is another's victim or has unknown names. For the rest, a changed
+    `metadata` or a renamed or removed template orphans them.
     """
     if any(victim.rename for victim in loss.victims if victim.resource is old):
         return DataFate.CLAIMS_ORPHANED

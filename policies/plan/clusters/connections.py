@@ -14,10 +14,11 @@ from ..reach.effects import Fate
 def connect_as_provider(context: PlanContext, urn: str, is_moved: bool) -> Connection | None:
     """Return a connection to the cluster on which the provider with this URN deletes, or None if there is none.
 
-    It tries the provider as the program declares it, the deployed settings unless they hold a kubeconfig's text,
-    another provider for the same cluster, and then the user's own kubeconfig. `is_moved` says that the run replaces the
-    provider with one for another cluster. The declared provider is then passed over. A provider whose settings cannot
-    be read yet gives a connection that awaits it, and the last two ways are marked as substitutes.
+    It tries the provider as the program declares it, the deployed settings unless they hold a kubeconfig's text or
+    cannot be read, another provider for the same cluster, and then the user's own kubeconfig. `is_moved` says that the
+    run replaces the provider with one for another cluster. The declared provider is then passed over. A declared
+    provider whose settings cannot be read yet gives a connection that awaits it, and the last two ways are marked as
+    substitutes.
     """
     if not is_moved and (provider := find_declared_provider(context, urn)):
         return connection_of(provider.inputs) or Connection(awaited_provider=provider.urn)
@@ -37,8 +38,9 @@ def connect_as_provider(context: PlanContext, urn: str, is_moved: bool) -> Conne
 def connect_to_a_cluster(context: PlanContext, cluster: Deployed, providers: Iterable[Deployed]) -> Connection:
     """Return a connection to a GKE cluster through one of these providers, or else the user's own kubeconfig.
 
-    If the program has one of the providers but its settings cannot be read yet, the connection also awaits it. The
-    user's context is matched by the cluster's endpoints or, with none, by the name that gcloud gives it.
+    It uses the first that the program declares for the same cluster with readable settings. If those that it declares
+    cannot be read yet, the connection uses the user's kubeconfig and awaits the first of them. The user's context is
+    matched by the cluster's endpoints or, with none, by the name that gcloud gives it.
     """
     candidates = (find_declared_provider(context, provider.urn) for provider in providers)
     declared = [provider for provider in candidates if provider]
@@ -63,7 +65,8 @@ def name_gcloud_context(cluster: Deployed) -> str:
 def find_declared_provider(context: PlanContext, urn: str) -> Resource | None:
     """Return the program's provider for the deployed provider with this URN.
 
-    Return None if it has not registered, has left the program, or now reaches another cluster.
+    Return None if it has not registered, has left the program, or is replaced by one that is not certain to reach the
+    same cluster.
     """
     progress, deployed = context.progress, context.prior.resources.get(urn)
     has_moved = deployed in progress.lost_by and (deployed, Fate.RENEWED, True) not in progress.followed

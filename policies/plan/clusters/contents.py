@@ -91,9 +91,10 @@ class ContentsFinder:
     def _find_view(self, loss: Loss, holder: Effect, recorded_uid: str) -> ClusterView:
         """Return what the cluster has answered about the holder's contents.
 
-        If it has not been asked yet, add the request to `missing` and return an empty view. If no provider can reach
-        the cluster in time, return a view with that failure. The same failure is returned if a substitute connection
-        does not show the holder with `recorded_uid`.
+        If it has not been asked yet, add the request to `missing` and return an empty view. The view fails with
+        PROVIDER_GONE if there is no connection, or if it awaits a provider while another resource's step deletes the
+        holder at once. It also does if a substitute connection answers without the holder, or with another uid than a
+        non-empty `recorded_uid`.
         """
         is_moved = any(cause.resource.kind is KUBERNETES_PROVIDER for cause in _walk_causes(holder))
         connection = connect_as_provider(self._context, holder.resource.provider, is_moved)

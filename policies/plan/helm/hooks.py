@@ -20,9 +20,11 @@ _ON_UPGRADE, _ON_INSTALL = {"pre-upgrade", "post-upgrade"}, {"pre-install", "pos
 def find_recreated_hooks(context: PlanContext, old: Deployed, release: Resource) -> Iterator[Loss]:
     """Yield one loss for the deployed claims and volumes that a Release's upgrade deletes because they are hooks.
 
-    Yield nothing if the Release is renamed or already lost, if its upgrade is not certain or runs no hooks, or if its
-    chart cannot be rendered. Raise InputNeededError if the render is still missing. A hook counts as deployed if the
-    old render shows that it ran in an earlier install or upgrade, and was not deleted on success.
+    Yield nothing if the Release is renamed or already lost, if its upgrade is not certain or sets disableCRDHooks, or
+    if its chart cannot be rendered. Raise InputNeededError if the render is still missing. A hook counts as deployed if
+    the old render shows that it ran in an earlier install or upgrade, and was not deleted on success. A failed first
+    install counts as having run none, as does a deployed disableWebhooks for an install's hooks, or disableCRDHooks for
+    an upgrade's.
     """
     keeps_its_name = release.inputs["name"].text in (None, old.stored("name").text)
     # The provider turns an upgrade's hooks off by this key, and an install's by disableWebhooks.

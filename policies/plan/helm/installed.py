@@ -29,7 +29,8 @@ from .upgrade import Upgrade, find_upgrade, read_deployed_chart
 def list_objects_at_stake(context: PlanContext, release: Deployed) -> list[Deployed]:
     """Return a Release's objects that are guarded or hold a guarded one, less those that this run has already lost.
 
-    If the state hides the Release's objects, the Release itself is in the list, and stands for them.
+    Those that an earlier run deleted are left out too. If the state hides the Release's objects, the Release itself is
+    in the list, and stands for them.
     """
     progress = context.progress
     objects = list(_list_installed_objects(context, release))
@@ -106,9 +107,10 @@ def find_losses_in_an_upgrade(
 ) -> tuple[list[Evidence], tuple[Refusal, ...]]:
     """Return the losses and doubts that a Release's upgrade brings, and the changes that the API server will refuse.
 
-    Both are empty if the Release has no objects at stake, or nothing suggests that it is upgraded. `is_updated` is the
-    other witnesses' word on whether the engine updates the Release, or None if they cannot tell. An upgrade that has no
-    usable render gives one doubt for all its objects. Raise InputNeededError if the render is still missing.
+    Both are empty if the Release has no objects at stake, or is left alone. `is_updated` is the other witnesses' word
+    on whether the engine updates the Release, or None if they cannot tell. An upgrade that is not certain counts only
+    if that is True, or if it is None and hidden inputs prevent the render. An upgrade that has no usable render gives
+    one doubt for all its objects. Raise InputNeededError if the render is still missing.
     """
     objects = list_objects_at_stake(context, old)
     if not objects or (upgrade := find_upgrade(old, release)) is None:
@@ -129,8 +131,9 @@ def _compare_deployed_with_render(
     """Judge each deployed object at stake by the upgrade's render, and return the evidence and the refusals.
 
     An object that the new render lacks is lost, unless Helm keeps it or there is a doubt. One that stays is checked for
-    edits that erase data or that the API server refuses. A doubt that needs the render belongs here, and a reason not
-    to render at all belongs in `upgrade._find_reason_to_skip_render`.
+    edits that erase data or that the API server refuses. One that the chart leaves out when it finds it in the cluster
+    is in doubt, unless Helm keeps it. A doubt that needs the render belongs here, and a reason not to render at all
+    belongs in `upgrade._find_reason_to_skip_render`.
 
     The new render is held to the names that are deployed, as the provider stores no manifest. Under a post-renderer,
     every object is in doubt but one that is dropped and kept, and none is reported as dropped. The dropped objects make
@@ -208,7 +211,8 @@ def _find_refusal(
 
     Return (the refusal, None) if it will, (None, the cause of the doubt) if it may, and (None, None) otherwise. The
     objects of a Release that has failed are not judged. What is refused is an edit to an immutable field, a claim that
-    shrinks, or a claim's overwrite under forceUpdate. If the old chart is gone, there is at most a doubt.
+    shrinks, or a claim's overwrite under forceUpdate. If the old chart is gone, there is at most a doubt: for such a
+    change, or for any object with immutable fields if that chart is MISSING.
     """
     if has_failed(installed.owner):  # The old side may be the very thing that was refused.
         return None, None

@@ -30,8 +30,8 @@ def mask_hidden_values(own: Value, old: Value, new: Value) -> Any:
 def _replace_with_placeholders(value: Value, is_listed: bool = False) -> Any:
     """Return a value as plain data, with a placeholder for each text, secret number or unknown in it.
 
-    Its shape, its booleans and its public numbers stay, so that the chart still renders. `is_listed` says that the
-    value is inside a list, where the placeholder of a known entry is a ListedSecret.
+    Its shape, the nulls in its maps, its public numbers and even its secret booleans stay, so that the chart still
+    renders. `is_listed` says that the value is inside a list, where the placeholder of a known entry is a ListedSecret.
     """
     if value.is_map:
         return {

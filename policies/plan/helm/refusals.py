@@ -39,7 +39,8 @@ def find_refused_changes(kind: Kind, old: Value, new: Value) -> Iterator[Change]
     Those are edits to an immutable field, and a claim that shrinks. A change that is not certain may or may not be
     refused. That is so if a value is unknown, or if it is to a claim's class or volume that the old manifest left to
     the cluster. The server's defaults are filled in first, and the few edits that a PersistentVolume allows are left
-    out.
+    out. A null for such a class or volume counts as a change, as does an empty selector, label or annotation that only
+    one side has.
     """
     before, after = _fill_in_server_defaults(kind, old), _fill_in_server_defaults(kind, new)
     for path in kind.immutable:
@@ -64,8 +65,9 @@ def is_refused_under_force_update(release: Deployed, claim: Value, looks_up_clai
 
     The overwrite would remove the class and the volume that the cluster chose. `claim` is the new manifest, and
     `looks_up_claims` says that the chart may copy those two fields from the live claim. If the claim names its volume,
-    the answer is False, or None if it leaves its class out. If it does not, the answer is True, or None if a forced
-    upgrade has worked before, if skipAwait may have left a claim with a class unbound, or with `looks_up_claims`.
+    the answer is False, or None if it leaves its class out. If it does not, the answer is True, or None if the Release
+    is deployed with forceUpdate and is past its first revision, if skipAwait may have left a claim with a class
+    unbound, or with `looks_up_claims`.
     """
     class_name, volume = (claim.at(path) for path in _LEFT_TO_THE_CLUSTER)
     if not volume.empty:

@@ -63,8 +63,10 @@ def read_deployed_chart(old: Deployed, settings: Value) -> ChartInputs:
 def find_upgrade(old: Deployed, release: Resource) -> Upgrade | None:
     """Return the upgrade that the provider makes, or may make, to a Release. Return None if it is left alone.
 
-    Any edit, drift or an earlier failure brings an upgrade. Secret or hidden inputs may bring one. Drift is a deployed
-    version or value that differs from the one asked for. The result also holds the reason, if any, to skip the render.
+    Any edit, an unknown new input, drift or a failed last attempt makes the upgrade certain. A secret in the chart,
+    version or values, or a HIDDEN_INPUTS obstacle, makes it possible. Drift is a deployed version or value that differs
+    from the one asked for, but not a value that only the deployed side has. The result also holds the reason, if any,
+    to skip the render.
     """
     inputs = Value(dict(release.inputs.raw_map))  # Through policies(), everything is marked as a possible secret.
     was = _spell_out_nulls(old.inputs)
@@ -145,9 +147,10 @@ def _find_reason_to_skip_render(
 ) -> DoubtCause | None:
     """Return why a render would prove nothing about this upgrade, or None if the chart should be rendered.
 
-    HIDDEN_INPUTS is for an unknown chart, version, repository or whole `values`, a secret chart, version, name or
-    namespace, or valueYamlFiles. REUSED_DEFAULTS is for reuseValues with another chart or version, and REUSED_NULL for
-    a null in deployed values that an earlier upgrade reused.
+    HIDDEN_INPUTS is for a chart, version or whole `values` that is unknown on either side, and for new inputs with an
+    unknown repository, valueYamlFiles, or a secret chart, version, name or namespace. REUSED_DEFAULTS is for
+    reuseValues without resetValues and with another repository, chart or version, and REUSED_NULL for a null in
+    deployed values that an earlier upgrade reused.
 
     With a reason, the chart is not rendered, and every object at stake is in doubt. So a doubt that still needs the
     render belongs in `installed._compare_deployed_with_render`.
