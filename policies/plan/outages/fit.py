@@ -88,7 +88,7 @@ def read_volume_constraints(volume: Value) -> list[Constraint]:
 def _read_node_selector(selector: Value) -> Iterator[Constraint]:
     """Yield the one constraint that a NodeSelector stands for, or nothing if the selector is absent.
 
-    Unknown terms give a constraint that cannot be judged.
+    Unknown terms give a constraint that cannot be judged. Empty terms are dropped, as they match no node.
     """
     terms = selector["nodeSelectorTerms"]
     if terms.unknown:
@@ -206,9 +206,9 @@ def _check_taints(needs: Needs, pod: Value, pool: Pool) -> Iterator[Fit]:
 def _is_tolerated(taint: Value, needs: Needs, pod: Value) -> bool | None:
     """Say whether the pod tolerates the taint, by itself or by what the cluster adds to it. None if that is unclear.
 
-    The cluster adds a toleration of a NO_SCHEDULE taint for gVisor, for an extended resource that the pod asks for, and
-    for certain labels that `needs` selects on. An untolerated taint is unclear if the pod has a runtime class other
-    than gVisor.
+    The cluster adds a toleration of a NO_SCHEDULE taint for gVisor if that is the pod's runtime class, for an extended
+    resource that it asks for, and for Windows or Arm if `needs` tests the system or architecture label in any way. An
+    untolerated taint is unclear if it or the tolerations are unknown, or the pod has a runtime class other than gVisor.
     """
     key, runtime, tolerations = taint["key"].text or "", pod["runtimeClassName"], pod["tolerations"]
     if taint["effect"].text == "NO_SCHEDULE":

@@ -94,10 +94,10 @@ class Layout:
     def other_pools(self, cluster: Deployed, inputs: Value) -> Iterator[Pool]:
         """Yield the cluster's pools that are no NodePool of this stack, once the cluster has these inputs.
 
-        First come its inline pools or its default pool, which have the cluster's URN. Then come those that only its
-        outputs list, which have no URN. If `inputs` has no inline pools, the deployed ones are used. The default pool
-        counts only if it is not removed, and the outputs list it or have no list; an unknown list gives one unknown
-        pool.
+        First come its inline pools or, with none, its default pool, which have the cluster's URN. If `inputs` has no
+        inline pools, the deployed ones are used. The default pool counts only if it is not removed, no NodePool has its
+        name, and the outputs list it or have no list. Then come the pools that only the outputs list, which have no
+        URN; an unknown list gives one unknown pool.
         """
         zones, live = read_cluster_zones(inputs, cluster.outputs), cluster.outputs["nodePools"]
         listed = {pool["name"].text: pool for pool in live.elements()}
@@ -197,8 +197,9 @@ def read_deployed_pool(old: Deployed, default_zones: tuple[str, ...] | None) -> 
 def list_new_pools(context: PlanContext, cluster: Deployed, default_zones: tuple[str, ...] | None) -> Iterator[Pool]:
     """Yield the pools that the run creates, and that may be in this cluster.
 
-    A pool may be in it if its `cluster` input ends in the cluster's name, or if either cannot be read. Pools that the
-    run skips are left out, and `default_zones` are the cluster's.
+    A pool may be in it if the last path segment of its `cluster` input is the cluster's name, or if either cannot be
+    read. Project and location are not compared. Pools that the run skips are left out, and `default_zones` are the
+    cluster's.
     """
     name = cluster.stored("name").text
     for new in context.progress.new_pools:

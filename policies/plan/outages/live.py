@@ -35,8 +35,9 @@ def split_own_from_foreign(
 ) -> tuple[list[Deployed], list[Workload]]:
     """Return this stack's resources on the cluster, and the live workloads that are not among them.
 
-    `objects` are those that the state shows to be on it. A live uid, or Helm's annotations, can show more. A live
-    workload that is being deleted is left out of the second list.
+    `objects` are those that the state shows to be on it. The first list adds each workload of this stack whose uid is
+    live, and each Release that a live workload's Helm annotations name. A live workload that is being deleted is left
+    out of the second list.
     """
     resources = context.prior.resources.values()
     owners = {old.outputs["metadata"]["uid"].text: old for old in resources if old.kind in WORKLOADS}
@@ -81,7 +82,8 @@ def has_nodes_made_on_demand(view: ClusterView) -> bool:
 def _read_nodes_as_pools(nodes: Iterable[Value]) -> Iterator[Pool]:
     """Yield a Pool for each schedulable live node, with its labels, zone, machine type and lasting taints.
 
-    The hostname label is left out, and the taints' effects are given GKE's spelling.
+    The hostname label is left out, as are the not-ready, unreachable and network-unavailable taints. The taints'
+    effects are given GKE's spelling.
     """
     for node in nodes:
         if not node["spec"]["unschedulable"].off:

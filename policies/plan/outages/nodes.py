@@ -71,8 +71,8 @@ class Pool(NamedTuple):
     def has_nodes(self) -> bool | None:
         """Whether the pool has nodes, or None if that is unknown. One that can scale up counts as having some.
 
-        Without autoscaling, nodeCount decides, or else a new pool's initialNodeCount. A deployed pool with no count has
-        nodes.
+        It can scale up if its autoscaling has a maximum above zero. Otherwise nodeCount decides, or else a new pool's
+        initialNodeCount. With no count, a deployed pool has nodes and a new one gives None.
         """
         autoscaling = self.inputs["autoscaling"]
         if autoscaling.unknown:
@@ -88,8 +88,8 @@ class Pool(NamedTuple):
     def list_taints(self) -> list[Taint]:
         """Return the taints that keep pods off its nodes, or may: its own, and those that GKE adds.
 
-        Taints that were added by hand count only while the declared ones equal the deployed ones. An unknown list gives
-        a single uncertain taint.
+        PREFER_NO_SCHEDULE taints are left out. Taints that were added by hand count only while the declared ones equal
+        the deployed ones. An unknown list gives a single uncertain taint.
         """
         declared = self.setting("nodeConfig", "taints")
         if declared.unknown:
@@ -131,8 +131,10 @@ class Pool(NamedTuple):
     def _foresee_taints(self) -> dict[str, bool | None]:
         """Return, for the key of each taint that GKE can add, whether the pool gets it, or None if that is unknown.
 
-        If GKE reports the pool's effective taints, they decide all but the taint for Arm. The taints are those for
-        GPUs, TPUs, gVisor, Windows and Arm. Without that report, the GPU taint of a deployed GPU pool is unknown.
+        The taints are those for GPUs, TPUs, gVisor, Windows and Arm. An Arm pool gets its taint unless
+        architectureTaintBehavior is NONE, and the effective taints decide the rest if GKE reports them. Otherwise the
+        GPU taint of a GPU pool is unknown if the pool is deployed, and follows `joins_a_pool_without_gpus` if it is
+        new.
         """
         family, image = self._family, self.setting("nodeConfig", "imageType")
         behaviour = self.setting("nodeConfig", "taintConfig", "architectureTaintBehavior")
@@ -169,8 +171,9 @@ class Pool(NamedTuple):
     def label_value(self, key: str, zone: str | None) -> Value:
         """Return the value of the label with this key on the pool's nodes in this zone.
 
-        It is absent if they have no such label, and unknown if the pack cannot tell. With a `zone` of None, the zone
-        and region labels are unknown, except on a live node.
+        It is absent if they have no such label, and unknown if the pack cannot tell, as for the hostname or a reserved
+        key that it does not model. With a `zone` of None, the zone and region labels are unknown, except on a live
+        node.
         """
         if self.node_labels is not None:
             return _NOT_KNOWN if key == gke.HOSTNAME else Value(self.node_labels.get(key))

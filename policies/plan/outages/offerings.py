@@ -12,8 +12,8 @@ from .nodes import Pool
 def find_diminished(before: Sequence[Pool], after: Sequence[Pool]) -> list[Pool]:
     """Return this stack's pools that had nodes, and for which no one pool after the run offers all that they did.
 
-    A pool after the run counts if it may have nodes, may offer each label, zone and common disk type, and adds no
-    taint.
+    The old pool has to be certain to have had nodes. A pool after the run counts if it may have nodes, may offer each
+    label, zone and common disk type, and adds no taint that is certain to keep pods off.
     """
     staying = [pool for pool in after if pool.has_nodes is not False]
     return [old for old in before if old.urn and old.has_nodes and not any(offers_all(new, old) for new in staying)]

@@ -67,10 +67,12 @@ def _find_recreation(
 ) -> Iterator[Recreation]:
     """Yield one Recreation if edits to any of `fields` make GKE recreate the nodes of `pools`, and else nothing.
 
-    `pools` is None for all of the cluster's, and `label` names the nodes in a message. An edit that the provider
-    refuses does not count. The result also has the pace, and the stateful workloads that can run on those nodes. Nor
-    does one that GKE does not act on. The start is the earliest among the edits, and no workloads are listed for
-    another stack's cluster. Raise InputNeededError if a Release's chart has yet to be rendered.
+    `pools` is None for all of the cluster's, and `label` names the nodes in a message. An edit does not count if the
+    provider refuses it, or GKE does not act on it.
+
+    The result has the earliest start among the edits, the pools' paces, and the StatefulSets that are certain to fit
+    those nodes, of which none is listed for another stack's cluster. Raise InputNeededError if a Release's chart has
+    yet to be rendered.
     """
     refused = [change.path for field, change in find_unsendable(new, old.outputs) if field.is_refused]
     edited = [
@@ -118,11 +120,11 @@ def _reaches_the_nodes(field: Recreating, change: Change, sides: _Sides) -> bool
 
 
 def _read_pace(pool: Pool, strategies: set[BlueGreen]) -> Pace:
-    """Return the pace at which GKE recreates the pool's nodes, from its deployed upgradeSettings.
+    """Return the pace at which GKE recreates the pool's nodes, from its live upgradeSettings, or else its inputs'.
 
-    `strategies` says, for the edits, whether GKE follows a BLUE_GREEN strategy. If it ignores that for any of them, or
-    the pool sets no pace, return the default surge. If that is unconfirmed for any, the pace is only marked as possibly
-    blue-green.
+    `strategies` says whether GKE follows BLUE_GREEN for each edit, and matters only for a pool with that strategy. Such
+    a pool gets the default surge if any is IGNORED, or else is only possibly blue-green if any is UNCONFIRMED. Any
+    other pool gets its maxSurge and maxUnavailable, or the default if both are zero or unset.
     """
     settings = pool.live["upgradeSettings"] if pool.live["upgradeSettings"].is_map else pool.inputs["upgradeSettings"]
     if settings["strategy"].text == "BLUE_GREEN":
@@ -138,8 +140,9 @@ def _find_changes(
 ) -> Iterator[Change]:
     """Yield each edit at or beneath the path `ahead` whose new value differs from what is deployed.
 
-    Edits that are ignored, unknown, or only leave a setting to GKE do not count. `secret_from` is the path of the
-    secret that the walk has entered, if any.
+    What is deployed is the live value, or the old input if that is absent or unknown. Drift with no edit does not
+    count, nor do edits that ignoreChanges covers, that have an unknown side, or that only leave a setting to GKE.
+    `secret_from` is the path of the secret that the walk has entered, if any.
     """
     was, live, new = sides
     deployed = was if live.absent or live.unknown else live
@@ -174,8 +177,9 @@ def _is_left_to_gke(resource: Resource, path: Path) -> bool:
 def _is_the_same(field: Recreating, deployed: Value, new: Value) -> bool:
     """Say whether the deployed value and the new one mean the same to GKE.
 
-    An absent value stands for the field's default. A version matches a longer one that it starts, an image type matches
-    in any case, and all empty or UNSPECIFIED values are alike.
+    An absent value stands for the field's default. A new version matches a deployed one that extends it, as "1.31" does
+    "1.31.2", but not the reverse. An image type matches in any case, and all empty, false, zero or UNSPECIFIED values
+    are alike.
     """
     before, after = (field.default if side.absent else side.plain() for side in (deployed, new))
     if isinstance(before, str) and isinstance(after, str):

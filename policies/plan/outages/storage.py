@@ -79,8 +79,8 @@ class Storage:
     def _find_storage_of_a_pod(self, workload: Workload, claims: Sequence[tuple[str, Value]]) -> PodStorage:
         """Return the known volumes and disk types behind one pod's claims, each given as its name and its spec.
 
-        A claim whose volume is not known takes its disk type from its class, unless it names a volume that no class
-        made.
+        A claim whose volume is not known takes its disk type from its class, if its volumeName is absent or starts with
+        "pvc-", as that of a provisioned volume does.
         """
         volumes, types = [], []
         for name, spec in claims:
@@ -108,7 +108,8 @@ class Storage:
     def _find_disk_of_class(self, spec: Value) -> str | None:
         """Return the disk type that the StorageClass in a claim's or a volume's spec makes, or None if that is unknown.
 
-        It counts as unknown if the spec names a VolumeAttributesClass, which can change the type later.
+        It counts as unknown if the spec names no class, as the cluster's default is not assumed, or if it names a
+        VolumeAttributesClass, which can change the type later. GKE's built-in classes are known without being read.
         """
         name = spec["storageClassName"].text
         return self._disk_by_class.get(name) if name and spec["volumeAttributesClassName"].empty else None

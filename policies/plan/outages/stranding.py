@@ -53,11 +53,13 @@ class _ClusterChange:
     def find_outages(self) -> Iterator[Outage]:
         """Yield what the change of pools strands, the zones that it takes from claims, and any failure to read.
 
-        Yield nothing if the pools keep their shapes, or if the cluster goes or makes nodes on demand. The live cluster
-        is read only if a pool loses something that a pod can need, and another stack's cluster is judged only once it
-        has been read. Zones are reported only for a cluster that has not been read. Workloads that leave the stack or
-        change provider are left out, and no zones are reported while the cluster's provider is awaited. Reading the
-        cluster adds its live objects and nodes to this comparison.
+        Yield nothing if the pools keep their shapes, or if the cluster is deleted, is replaced, or may make nodes on
+        demand. The live cluster is read only if `find_diminished` finds a pool, and that adds its objects and nodes to
+        this comparison. Another stack's cluster is judged only if it was read, and has no nodes made on demand.
+
+        Workloads are left out if they leave the stack, or their provider changes or is replaced. Those in Releases
+        count only if some pool's old shape is gone. Zones are reported only for a cluster that has not been read, and
+        not while its provider is awaited.
         """
         was, now = ({pool.shape() for pool in pools} for pools in (self._before, self._after))
         is_foreign = is_of_another_stack(self._cluster)
@@ -136,8 +138,9 @@ class _ClusterChange:
     def _list_pools_after(self) -> Iterator[Pool]:
         """Yield the cluster's pools as they will be after the run.
 
-        They are the NodePools that stay or are retained, their replacements, the new NodePools, and the pools that are
-        no NodePool of this stack.
+        They are the NodePools that stay or are retained, the replacements of those that are replaced, the new
+        NodePools, and the pools that are no NodePool of this stack. If the cluster's zones change, a pool whose inputs
+        list no zones moves with it.
         """
         cluster = self._cluster
         had, zones = (read_cluster_zones(inputs, cluster.outputs) for inputs in (cluster.inputs, self._inputs))
@@ -170,8 +173,9 @@ class _ClusterChange:
     def _find_stranding(self, old: Deployed, label: str, place: Path, was: Needs, now: Needs) -> Stranding | None:
         """Return a Stranding if a pool of this stack met the needs `was`, and no pool after the run can meet `now`.
 
-        Otherwise return None, which includes the case that some pool may fit. The Stranding of a live object, which has
-        no URN, is reported on the first pool that it could run on.
+        The old pool has to be certain to fit, and every pool after the run certain not to. Otherwise return None. The
+        Stranding of a live object, which has no URN, is reported on the first pool that it could run on. One on another
+        stack's cluster is marked as uncertain.
         """
         hosts = [pool for pool in self._before if pool.urn and fit_on_pool(was, pool).answer]
         had = tuple(pool.label for pool in hosts)

@@ -20,11 +20,13 @@ from .workloads import WORKLOADS, Workload, find_tenants, list_workloads, read_n
 def plan_swap(context: PlanContext, old: Deployed, is_leaving: bool) -> Swap:
     """Return what retiring a deployed pool has to allow for: its workloads, its zones, a successor, and budgets.
 
-    `is_leaving` is True if the pool is deleted, and False if it is replaced. A pool that is replaced has no successor
-    yet, as no deployed pool has its new settings. Other stacks' workloads and nodes count too, if the cluster can be
-    read. A successor is another deployed pool that covers all its zones and can take over its workloads. Budgets means
-    whether its deletion respects PodDisruptionBudgets, which is None if the provider is too old for that setting. Raise
-    InputNeededError if the cluster has yet to be read, or a chart to be rendered.
+    `is_leaving` is True if the pool is deleted, and False if it is replaced. Only a deleted pool can have a successor:
+    another deployed pool that covers all its zones, which have to be known, and can take over its workloads. Budgets
+    means whether its deletion respects PodDisruptionBudgets, which is None if the provider is too old for that setting.
+
+    Other stacks' workloads and nodes count too, if the cluster can be read. A workload is not listed as only there if
+    it may fit another deployed pool or one that the run adds, or if the cluster is another stack's and was not read.
+    Raise InputNeededError if the cluster has yet to be read, or a chart to be rendered.
     """
     layout = layout_of(context.prior)
     cluster = layout.cluster_of(old)
@@ -67,8 +69,8 @@ def _can_take_over(other: Pool, pool: Pool, tenants: Sequence[Needs]) -> bool:
 def list_workloads_that_select_by_name(prior: PriorState, old: Deployed) -> list[Deployed]:
     """Return the program's deployed workloads that can run on this pool, and could not if it had another name.
 
-    To save time, it unpacks only the workloads whose inputs contain the key of the pool's label. Both have to be
-    certain. Workloads inside Releases are not looked at.
+    A workload has to be certain to fit the pool now, and certain not to fit it then. Releases and volumes are not
+    looked at. To save time, it unpacks only the workloads whose inputs contain the key of the pool's label.
     """
     layout = layout_of(prior)
     objects = layout.objects_on(layout.cluster_of(old)) if layout.objects else []

@@ -62,7 +62,10 @@ class Workload(NamedTuple):
 
     @property
     def claims_by_pod(self) -> list[Sequence[str]]:
-        """The names of the claims that the deployed templates make, in one list for each pod."""
+        """The names of the claims that the deployed templates make, in one list for each of at most MAX_PODS pods.
+
+        Empty if there are no templates or no pods, or if the names are secret or unknown.
+        """
         name, spec = (Value(self.before.raw_map.get(key)) for key in ("metadata", "spec"))
         claims, count = list_claim_names(name["name"], spec), len(self.claim_templates)
         return [claims[first : first + count] for first in range(0, len(claims), count or 1)]
@@ -121,8 +124,8 @@ def _read_declared_workload(context: PlanContext, old: Deployed, new: Resource |
 def _build_render_request(context: PlanContext, old: Deployed, new: Resource | None) -> RenderRequest | None:
     """Return the request to render a Release's workloads: as deployed, and also as upgraded if an upgrade is certain.
 
-    Return None where a render would show no workload, or prove nothing: the values are unknown, a post-renderer is set,
-    or the upgrade cannot be rendered.
+    Return None where a render would show no workload, or prove nothing: the deployed resourceNames list no workload,
+    the deployed Release has unknown values or a post-renderer, or the upgrade cannot be rendered.
     """
     listed = read_listed_objects(old.outputs["resourceNames"], namespace_of_release(old))
     objects = frozenset(where for resource_type, where in listed if kind_of(resource_type) in WORKLOADS)

@@ -16,7 +16,7 @@ _Aliases = tuple[Alias, ...]
 
 
 def add_renames(losses: Sequence[Loss], observer: StackWitness, program: Mapping[str, Resource]) -> tuple[Loss, ...]:
-    """Return the losses, with a Rename in the advice of each deletion whose resource is now under another URN.
+    """Return the losses, with a Rename in the advice of each deletion whose cause is now under another URN.
 
     `program` holds the resources that the program declares, by URN. Only a match that is unique on both sides counts.
     Other losses stay as they are, and none is dropped.

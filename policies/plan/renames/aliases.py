@@ -13,9 +13,9 @@ from .matches import Match, Matches, is_component
 def choose_aliases(matches: Matches) -> dict[str, tuple[Alias, ...]]:
     """Return, by old URN, the aliases to add to each matched resource or to its ancestors so that it is kept.
 
-    A component gets an alias only if its children need it, and can inherit it safely. A renamed chart that has to keep
-    its release name needs one too, and a component with none is left out of the result. Each tuple has the outermost
-    alias first, and omits an inherited one that needs no edit.
+    A component gets an alias only if every child can inherit it safely, and either a child needs it or it is a renamed
+    chart that has to keep its release name. A component with none is left out of the result. Each tuple has the
+    outermost alias first, and omits an inherited one that needs no edit.
     """
     inheritance = _AliasInheritance(matches)
     outermost_first = sorted(matches.of_new.values(), key=lambda match: len(lineage(match.new.urn)))
@@ -65,8 +65,9 @@ class _AliasInheritance:
     def build_alias(self, parent: Match) -> Alias:
         """Return the alias for a matched resource, in the form that the most of its children can inherit.
 
-        The alias also says whether a chart has to keep its release name, or to drop the prefix of its objects' names.
-        For a chart, it holds the resource prefix of the first matched child.
+        A renamed chart has to keep its release name if the new name explains an edit to a matched child. The prefix of
+        the objects' names is to be dropped only if more children inherit that way. For a chart, the alias holds the
+        resource prefix of the first matched child.
         """
         alias = Alias(parent.new.urn, parent.old)
         if kind_of(parent.new.type) is CHART:

@@ -112,7 +112,7 @@ class Comparison:
         """Say whether every difference between the old and the new inputs passes `is_allowed`, or does not count.
 
         A difference does not count if a noted rename explains it, if `ignoreChanges` covers it, or if it is down to an
-        encrypted value or to a default that the provider has not filled in yet.
+        encrypted value. Nor does any input that `new` lacks while it is `unchecked`, as that may be a default.
         """
 
         def is_no_edit(change: Change) -> bool:
@@ -135,8 +135,9 @@ class Comparison:
     def is_in_the_same_place(self, old: Deployed, new: Resource) -> bool:
         """Say whether two resources are in the same place.
 
-        In Kubernetes, that is the same namespace of the same cluster. Elsewhere it is the same project, location and
-        holder. What a resource leaves out is read from its provider's settings.
+        In Kubernetes, that is the same cluster and, unless the kind is cluster-scoped, the same namespace. Elsewhere it
+        is the same project, location, region, zone and holder. What a resource leaves out is read from its provider's
+        settings, unless both leave it out and have the same provider. Noted renames are allowed for.
         """
         kind, provider = old.kind, self._prior.resources.get(old.provider)
         settings = provider.inputs if provider else Value()

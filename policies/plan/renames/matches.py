@@ -84,7 +84,7 @@ class Matches:
                     yield Match(old, self.arrived[new.urn], likeness)
 
     def _find_candidates_in_renamed_charts(self) -> list[Match]:
-        """Return the pairs of unmatched objects, wherever a new chart has every guarded object of one that has left.
+        """Return pairs of unmatched objects, wherever a new chart has each unmatched guarded object of one that left.
 
         Two objects pair if they are the same but for the release's name, as `ReleaseNames.pairs` decides. An object may
         be in several pairs.
