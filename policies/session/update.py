@@ -131,12 +131,11 @@ class UpdateChecker:
         """Preview again if this resource shows that a chart can now be rendered, and return what that finds.
 
         That is in time, as Pulumi deletes only after the program's last resource. If a preview of the whole stack does
-        not render the chart, one of the chart alone is tried. Failing that, each chart that was waiting and may drop a
+        not render the chart, one of the chart alone is tried. Failing that, each chart that is still waiting and may drop a
         guarded resource becomes a doubt, and none is tried again. Without such a sign, the list is empty.
         """
         if not self._is_sign_of_a_render(resource):
             return []
-        waiting = self._unrendered.at_risk
         changes = self._preview_midway(resource)
         if not self._previews.failure:
             self._unrendered = list_unrendered_charts(changes)
@@ -145,8 +144,8 @@ class UpdateChecker:
             dropped = self._preview_the_chart_alone(resource)
             changes, doubts = changes.following([dropped]), [*doubts, *dropped.doubts]
         if self._is_sign_of_a_render(resource):
+            doubts += self._doubt_charts(self._unrendered.at_risk)
             self._unrendered = UnrenderedCharts()
-            doubts += self._doubt_charts(waiting)
         return [changes._replace(doubts=tuple(doubts), is_of_an_own_preview=True, stack_urn=resource.urn)]
 
     def _record_resource(self, old: Deployed, new: Resource, result: PlanStepResult) -> list[ChangeSet]:
