@@ -18,7 +18,7 @@ pytestmark = pytest.mark.sweep
 
 PREVIEW, UPDATES = snippets("README")
 AUDIT, REVIEW, REPORT = snippets("command-line")
-AUDIT_ALL, PUBLISH, BASELINE, BLOCK = snippets("rollout")
+AUDIT_ALL, PUBLISH, BASELINE, BLOCK, _ = snippets("rollout")  # The role is tried on the real API server.
 IN_A_STACK, IN_THE_POLICY, TAG = snippets("waivers")
 BLOCKING, MORE_TYPES = snippets("guards")
 

@@ -47,7 +47,7 @@ def describe_change(change: Change) -> str:
     old, new = change.show()
     parts = list(describe_differences(change.old.plain(), change.new.plain(), change.path)) if change.is_long else []
     if parts:
-        lead = "with no edit, against what is deployed, " if change.drifted else ""
+        lead = f"with no edit, the deployed {change.where} differs, so that " if change.drifted else ""
         return lead + listing(parts)
     if change.drifted:
         values = "differs from the program's" if old == new else f"is {old}, where the program has {new}"
