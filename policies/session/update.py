@@ -131,7 +131,7 @@ class UpdateChecker:
         """Preview again if this resource shows that a chart can now be rendered, and return what that finds.
 
         That is in time, as Pulumi deletes only after the program's last resource. If a preview of the whole stack does
-        not render the chart, one of the chart alone is tried. Failing that, each chart that is still waiting and may drop a
+        not render the chart, one of the chart alone is tried. Failing that, each chart that still waits and may drop a
         guarded resource becomes a doubt, and none is tried again. Without such a sign, the list is empty.
         """
         if not self._is_sign_of_a_render(resource):
