@@ -114,8 +114,8 @@ class PlanContext(NamedTuple):
     def has_passed(self, link: Link, cause: Deployed) -> bool:
         """Say whether the link no longer holds, because the program declared its dependant before `cause`.
 
-        The engine takes such a resource to depend on the cause no longer, even if the cause is not declared yet. A link
-        to a holder or a provider always holds.
+        The dependant has to be declared already, but the cause need not be. The engine then takes it to depend on the
+        cause no longer. A link to a holder or a provider always holds.
         """
         position = self.progress.position
         is_earlier = position.get(link.dependant, len(position)) < position.get(cause, len(position))
