@@ -82,7 +82,7 @@ STORIES = {
     "a Namespace that leaves": Story(
         shop(),
         "",
-        "first deploy retainOnDelete on it and on everything in it that leaves the program.",
+        "once retainOnDelete is deployed on it and on everything in it that leaves the program.",
         [shop(RETAINED, RETAINED), ""],
         [],
     ),
@@ -115,14 +115,14 @@ STORIES = {
         ["create next"],
     ),
     "a disk that leaves": Story(
-        disk(), "", "first deploy retainOnDelete on it.", [disk(more=f", opts=Options({RETAINED})"), ""], []
+        disk(), "", "once retainOnDelete is deployed on it.", [disk(more=f", opts=Options({RETAINED})"), ""], []
     ),
 }
 
 
-def up(stack, body, command=("up", "--yes")):
+def up(stack, body, config=BLOCKING):
     stack.use(program(body))
-    return stack.with_pack(*command, config=BLOCKING)
+    return stack.with_pack("up", "--yes", config=config)
 
 
 @pytest.mark.parametrize("story", STORIES.values(), ids=STORIES)
@@ -151,14 +151,17 @@ def test_deployed_identifiers_let_a_namespace_go_that_has_a_namesake_on_another_
     database = 'k8s.apps.v1.StatefulSet("db", metadata={"namespace": "shop"}, spec={"selector": {}, "template": {}})'
     stack.deploy(program(staging() + space + database))
     already = len(stack.cloud.journal())
-    blocked = up(stack, staging() + database)
+    with stack.undoing():  # The cluster itself shows that the StatefulSet is not in it.
+        assert up(stack, staging() + database).code == 0
+    unread = BLOCKING | {"unapproved-deletion": BLOCKING["unapproved-deletion"] | {"readCluster": False}}
+    blocked = up(stack, staging() + database, unread)
     assert blocked.code
     assert "undo the change, deploy a clusterIdentifier on each provider" in blocked.output
 
     stack.must("config", "set", "kubernetes:clusterIdentifier", "prod")
     identified = staging(', cluster_identifier="staging"')
     for body in (identified + space + database, identified + database):
-        result = up(stack, body)
+        result = up(stack, body, unread)
         assert (result.code, fired(result) & GUARDS) == (0, set()), result.output
     assert stack.cloud.journal()[already:] == ["delete shop"]
 

@@ -54,7 +54,7 @@ def test_following_the_finding_keeps_postgres_schedulable_at_every_step(stack, i
         if step == STEPS[-1]:
             needs_an_approval = stack.with_pack("preview", config=SELF_SERVICE)
             assert fired(needs_an_approval, "mandatory") == {"unapproved-deletion"}
-            assert "To retire the pool, approve this" in needs_an_approval.output
+            assert "to retire the pool, approve this" in needs_an_approval.output
             paste_the_approval(stack, needs_an_approval)
         result = stack.with_pack(*UP, config=SELF_SERVICE)
         assert (result.code, fired(result) & {"node-recreation", "stranded-workload"}) == (0, set()), result.output

@@ -20,7 +20,9 @@ GUARDS = ("unapproved-replacement", "unapproved-deletion", "unapproved-data-loss
 UNCHECKED = "unchecked-change"
 GUARDED_NAME = re.compile(r'(?:cluster|pool|Set|Claim|Volume|instance|disk|bucket|key) "(c\d+-\d+)n?"')
 NOT_LOST = re.compile(", by way| The new value comes| The likely cause| This looks like a rename")
-OF_THE_WHOLE_RUN = re.compile("refreshes with no preview|Only a preview shows|preview failed or was cut short")
+OF_THE_WHOLE_RUN = re.compile(
+    "refreshes with no preview|Only a preview shows|preview failed or was cut short|The program failed in"
+)
 UNLESS_REFRESHED = "unless this run's refresh finds"
 
 
