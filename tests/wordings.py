@@ -138,6 +138,8 @@ def _replayed():
 
     was, now = ([one := build.chart(name), build.stateful_set(f"{name}:a", parent=one, sdk="4.9.0")] for name in "ab")
     yield "a chart on old releases", replay(*now, before=export(was, "v3.200.0"))
+    was, now = ([one := build.chart(name), build.stateful_set(f"{name}:a", parent=one)] for name in "ab")
+    yield "a chart on a CLI of unknown version", replay(*now, before=export(was, ""))
 
     disk = build.template() | {"spec": {"storageClassName": "standard-rwo"}}
     gpus = {"containers": [{"resources": {"limits": {"nvidia.com/gpu": 1}}}]}

@@ -54,7 +54,7 @@ def paste_the_approval(stack, result):
     file, approval = stack.project / "Pulumi.dev.yaml", approval.replace("SAY WHY", "Planned")
     indent = re.search(r"^config:\n( +)", file.read_text(), re.M)[1]
     pasted = f"config:\n{indent}gke-drift-guard:waivers:\n{approval}\n"
-    file.write_text(file.read_text().replace("config:\n", pasted))
+    file.write_text(re.sub(r"(?m)^config:\n", lambda _: pasted, file.read_text()))
 
 
 def pip(venv, *arguments):

@@ -24,11 +24,11 @@ DEPLOYED = """
 
 @pytest.fixture(scope="module")
 def command(tmp_path_factory):
-    """It has the wheel alone, so neither gRPC nor the policy SDK can be imported. Its PATH is empty."""
+    """It has the wheel, psutil and PyYAML, but neither gRPC nor the policy SDK. Its PATH is empty."""
     folder = tmp_path_factory.mktemp("installed")
     subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
     pip(folder / "venv", "wheel", "--no-deps", "--wheel-dir", folder, ROOT)
-    pip(folder / "venv", "install", "--no-deps", *folder.glob("*.whl"), "psutil")
+    pip(folder / "venv", "install", "--no-deps", *folder.glob("*.whl"), "psutil", "PyYAML")
 
     def run(*arguments, given=None):
         executable = folder / "venv" / "bin" / "gke-drift-guard"

@@ -157,7 +157,8 @@ def test_only_the_job_that_previews_may_sign_in_to_google(workflow, more):
     document = yaml.safe_load(workflow.read_text())
     previewing, *others = document["jobs"].values()
     assert previewing["permissions"] == {"contents": "read", "id-token": "write"} | more
-    assert (document["permissions"], [job for job in others if "permissions" in job]) == ({}, [])
+    assert document["permissions"] == {}
+    assert [job for job in others if job.get("permissions", {}) not in ({}, {"actions": "read"})] == []
 
 
 def test_a_loss_fails_the_job_and_its_waiver_updates_the_same_comment(stack, guard, comments):

@@ -4,6 +4,7 @@ Each case runs as a preview, as a plain `pulumi up`, as an update with no previe
 with previewFirst. `review` reads the preview as a document and as events. For speed, many cases share a stack.
 """
 
+import re
 from collections import Counter
 from unittest import mock
 
@@ -93,7 +94,11 @@ def disagreements(cases, runs, totals):
                 if name.startswith(case.prefix)
             }
             # Only its objects' ids tell a policy whether such a provider has moved, and an unknown input hides an id.
-            if all("kubeconfig" in problem and "is encrypted" in problem for problem in said):
-                totals["preview: doubts a provider that the engine's steps show to be safe"] += 1
+            of_a_provider = {one for one in said if re.search("(kubeconfig|context) of Kubernetes.*is encrypted", one)}
+            # A review reads no cluster.
+            of_a_namespace = {one for one in said if re.search("Pulumi deletes Namespace .* cannot tell what", one)}
+            if said == of_a_provider | of_a_namespace:
+                totals["preview: doubts a provider that the engine's steps show to be safe"] += bool(of_a_provider)
+                totals["review: doubts a Namespace that the cluster shows to be safe"] += bool(of_a_namespace)
                 continue
             yield f"the previews disagree: {flagged}, in {sorted(said)}"

@@ -78,8 +78,15 @@ def test_what_is_printed_keeps_everything(stack, installed, first, record_proper
     after = [node for case in cases for node in case.after]
     use(stack, after)
     messages, _, *files = preview(stack)
-    for file in files:
-        assert to_paste(reviewed(file, stack.project)) == to_paste(messages), file.name
+    # On an old CLI the pack prints no alias for a v4 Chart. A review cannot know the version, and prints it with a
+    # warning. The stand-in charts are components of the SDK, on which it works all the same.
+    needs_an_upgrade = any("upgrade the Pulumi CLI" in message for message in messages)
+    of_the_reviews = [reviewed(file, stack.project) for file in files]
+    warned = [message for message in of_the_reviews[0] if "only from CLI 3.217" in message]
+    assert bool(warned) == needs_an_upgrade or stack.cli_version() >= (3, 217)
+    messages += warned
+    for file, of_a_review in zip(files, of_the_reviews, strict=True):
+        assert to_paste(of_a_review) == to_paste(messages), file.name
     if language == "other":  # With no project, `review` prints URNs.
         messages = reviewed(files[0], stack.folder)
     called_renames = "".join(message for message in messages if RENAME in message)

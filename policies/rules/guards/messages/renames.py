@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ....facts.engine import ALIASES_REACH_BUILT_CHILDREN
 from ....facts.kinds import NAMED_BY_LOGICAL_NAME, WARN_IF_UNRENDERED, kind_of
+from ....facts.version import NEWEST
 from ....model.change_set import ChangeSet
 from ....model.fix import Fix
 from ....model.loss import Loss
@@ -69,6 +70,7 @@ UPGRADE_FIRST = Fix(
     "prints the alias. An approval would let it be deleted.",
     when="For a chart or a manifest that its provider builds, on an older release",
 )
+_NEEDS_A_RECENT_CLI = Fix("such an alias reaches the objects of a chart or a manifest only from CLI 3.217.")
 SOURCE_MAY_BE_RENAMED = Fix(
     "its {field:new value} came from {source:another resource}. If you renamed or moved that, give it an alias, which "
     "settles this finding too.",
@@ -107,14 +109,21 @@ def advise_aliases(rename: Rename, run: ChangeSet) -> Fix:
     if shown < len(blocks):
         rest = f"\nAdd an alias in the same way to {len(blocks) - shown} more that moved with it."
     fix = ADD_THE_ALIAS.about(aliases="".join(blocks[:shown]) + rest)
+    if run.engine.version == NEWEST and _relies_on_a_built_parent(rename):  # A review does not know the CLI.
+        fix = fix.then(_NEEDS_A_RECENT_CLI)
     return fix.then(_KEEPS_ITS_NAME.about(generated=quote(rename.generated_name))) if rename.generated_name else fix
+
+
+def _relies_on_a_built_parent(rename: Rename) -> bool:
+    """Say whether the successor is in a component that its provider builds, and needs an alias other than its own."""
+    is_built = not set(WARN_IF_UNRENDERED).isdisjoint(ancestry(rename.successor).split("$"))
+    return is_built and any(alias.urn != rename.successor for alias in rename.aliases)
 
 
 def _list_what_is_too_old(rename: Rename, run: ChangeSet) -> list[str]:
     """Return what to upgrade before the alias of a component that its provider builds reaches its objects."""
     successor = run.after.get(rename.successor)
-    is_built = not set(WARN_IF_UNRENDERED).isdisjoint(ancestry(rename.successor).split("$"))
-    if successor is None or not is_built or all(alias.urn == successor.urn for alias in rename.aliases):
+    if successor is None or not _relies_on_a_built_parent(rename):
         return []
     outdated = ["the Pulumi CLI to 3.217"] if run.engine.version < ALIASES_REACH_BUILT_CHILDREN else []
     return [*outdated, "pulumi-kubernetes to 4.26"] if successor.provider_version < (4, 26) else outdated
