@@ -33,7 +33,9 @@ def find_strandings(observer: StackWitness, program: Mapping[str, Resource]) -> 
     not be read. `program` has the declared resources, by URN. Raise InputNeededError if a cluster has yet to be read,
     or a chart to be rendered.
     """
-    for cluster in layout_of(observer.context.prior).clusters:
+    layout = layout_of(observer.context.prior)
+    # Where no cluster is read, only one on which the stack has objects has anything to strand.
+    for cluster in layout.clusters if observer.context.engine.reads_clusters else layout.objects:
         yield from _ClusterChange(observer, program, cluster).find_outages()
 
 
