@@ -54,6 +54,13 @@ class ClusterError(Exception):
         self.failure = ReadFailure(why, detail)
 
 
+class NotKubernetesError(ClusterError):
+    """The answer does not have the shape that a Kubernetes API gives it."""
+
+    def __init__(self) -> None:
+        super().__init__(DoubtCause.NO_ROUTE, "what answered is not a Kubernetes API")
+
+
 class NotThereError(Exception):
     """The cluster has answered that it has no such Namespace or definition."""
 
@@ -90,7 +97,7 @@ class Kubectl:
         while True:
             page = self.get(f"{path}?limit={PAGE_SIZE}&continue={url_quote(token, safe='')}")
             if not isinstance(page.get("items"), list):
-                raise ClusterError(DoubtCause.NO_ROUTE, "what answered is not a Kubernetes API")
+                raise NotKubernetesError
             yield from page["items"]
             if not (token := Value(page)["metadata"]["continue"].text or ""):
                 return
@@ -132,7 +139,7 @@ class Kubectl:
         except ProgramError as error:
             raise _explain(str(error).partition(" (exit status")[0], what) from None
         if not isinstance(answer, dict):
-            raise ClusterError(DoubtCause.NO_ROUTE, "what answered is not a Kubernetes API")
+            raise NotKubernetesError
         return answer
 
 

@@ -14,7 +14,7 @@ from ...model.guarded_types import GuardedTypes
 from ...model.prior import Deployed, pack
 from ...model.release import type_of
 from ...model.value import Value
-from .kubectl import ClusterError, Kubectl, NotThereError
+from .kubectl import ClusterError, Kubectl, NotKubernetesError, NotThereError
 
 _MAX_CALLS_AT_ONCE = 4
 
@@ -69,7 +69,7 @@ class ClusterQueries:
         except NotThereError:
             return ClusterView()
         if not (uid := live["metadata"]["uid"].text):
-            raise ClusterError(DoubtCause.NO_ROUTE, "what answered is not a Kubernetes API")
+            raise NotKubernetesError
         if is_a_namespace:
             objects = self._read_all(kubectl, self._find_guarded(kubectl), name)
         else:
@@ -101,7 +101,7 @@ class ClusterQueries:
         if self._guarded is None:
             groups = Value(kubectl.get("/apis"))["groups"]
             if not groups.is_list:
-                raise ClusterError(DoubtCause.NO_ROUTE, "what answered is not a Kubernetes API")
+                raise NotKubernetesError
             apis = ["v1"] + [
                 version["groupVersion"].text or ""
                 for group in groups.elements()
@@ -120,7 +120,7 @@ class ClusterQueries:
     def _discover(self, kubectl: Kubectl, api: str) -> Iterator[Collection]:
         resources = Value(kubectl.get(_path_of(api)))["resources"]
         if not resources.is_list:
-            raise ClusterError(DoubtCause.NO_ROUTE, "what answered is not a Kubernetes API")
+            raise NotKubernetesError
         for resource in resources.elements():
             kind, plural = resource["kind"].text or "", resource["name"].text or "/"
             is_listed = (
